@@ -1,0 +1,41 @@
+"""Running a compiled function over any number of items, with few shapes and bounded memory."""
+
+import collections
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+
+def round_up(size: int, smallest: int) -> int:
+    """The first of smallest, 2 * smallest, 4 * smallest, ... that holds `size`."""
+    return smallest if size <= smallest else round_up(size, 2 * smallest)
+
+
+class Batching(NamedTuple):
+    size: int = 1
+    sharding: jax.sharding.Sharding | None = None  # spreads each batch over devices
+
+    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        """Applies a batched function to items, which are pytrees of NumPy arrays.
+
+        Items of one shape go together. A short batch is filled with repeats, whose results are
+        thrown away, so each item gives exactly one result at any batch size.
+        """
+        by_shape = collections.defaultdict(list)
+        for index, item in enumerate(items):
+            by_shape[tuple(np.shape(leaf) for leaf in jax.tree.leaves(item))].append(index)
+
+        results: list[Any] = [None] * len(items)
+        for indices in by_shape.values():
+            for start in range(0, len(indices), self.size):
+                own = indices[start : start + self.size]
+                filled = [items[index] for index in np.resize(own, self.size)]
+                batch = jax.tree.map(lambda *leaves: np.stack(leaves), *filled)
+                leaves, structure = jax.tree.flatten(
+                    jax.device_get(function(jax.device_put(batch, self.sharding)))
+                )
+                for row, index in enumerate(own):
+                    results[index] = jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
+        return results

@@ -1,0 +1,143 @@
+"""GRU encoders and decoders of one token sequence.
+
+Token 0 is padding. It also ends a sequence, and is a decoder's first input.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+PAD = 0
+
+
+class GRU(NamedTuple):
+    """The cell of Cho et al. (2014) and of TensorFlow 1, which resets before the product:
+
+    r, u = sigmoid(W x + U h),  c = tanh(W' x + U' (r * h)),  h' = u * h + (1 - u) * c.
+
+    It holds plain arrays, so that it can run inside `lax.scan` and `lax.while_loop`.
+    """
+
+    input_kernel: Float[Array, "input 3*width"]
+    bias: Float[Array, " 3*width"]
+    gate_kernel: Float[Array, "width 2*width"]
+    candidate_kernel: Float[Array, "width width"]
+
+    def project(self, inputs: Array) -> Array:
+        """The inputs' share of the gates and the candidate: one product for all time steps."""
+        return inputs @ self.input_kernel + self.bias
+
+    def step(self, state: Array, projected: Array) -> Array:
+        width = state.shape[-1]
+        gates = jax.nn.sigmoid(projected[..., : 2 * width] + state @ self.gate_kernel)
+        reset, update = gates[..., :width], gates[..., width:]
+        candidate = jnp.tanh(projected[..., 2 * width :] + (reset * state) @ self.candidate_kernel)
+        return update * state + (1 - update) * candidate
+
+    def states(
+        self,
+        inputs: Float[Array, "time input"],
+        mask: Bool[Array, " time"],
+        initial: Array | None = None,
+        *,
+        reverse: bool = False,
+    ) -> Float[Array, "time width"]:
+        """The state after each input. A masked step leaves the state as it was."""
+
+        def advance(state: Array, step: tuple[Array, Array]) -> tuple[Array, Array]:
+            projected, present = step
+            state = jnp.where(present, self.step(state, projected), state)
+            return state, state
+
+        if initial is None:
+            initial = jnp.zeros(self.candidate_kernel.shape[0])
+        return jax.lax.scan(advance, initial, (self.project(inputs), mask), reverse=reverse)[1]
+
+    def last_state(
+        self, inputs: Float[Array, "time input"], length: Array, initial: Array
+    ) -> Array:
+        """As `states(...)[-1]`, at no cost for padding, but with no reverse-mode gradient."""
+        return jax.lax.fori_loop(
+            0, length, lambda time, state: self.step(state, self.project(inputs[time])), initial
+        )
+
+
+def gru_params(module: nn.Module, name: str, input_size: int, width: int) -> GRU:
+    """Declares a GRU's weights in `module`. The gates' biases start at 1, as in TensorFlow 1."""
+    glorot = nn.initializers.glorot_uniform()
+    return GRU(
+        module.param(f"{name}_input_kernel", glorot, (input_size, 3 * width)),
+        module.param(f"{name}_bias", lambda _: jnp.repeat(jnp.array([1.0, 1.0, 0.0]), width)),
+        module.param(f"{name}_gate_kernel", glorot, (width, 2 * width)),
+        module.param(f"{name}_candidate_kernel", glorot, (width, width)),
+    )
+
+
+class Decoder(NamedTuple):
+    """A distribution over token sequences. Both functions must accept leading axes."""
+
+    gru: GRU
+    initial: Array
+    embed: Callable[[Array], Array]  # token -> the GRU's input
+    predict: Callable[[Array], Array]  # state -> log-probabilities of the next token
+
+    def log_prob(self, tokens: Int[Array, " time"]) -> Array:
+        """The log-probability of the tokens and of ending after them."""
+        previous, targets = jnp.pad(tokens, (1, 0)), jnp.pad(tokens, (0, 1))
+        mask = jnp.arange(targets.size) <= jnp.sum(tokens != PAD)
+        log_probs = self.predict(self.gru.states(self.embed(previous), mask, self.initial))
+        chosen = jnp.take_along_axis(log_probs, targets[:, None], axis=-1)[:, 0]
+        return jnp.sum(chosen, where=mask)
+
+    def judge(self, tokens: Int[Array, " time"]) -> tuple[Array, Array]:
+        """`log_prob`, and whether greedy decoding gives these tokens. Padding costs nothing."""
+        previous, targets = jnp.pad(tokens, (1, 0)), jnp.pad(tokens, (0, 1))
+
+        def advance(time: Array, carry: tuple[Array, ...]) -> tuple[Array, ...]:
+            state, total, exact = carry
+            state, log_probs = self._advance(state, previous[time])
+            target = targets[time]
+            return state, total + log_probs[target], exact & (log_probs.argmax() == target)
+
+        start: tuple[Array, ...] = (self.initial, jnp.zeros(()), jnp.array(True))
+        _, total, exact = jax.lax.fori_loop(0, jnp.sum(tokens != PAD) + 1, advance, start)
+        return total, exact
+
+    def sample(
+        self, key: Array, greedy: Array | bool, max_length: int
+    ) -> tuple[Int[Array, " max_length"], Array]:
+        """Draws at most `max_length` tokens at temperature 1, with their log-probability."""
+        # One number for each step: Gumbel noise for every token would cost more than the GRU.
+        quantiles = jax.random.uniform(key, (max_length,))
+
+        def unfinished(carry: tuple[Array, ...]) -> Array:
+            time, _, token, _, _ = carry
+            return (time < max_length) & ((time == 0) | (token != PAD))
+
+        def advance(carry: tuple[Array, ...]) -> tuple[Array, ...]:
+            time, state, token, tokens, total = carry
+            state, log_probs = self._advance(state, token)
+            cumulative = jnp.cumsum(jnp.exp(log_probs))
+            drawn = jnp.sum(cumulative[:-1] <= quantiles[time] * cumulative[-1])
+            token = jnp.where(greedy, log_probs.argmax(), drawn)
+            tokens = jnp.where(jnp.arange(max_length) == time, token, tokens)
+            return time + 1, state, token, tokens, total + log_probs[token]
+
+        zero = jnp.zeros((), int)
+        start: tuple[Array, ...] = (
+            zero,
+            self.initial,
+            zero,
+            jnp.zeros(max_length, int),
+            jnp.zeros(()),
+        )
+        *_, tokens, total = jax.lax.while_loop(unfinished, advance, start)
+        return tokens, total
+
+    def _advance(self, state: Array, token: Array) -> tuple[Array, Array]:
+        state = self.gru.step(state, self.gru.project(self.embed(token)))
+        return state, self.predict(state)

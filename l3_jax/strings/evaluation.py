@@ -1,0 +1,58 @@
+"""Exact match on each task's last pair, given the pairs before it."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+from l3_jax.strings.learner import Candidate, Learner
+from l3_jax.strings.rules import Rule
+from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, Task
+
+_BATCHES_AT_ONCE = 32  # bounds the hypotheses held in memory
+
+
+def check_answers(
+    learner: Learner, tasks: Sequence[Task], seed: int = 0, oracle: str | None = None
+) -> Iterator[bool]:
+    """Whether each task's query comes out right.
+
+    The oracles are those of the paper's Table 3. With `description`, one of the task's own is
+    followed and nothing is searched. With `engine`, a regex engine stands in for the interpreter.
+    """
+    stride = _BATCHES_AT_ONCE * learner.batching.size
+    for start in range(0, len(tasks), stride):
+        some = tasks[start : start + stride]
+        predictions = _predict(learner, some, seed, start, oracle)
+        yield from (
+            edited == [task.pairs[-1][1]] for task, edited in zip(some, predictions, strict=True)
+        )
+
+
+def _predict(
+    learner: Learner, tasks: Sequence[Task], seed: int, first_number: int, oracle: str | None
+) -> list[list[str]]:
+    examples = [task.pairs[:-1][:MAX_EXAMPLES] for task in tasks]
+    queries = [[task.pairs[-1][0]] for task in tasks]
+    if learner.method.name != "l3":
+        return learner.imitate(examples, queries)
+    if oracle == "description":
+        true = [
+            random.Random(f"{seed}/{number}").choice(task.annotations(learner.vocabulary.language))
+            for number, task in enumerate(tasks, first_number)
+        ]
+        return learner.follow(true, queries)
+    found = learner.describe(examples, seed, first_number)
+    if oracle == "engine":
+        return [run_engine(*task) for task in zip(found, examples, queries, strict=True)]
+    return learner.follow([candidates[0].description for candidates in found], queries)
+
+
+def run_engine(
+    candidates: Sequence[Candidate], examples: Sequence[Pair], words: Sequence[str]
+) -> list[str]:
+    """Applies the expression that reproduces most examples; of several, the likeliest."""
+    by_prior = sorted(candidates, key=lambda candidate: -candidate.log_prob)
+    rules = [rule for candidate in by_prior if (rule := Rule.parse(candidate.description))]
+    if not rules:
+        return list(words)
+    best = max(rules, key=lambda rule: sum(rule.apply(word) == output for word, output in examples))
+    return [best.apply(word) for word in words]

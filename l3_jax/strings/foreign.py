@@ -1,0 +1,31 @@
+"""Carrying characters outside the alphabet past a model that cannot copy them."""
+
+import difflib
+from collections.abc import Container
+
+
+def without_foreign(word: str, letters: Container[str]) -> str:
+    return "".join(char for char in word if char in letters)
+
+
+def restore_foreign(word: str, edited: str, letters: Container[str]) -> str:
+    """Puts the word's foreign characters back into an edit of `without_foreign(word)`."""
+    known = without_foreign(word, letters)
+    if not known:
+        return word
+    # places[i] is where the gap before known[i] went.
+    places = [
+        min(new_start + offset, new_end)
+        for _, start, end, new_start, new_end in difflib.SequenceMatcher(
+            None, known, edited
+        ).get_opcodes()
+        for offset in range(end - start)
+    ] + [len(edited)]
+    places[0] = 0
+    gaps, passed = [""] * (len(edited) + 1), 0
+    for char in word:
+        if char in letters:
+            passed += 1
+        else:
+            gaps[places[passed]] += char
+    return "".join(gap + char for gap, char in zip(gaps, [*edited, ""], strict=True))

@@ -1,0 +1,9 @@
+"""Everything with effects: commands, configs, the training loop and users' files.
+
+Importing this package, or asking a command for `--help`, does not import JAX.
+"""
+
+from launch.api import load_model
+from launch.errors import UserError
+
+__all__ = ["UserError", "load_model"]

@@ -1,0 +1,78 @@
+"""What the commands share: flags, dotted overrides, logging and exit statuses."""
+
+import argparse
+import json
+import logging
+import re
+import shlex
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from absl import flags
+from absl.flags import argparse_flags
+
+from launch.errors import UserError
+
+Command = Callable[[argparse.Namespace], None]
+_OVERRIDE = re.compile(r"--config\.([^=]*)(?:=(.*))?", re.DOTALL)
+
+
+class Parser(argparse_flags.ArgumentParser):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(allow_abbrev=False, **kwargs)
+
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message} (see {self.prog} --help)")
+
+
+def add_command(commands: Any, name: str, function: Command, *, overrides: bool = False) -> Parser:
+    """A subcommand, with the function's docstring as its help."""
+    parser: Parser = commands.add_parser(name, help=function.__doc__, description=function.__doc__)
+    if overrides:
+        parser.epilog = "--config.FIELD=VALUE sets a field of the config."
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(function=function, takes_overrides=overrides)
+    return parser
+
+
+def show(args: argparse.Namespace, value: Any, text: str) -> None:
+    print(json.dumps(value, ensure_ascii=False) if args.json else text)
+
+
+def run(parser: Parser, argv: Sequence[str] | None) -> int:
+    """Runs the subcommand that the arguments name, and gives the exit status."""
+    _log_to_stderr()
+    try:
+        words = flags.FLAGS.read_flags_from_files(
+            list(sys.argv[1:] if argv is None else argv), force_gnu=True
+        )
+        others, overrides = _take_overrides(words)
+        args = parser.parse_args(others)
+        if overrides and not args.takes_overrides:
+            raise UserError(f"this command takes no --config.{next(iter(overrides))}")
+        args.overrides, args.command_line = overrides, shlex.join([parser.prog, *words])
+        args.function(args)
+    except (UserError, flags.Error, OSError) as error:
+        print(f"{parser.prog}: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(f"{parser.prog}: interrupted", file=sys.stderr)
+        return 130
+    return 0
+
+
+def _take_overrides(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    others, overrides, remaining = [], {}, iter(words)
+    for word in remaining:
+        if found := _OVERRIDE.fullmatch(word):
+            overrides[found[1]] = next(remaining, "") if found[2] is None else found[2]
+        else:
+            others.append(word)
+    return others, overrides
+
+
+def _log_to_stderr() -> None:
+    logger = logging.getLogger("launch")
+    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
+    logger.setLevel(logging.INFO)

@@ -1,0 +1,105 @@
+"""Configs by name or by path, with dotted overrides."""
+
+import ast
+import copy
+import json
+import math
+import runpy
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from launch.configs import strings
+from launch.configs.requirements import Requirement
+from launch.errors import UserError, suggest
+from launch.files import read_json_object
+
+PRESETS: dict[str, Callable[[], ConfigDict]] = {
+    "strings/paper": strings.paper,
+    "strings/quick": strings.quick,
+    "strings/smoke": strings.smoke,
+}
+_REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {"strings": strings.REQUIREMENTS}
+
+
+def load(name: str) -> ConfigDict:
+    """A preset, a JSON file such as a workdir's, or a Python file that defines `get_config()`."""
+    if name in PRESETS:
+        return PRESETS[name]().lock()
+    path = Path(name)
+    if path.suffix == ".json":
+        return from_fields(read_json_object(path))
+    if path.suffix != ".py":
+        raise UserError(f"there is no config named {name!r}. {suggest(name, PRESETS)}")
+    try:
+        fields = runpy.run_path(name)["get_config"]().to_dict()
+    except Exception as error:  # the user's own code, which may raise anything
+        raise UserError(f"{name}: get_config() gave no ConfigDict: {error!r}") from None
+    return from_fields(fields)
+
+
+def from_fields(fields: Mapping[str, Any]) -> ConfigDict:
+    """Fields that are left out take the `paper` preset's values, so that older files still open."""
+    task = str(fields.get("task"))
+    if task not in _REQUIREMENTS:
+        raise UserError(f"the config's task is {task!r}. {suggest(task, _REQUIREMENTS)}")
+    return with_values(load(f"{task}/paper"), flatten(fields))
+
+
+def to_fields(config: ConfigDict) -> dict[str, Any]:
+    fields: dict[str, Any] = json.loads(config.to_json())
+    return fields
+
+
+def flatten(fields: Mapping[str, Any]) -> dict[str, Any]:
+    def walk(fields: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for name, value in fields.items():
+            if isinstance(value, Mapping):
+                yield from walk(value, f"{prefix}{name}.")
+            else:
+                yield f"{prefix}{name}", value
+
+    return dict(walk(fields, ""))
+
+
+def with_overrides(config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDict:
+    """Sets dotted fields from the command line's text."""
+    current = flatten(config.to_dict())
+
+    def parse(name: str, text: str) -> Any:
+        if isinstance(current.get(name), str):
+            return text
+        try:
+            return ast.literal_eval(text.capitalize())  # true is True
+        except (ValueError, SyntaxError):
+            return text
+
+    return with_values(config, {name: parse(name, text) for name, text in overrides.items()})
+
+
+def with_values(config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:
+    """A copy with dotted fields set, each checked for its name, its type and its range."""
+    current, requirements = flatten(config.to_dict()), _REQUIREMENTS[config.task]
+    checked = {}
+    for name, given in values.items():
+        if name not in current:
+            raise UserError(f"the config has no field {name!r}. {suggest(name, current)}")
+        kind, value = type(current[name]), _with_tuples(given)
+        if kind is float and type(value) is int:
+            value = float(value)
+        if type(value) is not kind:
+            raise UserError(f"config.{name} must be of type {kind.__name__}, not {given!r}")
+        if kind in (int, float) and not (math.isfinite(value) and 0 <= value < 2**31):
+            raise UserError(f"config.{name} must be at least 0 and less than 2**31, not {given!r}")
+        if name in requirements and not requirements[name].holds(value):
+            raise UserError(f"config.{name} must be {requirements[name].wording}, not {given!r}")
+        checked[name] = value
+    config = copy.deepcopy(config)
+    config.update_from_flattened_dict(checked)
+    return config
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,33 @@
+"""What a config's field must satisfy, beyond having the right type and not being negative."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+
+class Requirement(NamedTuple):
+    wording: str
+    holds: Callable[[Any], bool]
+
+
+def one_of(*choices: str) -> Requirement:
+    return Requirement(f"one of {', '.join(choices)}", lambda value: value in choices)
+
+
+def between(least: float, most: float) -> Requirement:
+    return Requirement(f"from {least} to {most}", lambda value: least <= value <= most)
+
+
+POSITIVE = Requirement("more than 0", lambda value: value > 0)
+SHARE = between(0, 1)
+
+# For the fields that every task has.
+COMMON = {
+    "batch_size": POSITIVE,
+    "eval_batch_size": POSITIVE,
+    "log_every": POSITIVE,
+    "eval_every": POSITIVE,
+    "checkpoint_every": POSITIVE,
+    "optimizer.name": one_of("adamw", "muon"),
+    "optimizer.decay_share": SHARE,
+    "optimizer.b2": between(0, 0.99999),
+}

@@ -1,0 +1,27 @@
+"""What a task gives the training loop."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+State = dict[str, Any]  # "params", and whatever else an update needs: all of it is checkpointed
+Scores = dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment:
+    """Pure functions, and facts for the record. The loop derives every key from seed and step."""
+
+    init: Callable[[jax.Array], State]
+    batch: Callable[[np.random.Generator], Any]  # NumPy arrays, each with a leading batch axis
+    update: Callable[[State, Any, jax.Array], tuple[State, dict[str, jax.Array]]]
+    evaluate: Callable[[Any, str], Scores]  # of parameters, on "val" or "test"
+    steps: int
+    counts: Mapping[str, int]  # the size of each split that has data
+    fingerprint: str  # of the data, so that a run never resumes on other data
+    vocabulary: Mapping[str, Any]  # stored with the model, as JSON
+    notes: Sequence[str] = ()  # for the log: what was left out or held out
+    score: str = "accuracy"  # the checkpoint with the highest on validation is the best

@@ -1,0 +1,63 @@
+"""Reading and writing text files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from launch.errors import UserError
+
+MAX_FILE_BYTES = 200_000_000
+
+
+def read_text(path: Path) -> str:
+    """A user's UTF-8 file, less any byte-order mark, with every line ending as a newline."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise UserError(
+                f"{path}: the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB"
+            )
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{path}: no such file") from None
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
+    if "\0" in text:
+        raise UserError(f"{path}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
+    if not text.strip():
+        raise UserError(f"{path}: the file is empty")
+    return text
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise UserError(
+            f"{path}, line {line}: not valid JSON: {error.msg} (column {error.colno})"
+        ) from None
+    except (RecursionError, ValueError):
+        raise UserError(
+            f"{path}, line {first_line}: the JSON is nested too deeply or holds a huge number"
+        ) from None
+
+
+def read_json_object(path: Path) -> dict[str, Any]:
+    value = parse_json(read_text(path), path)
+    if not isinstance(value, dict):
+        raise UserError(f"{path}: expected a JSON object")
+    return value
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Leaves the old file or the new one, never a part, wherever the process is stopped."""
+    partial = path.with_name(f"{path.name}.partial")
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_whole(path, (json.dumps(value, indent=2, ensure_ascii=False) + "\n").encode())

@@ -1,0 +1,1 @@
+"""The shell around string editing: its data, its experiment and its commands."""

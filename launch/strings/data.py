@@ -1,0 +1,81 @@
+"""From a `--data` source to tasks."""
+
+import hashlib
+import json
+import random
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from l3_jax.strings.generator import generate_tasks
+from l3_jax.strings.tasks import Task
+from l3_jax.strings.words import WORDS
+from launch.errors import UserError
+from launch.strings.task_files import SPLITS, UNSPLIT, read_tasks
+
+GENERATED = "generated"
+_MOST_HELD_OUT = 500
+
+
+def load_splits(
+    source: str, settings: ConfigDict, wanted: Sequence[str] = SPLITS
+) -> dict[str, list[Task]]:
+    """The source's splits. The generator makes only those that are wanted."""
+    if source == GENERATED:
+        return {split: _generate(split, settings) for split in wanted}
+    if source == "paper" or source.startswith("tfds:"):
+        from launch.strings import paper_corpus  # TFDS is slow to import
+
+        name = source.removeprefix("tfds:")
+        return (
+            paper_corpus.load_paper_corpus()
+            if source == "paper"
+            else paper_corpus.load_prepared(name)
+        )
+    return read_tasks(Path(source))
+
+
+def training_splits(source: str, settings: ConfigDict) -> tuple[dict[str, list[Task]], list[str]]:
+    """The splits and notes. A tenth of the training tasks is held out if there is no val split."""
+    splits = load_splits(source, settings)
+    train = splits.pop(UNSPLIT, None) or splits.get("train", [])
+    if len(train) < (1 if "val" in splits else 2):
+        raise UserError(
+            f"{source}: too few tasks; training needs one to train on and one to validate on"
+        )
+    if "val" in splits:
+        return splits, []
+    train = random.Random(settings.seed).sample(train, len(train))
+    held = min(_MOST_HELD_OUT, max(1, len(train) // 10))
+    note = f"{source} has no val split: held out {held} of its {len(train)} training tasks"
+    return {**splits, "train": train[held:], "val": train[:held]}, [note]
+
+
+def unseen_tasks(split: str, settings: ConfigDict, source: str) -> list[Task]:
+    """Generated tasks whose rules and words are all absent from a source's training tasks."""
+    splits = load_splits(source, settings, ["train"])
+    seen = splits.get("train") or splits.get(UNSPLIT, [])
+    seen_words = {word for task in seen for pair in task.pairs for word in pair}
+    words = [word for word in WORDS if word not in seen_words]
+    if len(words) < 100:
+        raise UserError(
+            f"{source} leaves only {len(words)} of the generator's words unseen; it needs 100"
+        )
+    return _generate(split, settings, words=words, without_rules={task.rule for task in seen})
+
+
+def fingerprint(splits: Mapping[str, Sequence[Task]]) -> str:
+    digest = hashlib.sha256()
+    for split in sorted(splits):
+        for task in splits[split]:
+            digest.update(json.dumps([split, task.pairs, task.descriptions, task.rule]).encode())
+    return digest.hexdigest()
+
+
+def _generate(split: str, settings: ConfigDict, **options: Any) -> list[Task]:
+    try:
+        return generate_tasks(split, settings[f"{split}_tasks"], settings.seed, **options)
+    except ValueError as error:
+        raise UserError(f"{error}; lower config.data.{split}_tasks") from None

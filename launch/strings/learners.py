@@ -1,0 +1,56 @@
+"""From a config, or a stored model, to the core's objects."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jax
+from ml_collections import ConfigDict
+
+from l3_jax.batching import Batching
+from l3_jax.strings.architecture import Architecture
+from l3_jax.strings.gru_model import GRUModel
+from l3_jax.strings.learner import Learner
+from l3_jax.strings.methods import Method, SearchSettings
+from l3_jax.strings.pointer_model import PointerModel
+from l3_jax.strings.vocabulary import FIRST_LETTER, Vocabulary
+from launch import configs, devices, models
+from launch.errors import UserError
+
+_FREE_AFTER_TRAINING = ("seed", "eval_batch_size", "search.", "data.", "multitask.fit_")
+
+
+def make_method(config: ConfigDict, vocabulary: Vocabulary, num_tasks: int = 0) -> Method:
+    sizes, model = (FIRST_LETTER + len(vocabulary.letters), len(vocabulary.tokens)), config.model
+    architecture: Architecture = (
+        GRUModel(*sizes, model.width, model.letter_size, model.word_size)
+        if model.architecture == "gru"
+        else PointerModel(*sizes, model.width, model.letter_size, model.slots, model.blank_rate)
+    )
+    return Method(
+        config.method, architecture, **config.loss, **config.multitask, num_tasks=num_tasks
+    )
+
+
+def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:
+    return Learner(
+        make_method(config, vocabulary),
+        jax.device_put(params, devices.replicated()),
+        vocabulary,
+        SearchSettings(**config.search),
+        Batching(config.eval_batch_size * jax.device_count(), devices.data_parallel()),
+    )
+
+
+def open_model(
+    name: str | Path, overrides: Mapping[str, str]
+) -> tuple[Learner, ConfigDict, models.StoredModel]:
+    """A stored model ready for use, and its config with the overrides."""
+    stored = models.load(name)
+    config = configs.with_overrides(stored.config, overrides)
+    for field in overrides:
+        if not field.startswith(_FREE_AFTER_TRAINING):
+            raise UserError(f"config.{field} was fixed by training, and cannot be set now")
+    words = stored.vocabulary
+    vocabulary = Vocabulary(tuple(words["letters"]), tuple(words["words"]), config.language)
+    return make_learner(config, vocabulary, stored.params), config, stored

@@ -1,0 +1,119 @@
+"""The paper's corpus as a TFDS data set, prepared and read without TensorFlow."""
+
+import contextlib
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import requests
+import tensorflow_datasets as tfds
+from tensorflow_datasets.core import read_only_builder
+from tensorflow_datasets.core.download import checksums, download_manager, util
+
+from l3_jax.strings.tasks import Task
+from launch.errors import UserError
+from launch.strings.task_files import parse_record, read_tasks
+
+URL = "https://raw.githubusercontent.com/jacobandreas/l3/e1748ef42f37d3eff090223e413465440b2daa12/data/re2/corpus.json"
+SIZE = 18_508_908
+SHA256 = "33ab7faf302a84813f57ad12273f1d6307eed1ec612c0d57b8ba21494e84ec29"
+
+
+class L3StringEditing(tfds.core.GeneratorBasedBuilder):
+    """Word pairs from the generator of Andreas, Klein and Levine, described by crowd workers."""
+
+    VERSION = tfds.core.Version("1.0.0")
+
+    @property
+    def url_infos(self) -> dict[str, checksums.UrlInfo]:
+        return {
+            URL: checksums.UrlInfo(
+                size=tfds.units.Size(SIZE), checksum=SHA256, filename="corpus.json"
+            )
+        }
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        texts = tfds.features.Sequence(tfds.features.Text())
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=self.__doc__,
+            homepage="https://github.com/jacobandreas/l3",
+            license="Apache-2.0",
+            disable_shuffling=True,
+            features=tfds.features.FeaturesDict(
+                {
+                    "inputs": texts,
+                    "outputs": texts,
+                    "descriptions": texts,
+                    "rule": tfds.features.Text(),
+                }
+            ),
+        )
+
+    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
+        splits = read_tasks(Path(dl_manager.download(URL)))
+        return {name: self._generate_examples(tasks) for name, tasks in splits.items()}
+
+    def _generate_examples(self, tasks: Sequence[Task]) -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, task in enumerate(tasks):
+            inputs, outputs = zip(*task.pairs, strict=True)
+            yield (
+                number,
+                {
+                    "inputs": inputs,
+                    "outputs": outputs,
+                    "descriptions": task.descriptions,
+                    "rule": task.rule,
+                },
+            )
+
+
+def load_paper_corpus() -> dict[str, list[Task]]:
+    """Downloads, checks and prepares the corpus on first use, in TFDS_DATA_DIR."""
+    builder = L3StringEditing(file_format="array_record")
+    settings = tfds.download.DownloadConfig(force_checksums_validation=True, try_download_gcs=False)
+    advice = f"Fetch {URL} yourself and pass its path as --data"
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            builder.download_and_prepare(download_config=settings)
+    except download_manager.NonMatchingChecksumError:
+        raise UserError(
+            f"the downloaded corpus is damaged: its checksum is wrong. {advice}"
+        ) from None
+    except (requests.RequestException, util.DownloadError) as error:
+        raise UserError(
+            f"the corpus could not be downloaded ({type(error).__name__}). {advice}"
+        ) from None
+    return _read(builder)
+
+
+def load_prepared(name: str) -> dict[str, list[Task]]:
+    """A data set in TFDS_DATA_DIR that has the corpus's features. It uses no network."""
+    try:
+        return _read(read_only_builder.builder_from_files(name))
+    except tfds.core.DatasetNotFoundError:
+        raise UserError(
+            f"tfds:{name}: no data set of that name is prepared in TFDS_DATA_DIR"
+        ) from None
+    except (KeyError, ValueError, NotImplementedError) as error:
+        raise UserError(
+            f"tfds:{name}: not array_record data with inputs and outputs as text: {error!r}"
+        ) from None
+
+
+def _read(builder: tfds.core.DatasetBuilder) -> dict[str, list[Task]]:
+    splits: dict[str, list[Task]] = {}
+    for name, rows in builder.as_data_source().items():
+        for row in rows:
+            pairs = zip(row["inputs"], row["outputs"], strict=True)
+            split, task = parse_record(
+                {
+                    "examples": [[word.decode(), output.decode()] for word, output in pairs],
+                    "descriptions": [text.decode() for text in row.get("descriptions", ())],
+                    "rule": row.get("rule", b"").decode(),
+                    "split": name,
+                }
+            )
+            splits.setdefault(str(split), []).append(task)
+    return splits
