@@ -23,7 +23,6 @@ class Checkpoints:
         options = ocp.CheckpointManagerOptions(
             max_to_keep=keep,
             create=not read_only,
-            read_only=read_only,
             cleanup_tmp_directories=not read_only,
             enable_async_checkpointing=False,
         )

@@ -77,10 +77,12 @@ def train(
 
 
 def initial_state(experiment: Experiment, seed: int) -> State:
-    state: State = jax.jit(experiment.init, out_shardings=devices.replicated())(
-        jax.random.key(seed)
+    # It runs once, and optimising it would take far longer than that.
+    unoptimised = {"xla_backend_optimization_level": 0}
+    init = jax.jit(
+        experiment.init, out_shardings=devices.replicated(), compiler_options=unoptimised
     )
-    return state
+    return init(jax.random.key(seed))
 
 
 def make_step(

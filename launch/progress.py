@@ -12,7 +12,7 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 @contextlib.contextmanager
 def progress_bar(title: str, total: int, unit: str, initial: int = 0) -> Iterator[tqdm]:
     """Shows the time left. In a log file it is redrawn only twice a minute."""
-    interval = 0.2 if sys.stderr.isatty() else 30
+    interval, position = (0.2, None) if sys.stderr.isatty() else (30, 0)
     with (
         tqdm(
             desc=title,
@@ -20,6 +20,7 @@ def progress_bar(title: str, total: int, unit: str, initial: int = 0) -> Iterato
             unit=unit,
             initial=initial,
             leave=False,
+            position=position,
             dynamic_ncols=True,
             mininterval=interval,
             maxinterval=2 * interval,

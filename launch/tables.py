@@ -70,7 +70,7 @@ def _find_header(rows: Sequence[Row], columns: Sequence[str]) -> Row | None:
 
 
 def _split(path: Path, text: str, delimiter: str, *, strict: bool) -> list[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text + "\n"), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:

@@ -8,6 +8,7 @@ from l3_jax.recurrent import PAD
 
 # Finite, so that an output which no alignment can produce still has a score and a gradient.
 IMPOSSIBLE = -1e3
+_NUDGE = 1 / 64
 
 
 def shift(values: Array, by: int, axis: int = -1, fill: float = 0) -> Array:
@@ -53,13 +54,13 @@ def align(
 
     def forward(costs: Array, char: Array) -> tuple[Array, Array]:
         # costs[j] is the cheapest way to write the first j output characters.
-        options, kept = [costs + 1], jnp.zeros(output.shape, bool)
+        options, kept = [costs + 1 + _NUDGE], jnp.zeros(output.shape, bool)
         for size in range(1, slots + 1):
             kept |= shift(output == char, size)
-            # The last term spreads insertions evenly among alignments of equal distance.
-            options.append(
-                shift(costs, size, fill=-IMPOSSIBLE) + size - kept + (size - 1) ** 2 / 64
-            )
+            edits = size - kept
+            # Of equally distant alignments, prefer fewer changed characters, then even pieces.
+            nudges = _NUDGE * ((edits > 0) + (size - 1) ** 2 / 4)
+            options.append(shift(costs, size, fill=-IMPOSSIBLE) + edits + nudges)
         stacked = jnp.stack(options)
         present = char != PAD
         return jnp.where(present, stacked.min(0), costs), jnp.where(present, stacked.argmin(0), 0)

@@ -71,10 +71,12 @@ def infer(
 def read_wording(description: str, vocabulary: Vocabulary) -> tuple[str, list[str]]:
     """The description as the model will read it, and its unknown words.
 
-    Training descriptions name letters one by one, so "xy" in quotes becomes x y.
+    Training descriptions name letters one by one, so "xy" in quotes becomes x y. They need
+    no full stop.
     """
     if vocabulary.language != "regex":
         description = _QUOTED.sub(lambda quoted: " ".join(quoted[1]), description)
+        description = re.sub(r"(?<=\w)\.\s*$", "", description)
     tokens = vocabulary.tokenize(description)
     if not 0 < len(tokens) <= MAX_DESCRIPTION_LENGTH:
         raise ValueError(

@@ -72,7 +72,7 @@ class Method:
             return output_loss, {"output_loss": output_loss}
 
         description_loss = -model.proposal(encoding).log_prob(episode.description)
-        doubt = 1 - jax.lax.stop_gradient(jnp.exp(-output_loss))
+        doubt = 1 - jax.lax.stop_gradient(jnp.exp(-output_loss)) if self.name == "l3" else 0.0
         weight = self.description_weight * (1 - self.faithful_weight * doubt)
         parts = {"output_loss": output_loss, "description_loss": description_loss}
         return output_loss + weight * description_loss, parts

@@ -19,7 +19,7 @@ from l3_jax.strings.vocabulary import FIRST_FOREIGN, FIRST_LETTER
 SILENT, COPY, COPY_PREVIOUS, COPY_NEXT, WRITE = range(5)
 SOUGHT_LETTERS = 2
 _SUMMARY_HEADS = 2
-_SURE = 0.9
+_SURE = 0.8
 
 
 class Concept(NamedTuple):

@@ -66,10 +66,10 @@ def quick() -> ConfigDict:
     l3 train --config=strings/quick --workdir=runs/quick --data=paper
     """
     config = paper()
-    config.update(steps=8000, batch_size=32, eval_every=4000)
+    config.update(steps=5000, batch_size=32, eval_every=2500)
     config.model.update(architecture="pointer", width=64, letter_size=4, blank_rate=0.02)
     config.episodes.update(
-        queries=8,
+        queries=5,
         fewer_examples_rate=0.15,
         preferred_length=12,
         buckets=((12, 24, 11), (12, 24, 20), (12, 24, 48)),
@@ -77,7 +77,7 @@ def quick() -> ConfigDict:
     config.loss.update(description_weight=0.2, faithful_weight=0.8)
     config.optimizer.update(
         name="muon",
-        learning_rate=5e-3,
+        learning_rate=8e-3,
         b2=0.98,
         weight_decay=0.05,
         clip_norm=1.0,
@@ -89,16 +89,16 @@ def quick() -> ConfigDict:
 
 
 def smoke() -> ConfigDict:
-    """A tiny `quick` that checks an installation in seconds. It learns next to nothing.
+    """A tiny `paper` that checks an installation in seconds. It learns next to nothing.
 
     l3 train --config=strings/smoke --workdir=runs/smoke
     """
-    config = quick()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=20, checkpoint_every=10)
-    config.model.update(width=8, word_size=8)
-    config.episodes.update(queries=2, buckets=())
-    config.optimizer.update(name="adamw", warmup_steps=0)
-    config.search.update(hypotheses=4, max_length=12)
+    config = paper()
+    config.update(steps=20, batch_size=8, log_every=5, eval_every=100, checkpoint_every=10)
+    config.model.update(width=16, letter_size=4, word_size=8)
+    config.episodes.buckets = ()
+    config.optimizer.learning_rate = 1e-2
+    config.search.hypotheses = 4
     config.multitask.update(vector_size=8, fit_steps=5)
     config.data.update(train_tasks=64, val_tasks=8, test_tasks=8)
     return config

@@ -29,7 +29,7 @@ class L3StringEditing(tfds.core.GeneratorBasedBuilder):
     def url_infos(self) -> dict[str, checksums.UrlInfo]:
         return {
             URL: checksums.UrlInfo(
-                size=tfds.units.Size(SIZE), checksum=SHA256, filename="corpus.json"
+                size=tfds.core.utils.Size(SIZE), checksum=SHA256, filename="corpus.json"
             )
         }
 

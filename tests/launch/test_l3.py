@@ -1,0 +1,57 @@
+"""The `l3` command's flags and refusals."""
+
+import pytest
+
+
+def test_help_imports_no_jax(python):
+    done = python("-X", "importtime", "-m", "launch.l3", "train", "--help")
+    assert (done.status, "--workdir" in done.out) == (0, True)
+    assert "ml_collections" in done.err
+    assert "jax" not in [line.split("|")[-1].strip() for line in done.err.splitlines()]
+
+
+def test_importing_every_module_makes_no_array(python):
+    code = """
+import importlib, pkgutil, l3_jax, launch
+from jax._src import xla_bridge
+for package in l3_jax, launch:
+    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
+        importlib.import_module(module.name)
+print(xla_bridge.backends_are_initialized())
+"""
+    assert python("-c", code).out == "False\n"
+
+
+def test_configs(l3):
+    assert list(l3("configs", "--json").json) == ["strings/paper", "strings/quick", "strings/smoke"]
+    paper = l3("configs", "strings/paper", "--json").json
+    assert (paper["model"]["width"], paper["batch_size"], paper["method"]) == (512, 100, "l3")
+
+
+@pytest.mark.parametrize(
+    ("words", "phrase"),
+    [
+        ("", "COMMAND"),
+        ("train --config=strings/smoke", "--workdir"),
+        ("train --config=strings/quik --workdir=w", "Did you mean strings/quick?"),
+        ("train --config=strings/smoke --workdir=w --config.sead=1", "Did you mean seed?"),
+        ("train --config=strings/smoke --workdir=w --config.steps x", "type int"),
+        ("train --config=strings/smoke --workdir=w --data=gone.jsonl", "gone.jsonl: no such file"),
+        ("train --config=strings/smoke --workdir=w --dat=x", "--dat=x"),
+        ("train --flagfile=gone.txt", "gone.txt"),
+        ("configs --config.seed=1", "takes no --config.seed"),
+        ("eval --model=string", "one of: strings"),
+        ("eval --model=.", "holds no run.json"),
+        ("eval --model=strings --hypotheses=0", "from 1 to"),
+        ("eval --model=strings --config.model.width=8", "fixed by training"),
+        ("eval --model=strings --oracle=engine", "--config.language=regex"),
+        ("infer --model=strings gone.csv", "gone.csv: no such file"),
+        ("infer --model=strings .", "cannot be read"),
+    ],
+)
+def test_mistakes_get_one_message_and_leave_nothing_behind(
+    l3, tmp_path, monkeypatch, words, phrase
+):
+    monkeypatch.chdir(tmp_path)
+    assert l3(*words.split()).is_refusal(phrase)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,34 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from launch import configs
+from launch.strings.task_files import parse_record
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize(
+    "code", blocks("python.md", "python"), ids=lambda code: code.split("\n")[0]
+)
+def test_python_examples_run_and_their_assertions_hold(code):
+    exec(code, {})
+
+
+def test_the_example_task_is_valid():
+    split, task = parse_record(json.loads(blocks("formats.md", "json")[0]))
+    assert (split, len(task.pairs)) == ("train", 2)
+
+
+def test_every_config_field_is_documented():
+    text = (DOCS / "commands.md").read_text("utf-8")
+    fields = configs.flatten(configs.load("strings/paper").to_dict()).keys() - {"task"}
+    assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []

@@ -1,0 +1,38 @@
+"""What earlier releases stored must still open. Add to `stored/`; never change what is there."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from l3_jax.strings import infer
+from launch import UserError, load_model
+
+STORED = Path(__file__).parent / "stored/v1"
+
+
+@pytest.mark.parametrize("name", ["workdir", "exported"])
+def test_version_1_models_still_do_what_they_learned(name):
+    found = infer(load_model(STORED / name), [("ab", "ay"), ("b", "y"), ("a", "a")], ["ba"])
+    assert (found.description, found.outputs) == ("b becomes y", ["ya"])
+
+
+def test_a_version_1_workdir_resumes(l3, tmp_path):
+    folder = shutil.copytree(STORED / "workdir", tmp_path / "run")
+    (folder / "results.json").unlink()
+    shutil.rmtree(folder / "checkpoints/latest/300")
+    flags = f"--config={folder}/config.json", f"--workdir={folder}", f"--data={STORED}/tasks.jsonl"
+    done = l3("train", *flags, "--json")
+    assert "resuming from step 290" in done.err
+    assert done.json["scores"]["val"]["accuracy"] == 1
+
+
+def test_a_newer_format_and_damaged_weights_are_refused(tmp_path):
+    folder = shutil.copytree(STORED / "exported", tmp_path / "model")
+    (folder / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(UserError, match="missing or damaged"):
+        load_model(folder)
+    (folder / "model.json").write_text(json.dumps({"format_version": 99}))
+    with pytest.raises(UserError, match="format 99 is newer"):
+        load_model(folder)
