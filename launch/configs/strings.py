@@ -85,6 +85,7 @@ def quick() -> ConfigDict:
         decay_share=0.6,
     )
     config.search.update(max_length=32, prior_weight=0.1, fit_first=True)
+    config.multitask.fit_rate = 0.03
     return config
 
 
