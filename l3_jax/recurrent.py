@@ -9,9 +9,11 @@ from typing import NamedTuple
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+from jax.ad_checkpoint import checkpoint_name
 from jaxtyping import Array, Bool, Float, Int
 
 PAD = 0
+_KEPT = "gru_activation"
 
 
 class GRU(NamedTuple):
@@ -33,9 +35,11 @@ class GRU(NamedTuple):
 
     def step(self, state: Array, projected: Array) -> Array:
         width = state.shape[-1]
-        gates = jax.nn.sigmoid(projected[..., : 2 * width] + state @ self.gate_kernel)
+        gates = projected[..., : 2 * width] + state @ self.gate_kernel
+        gates = jax.nn.sigmoid(checkpoint_name(gates, _KEPT))
         reset, update = gates[..., :width], gates[..., width:]
-        candidate = jnp.tanh(projected[..., 2 * width :] + (reset * state) @ self.candidate_kernel)
+        candidate = projected[..., 2 * width :] + (reset * state) @ self.candidate_kernel
+        candidate = jnp.tanh(checkpoint_name(candidate, _KEPT))
         return update * state + (1 - update) * candidate
 
     def states(
@@ -53,17 +57,39 @@ class GRU(NamedTuple):
             state = jnp.where(present, self.step(state, projected), state)
             return state, state
 
-        if initial is None:
-            initial = jnp.zeros(self.candidate_kernel.shape[0])
-        return jax.lax.scan(advance, initial, (self.project(inputs), mask), reverse=reverse)[1]
+        steps = self.project(inputs), mask
+        return jax.lax.scan(advance, self._start(initial), steps, reverse=reverse)[1]
+
+    def encode(
+        self,
+        inputs: Float[Array, "time input"],
+        mask: Bool[Array, " time"],
+        initial: Array | None = None,
+    ) -> Float[Array, " width"]:
+        """As `states(...)[-1]`, but keeping less for the gradient: a wide GRU is bound by memory."""
+
+        # The kernels' gradients come out transposed, and add up faster on a CPU if left so.
+        transposed = jax.tree.map(jnp.transpose, self)
+
+        def advance(state: Array, step: tuple[Array, Array]) -> tuple[Array, None]:
+            features, present = step
+            cell = jax.tree.map(jnp.transpose, transposed)
+            return jnp.where(present, cell.step(state, cell.project(features)), state), None
+
+        policy = jax.checkpoint_policies.save_only_these_names(_KEPT)
+        lean = jax.checkpoint(advance, policy=policy, prevent_cse=False)
+        return jax.lax.scan(lean, self._start(initial), (inputs, mask))[0]
 
     def last_state(
         self, inputs: Float[Array, "time input"], length: Array, initial: Array
     ) -> Array:
-        """As `states(...)[-1]`, at no cost for padding, but with no reverse-mode gradient."""
+        """As `encode`, at no cost for padding, but with no reverse-mode gradient."""
         return jax.lax.fori_loop(
             0, length, lambda time, state: self.step(state, self.project(inputs[time])), initial
         )
+
+    def _start(self, initial: Array | None) -> Array:
+        return jnp.zeros(self.candidate_kernel.shape[0]) if initial is None else initial
 
 
 def gru_params(module: nn.Module, name: str, input_size: int, width: int) -> GRU:

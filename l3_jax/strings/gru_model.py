@@ -64,7 +64,7 @@ class GRUModel(Architecture):
 
         def encode(word: Array, output: Array) -> Array:
             tokens = compact(jnp.concatenate([word, jnp.array([SEPARATOR]), output]))
-            return gru.states(letters[tokens], tokens != PAD)[-1]
+            return gru.encode(letters[tokens], tokens != PAD)
 
         return jnp.mean(jax.vmap(encode)(*examples), axis=0, where=examples.inputs[:, :1] != PAD)
 
@@ -72,9 +72,7 @@ class GRUModel(Architecture):
         return self.description_decoder(self.words, encoding)
 
     def concept_of_description(self, tokens: Array) -> Array:
-        return self.description_encoder(self.word_size).states(self.words[tokens], tokens != PAD)[
-            -1
-        ]
+        return self.description_encoder(self.word_size).encode(self.words[tokens], tokens != PAD)
 
     def concept_of_examples(self, encoding: Array) -> Array:
         return encoding
@@ -86,7 +84,7 @@ class GRUModel(Architecture):
         gru, decoder, letters = self._interpreter(concept)
 
         def one_pair(word: Array, output: Array) -> Array:
-            state = gru.states(letters[word], word != PAD, concept)[-1]
+            state = gru.encode(letters[word], word != PAD, concept)
             return decoder._replace(initial=state).log_prob(output)
 
         return jax.vmap(one_pair)(*pairs)

@@ -35,7 +35,7 @@ def paper() -> ConfigDict:
                 "queries": 1,
                 "fewer_examples_rate": 0.0,
                 "preferred_length": 0,
-                "buckets": ((12, 14, 14), (16, 20, 24)),
+                "buckets": ((12, 13, 14), (14, 15, 18), (15, 16, 32), (17, 26, 14)),
             },
             "loss": {"description_weight": 1.0, "faithful_weight": 0.0},
             "optimizer": {

@@ -32,6 +32,7 @@ def test_the_cell_resets_before_the_product():
 
     inputs = jnp.asarray(inputs)
     np.testing.assert_allclose(CELL.states(inputs, jnp.arange(4) < 3)[-1], state, atol=1e-5)
+    np.testing.assert_allclose(CELL.encode(inputs, jnp.arange(4) < 3), state, atol=1e-5)
     np.testing.assert_allclose(CELL.last_state(inputs, 3, jnp.zeros(2)), state, atol=1e-5)
 
 
