@@ -66,7 +66,7 @@ class GRU(NamedTuple):
         mask: Bool[Array, " time"],
         initial: Array | None = None,
     ) -> Float[Array, " width"]:
-        """As `states(...)[-1]`, but keeping less for the gradient: a wide GRU is bound by memory."""
+        """As `states(...)[-1]`, but keeping less for the gradient: wide GRUs are memory-bound."""
 
         # The kernels' gradients come out transposed, and add up faster on a CPU if left so.
         transposed = jax.tree.map(jnp.transpose, self)

@@ -1,6 +1,7 @@
 """What the commands share: flags, dotted overrides, logging and exit statuses."""
 
 import argparse
+import io
 import json
 import logging
 import re
@@ -43,6 +44,8 @@ def show(args: argparse.Namespace, value: Any, text: str) -> None:
 def run(parser: Parser, argv: Sequence[str] | None) -> int:
     """Runs the subcommand that the arguments name, and gives the exit status."""
     _log_to_stderr()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # results hold users' words, whatever the locale
     try:
         words = flags.FLAGS.read_flags_from_files(
             list(sys.argv[1:] if argv is None else argv), force_gnu=True

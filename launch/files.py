@@ -6,7 +6,7 @@ from typing import Any
 
 from launch.errors import UserError
 
-MAX_FILE_BYTES = 200_000_000
+MAX_FILE_BYTES = 100_000_000
 
 
 def read_text(path: Path) -> str:

@@ -21,9 +21,10 @@ from launch.experiment import Experiment, State
 from launch.files import read_json_object, write_json
 from launch.metrics import MetricsLog
 from launch.progress import progress_bar
+from launch.version import VERSION
 
 _log = logging.getLogger(__name__)
-_PACKAGES = ("latent-jax", "jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
+_PACKAGES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
 
 
 def train(
@@ -67,8 +68,7 @@ def train(
         "step": chosen.step,
         "steps": experiment.steps,
         "seed": config.seed,
-        "versions": {"python": platform.python_version()}
-        | {name: importlib.metadata.version(name) for name in _PACKAGES},
+        "versions": _versions(),
         "device": devices.describe_devices(),
         "wall_time": round(seconds + time.monotonic() - started, 1),
     }
@@ -111,14 +111,12 @@ def _run_steps(
     """Gives the seconds spent, with those that led to the checkpoint that it resumed from."""
     started = time.monotonic()
     latest = Checkpoints(folder / workdir.LATEST, keep=2)
-    resumed = None
     if latest.exists():
-        resumed = latest.restore(jax.eval_shape(experiment.init, jax.random.key(0)))
-        _log.info("resuming from step %d", resumed.step)
-        started -= resumed.notes["wall_time"]
-    done, state = (
-        (resumed.step, resumed.tree) if resumed else (0, initial_state(experiment, config.seed))
-    )
+        done, state, notes = latest.restore(jax.eval_shape(experiment.init, jax.random.key(0)))
+        _log.info("resuming from step %d", done)
+        started -= notes["wall_time"]
+    else:
+        done, state = 0, initial_state(experiment, config.seed)
     take_step = make_step(experiment, config.seed)
 
     def validate(step: int, params: Any) -> None:
@@ -141,9 +139,8 @@ def _run_steps(
         window: list[dict[str, jax.Array]] = []
         for step in range(done + 1, experiment.steps + 1):
             state, metrics = take_step(state, step)
-            jax.block_until_ready(
-                window[-1:]
-            )  # at most one step ahead, so that the time left is true
+            # Stay at most one step ahead of the device, so that the time left is true.
+            jax.block_until_ready(window[-1:])
             window.append(metrics)
             bar.update()
             logs, validates, saves = (
@@ -159,6 +156,11 @@ def _run_steps(
             if saves:
                 latest.save(step, state, {"wall_time": time.monotonic() - started})
     return time.monotonic() - started
+
+
+def _versions() -> dict[str, str]:
+    installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
+    return {"python": platform.python_version(), "latent-jax": VERSION, **installed}
 
 
 def _finite_means(window: Sequence[dict[str, jax.Array]], last_step: int) -> dict[str, float]:

@@ -5,7 +5,6 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 import optax
 from jaxtyping import Array, PyTree
 
@@ -15,7 +14,7 @@ from l3_jax.strings.architecture import Architecture, Concept
 from l3_jax.strings.episodes import Episode
 from l3_jax.strings.tasks import Pairs
 
-_FIT_BONUS = 100.0  # in nats for each example reproduced; far more than likelihoods differ by
+_FIT_BONUS = 1e4  # in nats for each example reproduced; more than likelihoods differ by
 _CHUNK_SIZE = 128
 
 
@@ -44,7 +43,7 @@ class Method:
         if self.name == "identity":
             return {}
         pairs = Pairs(jnp.ones((1, 1), int), jnp.ones((1, 1), int))
-        episode = Episode(pairs, pairs, np.ones(1, int), np.zeros((), int))
+        episode = Episode(pairs, pairs, jnp.ones(1, int), 0)
         vector = jnp.zeros(self.vector_size)
         params = dict(self.model.init(key, episode, vector, method=self._losses)["params"])
         if self.name == "multitask":
