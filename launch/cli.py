@@ -1,6 +1,7 @@
 """What the commands share: flags, dotted overrides, logging and exit statuses."""
 
 import argparse
+import gc
 import io
 import json
 import logging
@@ -43,6 +44,7 @@ def show(args: argparse.Namespace, value: Any, text: str) -> None:
 
 def run(parser: Parser, argv: Sequence[str] | None) -> int:
     """Runs the subcommand that the arguments name, and gives the exit status."""
+    gc.set_threshold(100_000)  # importing and tracing JAX make many objects and little garbage
     _log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results hold users' words, whatever the locale
