@@ -6,7 +6,7 @@ from launch.configs.requirements import COMMON, POSITIVE, SHARE, Requirement, be
 
 
 def paper() -> ConfigDict:
-    """The published GRU models and settings. For an accelerator: a day on two CPU cores.
+    """The published GRU models and settings. For an accelerator: over a day on two CPU cores.
 
     l3 train --config=strings/paper --workdir=runs/paper --data=paper
     """
