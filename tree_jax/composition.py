@@ -1,0 +1,103 @@
+"""Running a cell over a given tree, with one evaluation for each merge.
+
+A tree over n tokens is its `order`: the n - 1 gaps between tokens, in the order that merges close
+them. Gap g lies between tokens g and g + 1, and the gaps in the padding come last. Nodes are
+numbered too: first the n leaves, then node n + t for merge t.
+"""
+
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+Cell = Callable[[jax.Array, jax.Array], jax.Array]  # takes leading batch axes
+Order = Int[Array, "*batch n-1"]
+NO_NODE = -1
+
+
+def merge_windows(order: Order, length: Int[Array, ""]) -> Int[Array, "n-1 4"]:
+    """For each merge: the node before, the two children, and the node after (or NO_NODE)."""
+    n = len(order) + 1
+
+    # The first and the last token of each live node hold that node's other end, and its number.
+    def merge(ends: jax.Array, step: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
+        gap, parent = step
+        (first, left), (last, right) = rows(ends, jnp.stack([gap, gap + 1]))
+        ends = set_rows(
+            ends, jnp.stack([first, last]), jnp.array([[last, parent], [first, parent]])
+        )
+        before, after = rows(ends, jnp.stack([first - 1, last + 1]))[:, 1]
+        before, after = (
+            jnp.where(first > 0, before, NO_NODE),
+            jnp.where(last + 1 < length, after, NO_NODE),
+        )
+        return ends, jnp.stack([before, left, right, after])
+
+    tokens = jnp.arange(n)
+    return jax.lax.scan(merge, jnp.stack([tokens, tokens], 1), (order, n + tokens[:-1]))[1]
+
+
+def compose_nodes(
+    cell: Cell, leaves: Float[Array, "n node"], children: Int[Array, "n-1 2"]
+) -> Float[Array, "2*n-1 node"]:
+    """Every node of the tree, by number."""
+    n = len(leaves)
+    cell = jax.checkpoint(cell, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
+
+    def merge(nodes: jax.Array, step: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, None]:
+        pair, parent = step
+        nodes, (left, right) = _read(nodes, pair)
+        return _write_once(nodes, cell(left, right), parent), None
+
+    nodes = jnp.concatenate([leaves, jnp.zeros_like(leaves[1:])])
+    # The maximum changes no value, but makes the numbers an array under vmap. With a scalar index,
+    # XLA on a CPU copies the whole table at each merge of the backward pass.
+    parents = jnp.maximum(n + jnp.arange(n - 1), children[:, 0])
+    return jax.lax.scan(merge, nodes, (children, parents))[0]
+
+
+def compose(
+    cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
+) -> Float[Array, " node"]:
+    """The root of the tree over the first `length` leaves."""
+    if len(leaves) == 1:
+        return leaves[0]
+    nodes = compose_nodes(cell, leaves, merge_windows(order, length)[:, 1:3])
+    return rows(nodes, jnp.where(length > 1, len(leaves) + length - 2, 0))
+
+
+def rows(table: jax.Array, indices: jax.Array) -> jax.Array:
+    """An index out of range reads the nearest row."""
+    return table.at[indices].get(mode="clip", wrap_negative_indices=False)
+
+
+def set_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Array:
+    """An index out of range writes nothing."""
+    return table.at[indices].set(values, mode="drop", wrap_negative_indices=False)
+
+
+# By JAX's own rules, the gradient of each read and write would make a new table, at O(n) a merge.
+# These two hand one table of gradients back through the scan, and update it in place.
+@jax.custom_vjp
+def _read(table: jax.Array, indices: jax.Array) -> tuple[jax.Array, jax.Array]:
+    return table, rows(table, indices)
+
+
+@jax.custom_vjp
+def _write_once(table: jax.Array, row: jax.Array, index: jax.Array) -> jax.Array:
+    """The row that is replaced must be a constant, since its gradient is not cleared."""
+    return set_rows(table, index, row)
+
+
+_read.defvjp(
+    lambda table, indices: (_read(table, indices), indices),
+    lambda indices, grads: (
+        grads[0].at[indices].add(grads[1], mode="drop", wrap_negative_indices=False),
+        None,
+    ),
+)
+_write_once.defvjp(
+    lambda table, row, index: (_write_once(table, row, index), index),
+    lambda index, grad: (grad, rows(grad, index), None),
+)

@@ -1,0 +1,100 @@
+"""The published O(n²) algorithm, which recomposes every adjacent pair at every merge.
+
+It is the oracle of the tests and the baseline of the benchmark, and shares no logic with the fast
+path. Its functions take the same arguments as those in `parsing` and `composition`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from tree_jax.composition import Cell, Order
+from tree_jax.parsing import Replay, Score, merge_noise
+
+_IMPOSSIBLE = -1e30  # finite, so that a softmax over no options is not NaN
+_STAGES = 4  # the row of nodes is cut this often, so that little of the work is on dead places
+
+
+class _Outcome(NamedTuple):
+    root: jax.Array
+    order: Order
+    replay: Replay
+
+
+def choose_merges(
+    cell: Cell,
+    score: Score,
+    leaves: Float[Array, "n node"],
+    length: Int[Array, ""],
+    key: jax.Array | None = None,
+) -> Order:
+    def choose(step: jax.Array, scores: jax.Array, gaps: jax.Array) -> jax.Array:
+        noise = 0 if key is None else merge_noise(key, step, len(leaves) - 1)[gaps]
+        return jnp.argmax(scores + noise)
+
+    return _run(cell, score, leaves, length, choose).order
+
+
+def replay(
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
+) -> Replay:
+    return _run(cell, score, leaves, length, lambda t, _, gaps: jnp.argmax(gaps == order[t])).replay
+
+
+def compose(
+    cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
+) -> Float[Array, " node"]:
+    def no_score(nodes: jax.Array) -> jax.Array:
+        return jnp.zeros(len(nodes))
+
+    return _run(
+        cell, no_score, leaves, length, lambda t, _, gaps: jnp.argmax(gaps == order[t])
+    ).root
+
+
+def _run(
+    cell: Cell,
+    score: Score,
+    leaves: jax.Array,
+    length: jax.Array,
+    choose: Callable[[jax.Array, jax.Array, jax.Array], jax.Array],
+) -> _Outcome:
+    @jax.checkpoint  # without it, the gradient's memory is O(n²) too
+    def merge(
+        state: tuple[jax.Array, jax.Array], step: jax.Array
+    ) -> tuple[tuple[jax.Array, jax.Array], tuple[jax.Array, ...]]:
+        nodes, gaps = state
+        places, options = jnp.arange(len(gaps)), length - 1 - step
+        parents = cell(nodes[:-1], nodes[1:])
+        scores = jnp.where(places < options, score(parents), _IMPOSSIBLE)
+        place = choose(step, scores, gaps)
+        log_probs = jax.nn.log_softmax(scores)
+        entropy = -jnp.sum(jnp.where(places < options, jnp.exp(log_probs) * log_probs, 0))
+        before, at = (places < place)[:, None], (places == place)[:, None]
+        merged = jnp.where(before, nodes[:-1], jnp.where(at, parents, nodes[1:]))
+        state = (
+            jnp.where(options > 0, jnp.concatenate([merged, nodes[-1:]]), nodes),
+            jnp.where(places < place, gaps, jnp.roll(gaps, -1)),
+        )
+        return state, (
+            jnp.where(options > 0, gaps[place], step),
+            jnp.where(options > 1, log_probs[place], 0),
+            jnp.where(options > 1, entropy / jnp.log(jnp.maximum(options, 2)), 0),
+        )
+
+    n = len(leaves)
+    nodes, gaps = leaves, jnp.arange(n - 1)
+    records = [(gaps[:0], jnp.zeros(0), jnp.zeros(0))]
+    stage = max(8, -(-n // _STAGES))
+    for start in range(0, n - 1, stage):
+        steps = jnp.arange(start, min(start + stage, n - 1))
+        (nodes, gaps), record = jax.lax.scan(
+            merge, (nodes[: n - start], gaps[: n - 1 - start]), steps
+        )
+        records.append((record[0], record[1], record[2]))
+    order, log_probs, entropies = map(jnp.concatenate, zip(*records, strict=True))
+    mean_entropy = entropies.sum() / jnp.maximum(length - 2, 1)
+    return _Outcome(nodes[0], order, Replay(log_probs.sum(), mean_entropy))

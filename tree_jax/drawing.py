@@ -1,0 +1,69 @@
+"""Pictures of trees: text for a terminal, and SVG."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tree_jax.trees import fold
+
+_CHARACTER, _LEVEL, _LINE, _MARGIN = 9, 16, 24, 12  # in pixels
+
+
+def as_text(tokens: Sequence[str], order: Iterable[int]) -> str:
+    """One token on each line, with the root at the right."""
+    widest = max(map(len, tokens))
+    lines = [f"{token} ".ljust(widest + 1, "─") for token in tokens]
+
+    # A node is the line that its stem runs along: that of its last token.
+    def join(upper: int, lower: int) -> int:
+        column = max(len(line) for line in lines[upper : lower + 1]) + 1
+        lines[upper] = lines[upper].ljust(column, "─") + "┐"
+        for between in range(upper + 1, lower):
+            lines[between] = lines[between].ljust(column) + "│"
+        lines[lower] = lines[lower].ljust(column, "─") + "┴"
+        return lower
+
+    fold(range(len(tokens)), order, join)
+    return "\n".join(lines).rstrip()
+
+
+class Figure(NamedTuple):
+    caption: str
+    tokens: Sequence[str]
+    order: Iterable[int]
+
+
+def as_svg(figures: Sequence[Figure]) -> str:
+    """The trees one below another, each under its caption."""
+    groups, width, top = [], 0, _MARGIN
+    for figure in figures:
+        shapes, own_width, height = _draw(figure)
+        caption = f'<text y="{-height - _LINE // 2}">{html.escape(figure.caption)}</text>'
+        top += _LINE + height
+        groups.append(f'<g transform="translate({_MARGIN} {top})">{caption}{shapes}</g>')
+        width, top = max(width, own_width, _CHARACTER * len(figure.caption)), top + 2 * _LINE
+    width += 2 * _MARGIN
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}" '
+        f'viewBox="0 0 {width} {top}" font-family="monospace" font-size="14">\n'
+        '<rect width="100%" height="100%" fill="white"/>\n' + "\n".join(groups) + "\n</svg>\n"
+    )
+
+
+def _draw(figure: Figure) -> tuple[str, int, int]:
+    """The shapes, with the leaves at y = 0 and the root above; their width; their height."""
+    labels, points, strokes, width = [], [], [], 0
+    for token in figure.tokens:
+        room = _CHARACTER * (len(token) + 2)
+        points.append((width + room // 2, 0))
+        labels.append(f'<text x="{points[-1][0]}" y="{_LEVEL}">{html.escape(token)}</text>')
+        width += room
+
+    def join(left: tuple[int, int], right: tuple[int, int]) -> tuple[int, int]:
+        y = min(left[1], right[1]) - _LEVEL
+        strokes.append(f"M{left[0]} {left[1]}V{y}H{right[0]}V{right[1]}")
+        return (left[0] + right[0]) // 2, y
+
+    height = -fold(points, figure.order, join)[1]
+    path = f'<path d="{"".join(strokes)}" fill="none" stroke="#456" stroke-width="1.5"/>'
+    return f'{path}<g text-anchor="middle">{"".join(labels)}</g>', width, height

@@ -1,0 +1,112 @@
+"""The parser and the composer as Flax layers, over any embeddings and any batch axes."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import chex
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from tree_jax import composition, direct, parsing
+from tree_jax.cells import CELLS
+from tree_jax.composition import Cell, Order
+from tree_jax.leaves import Leaves
+from tree_jax.parsing import Replay
+
+Embeddings = Float[Array, "*batch n features"]
+Lengths = Int[Array, "*batch"]  # how many tokens are real; the padding comes after them
+
+
+class _TreeLayer(nn.Module):
+    width: int
+    cell: str = "lstm"
+    leaves: str = "affine"
+    quadratic: bool = False  # the direct algorithm: the same results, slowly, for comparison
+
+    def setup(self) -> None:
+        if self.cell not in CELLS:
+            raise ValueError(f"cell must be one of {', '.join(CELLS)}, not {self.cell!r}")
+        self.join = CELLS[self.cell](self.width)
+        self.leaf = Leaves(self.leaves, self.width, self.join.parts * self.width)
+
+    def _map_inputs(
+        self, function: Callable[..., Any], embeddings: Embeddings, lengths: Lengths, *others: Any
+    ) -> Any:
+        """Calls function(cell, leaves, length, *others) for each input of the batch."""
+        lengths = jnp.asarray(lengths)
+        chex.assert_type([embeddings, lengths], [float, int])
+        chex.assert_shape(embeddings, (*lengths.shape, None, None))
+        if self.is_initializing():
+            node = self.leaf(jnp.zeros(embeddings.shape[-2:]), jnp.array(1))[0]
+            self.join(node, node)
+        cell, leaves = _pure(self.join), _pure(self.leaf)
+
+        def one(embeddings: jax.Array, length: jax.Array, *others: Any) -> Any:
+            return function(cell, leaves(embeddings, length), length, *others)
+
+        mapped: Callable[..., Any] = one
+        for _ in lengths.shape:
+            mapped = jax.vmap(mapped)
+        return mapped(embeddings, lengths, *others)
+
+
+class Parser(_TreeLayer):
+    """Builds a tree by merging adjacent nodes, scored by a query vector (Havrylov et al. 2019).
+
+    `cell` is "lstm" or "gated", and `leaves` is "affine", "lstm", "bilstm" or "conv".
+    """
+
+    def setup(self) -> None:
+        super().setup()
+        self.query = self.param("query", nn.initializers.normal(0.01), (self.width,))
+
+    def __call__(
+        self, embeddings: Embeddings, lengths: Lengths, key: jax.Array | None = None
+    ) -> Order:
+        """A tree for each input: sampled with the key or, with none, the greedy one."""
+        score, algorithm = self._score(), direct if self.quadratic else parsing
+
+        def choose(cell: Cell, *inputs: Any) -> Order:
+            return algorithm.choose_merges(cell, score, *inputs)
+
+        keys = None if key is None else jax.random.split(key, jnp.shape(lengths))
+        return self._map_inputs(choose, embeddings, lengths, keys)
+
+    def replay(self, embeddings: Embeddings, lengths: Lengths, orders: Order) -> Replay:
+        """The log-probability and the entropy of given trees, both differentiable."""
+        score, algorithm = self._score(), direct if self.quadratic else parsing
+
+        def rescore(cell: Cell, *inputs: Any) -> Replay:
+            return algorithm.replay(cell, score, *inputs)
+
+        return self._map_inputs(rescore, embeddings, lengths, _checked(orders, embeddings))
+
+    def _score(self) -> parsing.Score:
+        query = self.query
+        return lambda nodes: (nodes[..., : len(query)] * query).sum(-1)
+
+
+class Composer(_TreeLayer):
+    """Runs a cell over given trees. `cell` and `leaves` are as for `Parser`."""
+
+    def __call__(
+        self, embeddings: Embeddings, lengths: Lengths, orders: Order
+    ) -> Float[Array, "*batch width"]:
+        """The vector at each tree's root."""
+        compose = direct.compose if self.quadratic else composition.compose
+        roots = self._map_inputs(compose, embeddings, lengths, _checked(orders, embeddings))
+        return roots[..., : self.width]
+
+
+def _checked(orders: Order, embeddings: Embeddings) -> Order:
+    chex.assert_shape(orders, (*embeddings.shape[:-2], embeddings.shape[-2] - 1))
+    return jnp.asarray(orders, int)
+
+
+def _pure(layer: nn.Module) -> Callable[..., Any]:
+    """The layer as a plain function, which `lax.scan` and `vmap` may call."""
+    unbound, variables = layer.unbind()
+    return functools.partial(unbound.apply, variables)

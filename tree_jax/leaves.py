@@ -1,0 +1,63 @@
+"""Leaf transforms: from one input's embeddings to the nodes that a cell reads."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+from tree_jax.cells import sigmoid
+
+LEAF_KINDS = ("affine", "lstm", "bilstm", "conv")
+
+
+class Leaves(nn.Module):
+    """The tanh of a linear map, of each embedding alone or of its context. Padding is unseen."""
+
+    kind: str
+    width: int  # of the LSTM or the convolutions
+    node_size: int
+
+    @nn.compact
+    def __call__(
+        self, embeddings: Float[Array, "n e"], length: Int[Array, ""]
+    ) -> Float[Array, "n node"]:
+        positions = jnp.arange(len(embeddings))
+        real = (positions < length)[:, None]
+        x = jnp.where(real, embeddings, 0)
+        if self.kind == "lstm":
+            x = LSTM(self.width, name="forward")(x)
+        elif self.kind == "bilstm":
+            mirror = jnp.where(positions < length, length - 1 - positions, positions)
+            backward = LSTM(self.width, name="backward")(x[mirror])[mirror]
+            x = jnp.concatenate([LSTM(self.width, name="forward")(x), backward], -1)
+        elif self.kind == "conv":
+            x = jnp.where(real, nn.relu(nn.Conv(self.width, (5,), name="wide")(x)), 0)
+            x = jnp.tanh(nn.Conv(self.width, (3,), name="narrow")(x))
+        elif self.kind != "affine":
+            raise ValueError(f"leaves must be one of {', '.join(LEAF_KINDS)}, not {self.kind!r}")
+        linear = nn.Dense(self.node_size, kernel_init=nn.initializers.orthogonal(), name="linear")
+        return jnp.tanh(linear(x))
+
+
+class LSTM(nn.Module):
+    """An LSTM with a learned first state. All inputs are projected at once, before the scan."""
+
+    width: int
+
+    @nn.compact
+    def __call__(self, inputs: Float[Array, "n e"]) -> Float[Array, "n width"]:
+        size = 4 * self.width
+        projected = nn.Dense(size, kernel_init=nn.initializers.xavier_uniform(), name="input")
+        kernel = self.param("recurrent_kernel", nn.initializers.orthogonal(), (self.width, size))
+        first = self.param("first_state", nn.initializers.zeros, (2, self.width))
+
+        def step(
+            state: tuple[jax.Array, jax.Array], x: jax.Array
+        ) -> tuple[tuple[jax.Array, jax.Array], jax.Array]:
+            h, c = state
+            i, f, g, o = jnp.split(x + h @ kernel, 4)
+            c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
+            h = sigmoid(o) * jnp.tanh(c)
+            return (h, c), h
+
+        return jax.lax.scan(step, (first[0], first[1]), projected(inputs))[1]

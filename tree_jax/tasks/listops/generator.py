@@ -1,0 +1,123 @@
+"""The ListOps generator of Nangia and Bowman (2018), for any window of lengths.
+
+A node is an operator with probability 1/4 and then has 2 to 5 arguments. At depth 20 it is always a
+digit. Many trees grow at once, a level at a time, and at first only as counts of each kind of node.
+"""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from tree_jax.tasks.listops.expressions import CLOSE, FIRST_OPERATOR, MAX_TOKENS, OPERATORS, Example
+
+_DEPTH = 20
+_ARGUMENTS = np.array([0, 2, 3, 4, 5])  # of each kind of node; the first kind is a digit
+_TOKENS = np.array([1, 2, 2, 2, 2])
+_CHANCES = np.array([12, 1, 1, 1, 1]) / 16
+_BYTES = [bytes([number]) for number in range(CLOSE + 1)]
+_TREES_AT_ONCE = 20_000
+_FRUITLESS_ROUNDS = 50
+
+
+def generate(
+    count: int,
+    seed: int | tuple[int, ...] = 0,
+    shortest: int = 1,
+    longest: int = MAX_TOKENS,
+    without: Collection[bytes] = (),
+) -> list[Example]:
+    """The first `count` distinct expressions within the window, less those in `without`."""
+    if not 1 <= shortest <= longest <= MAX_TOKENS:
+        raise ValueError(f"lengths must be a window from 1 to {MAX_TOKENS} tokens")
+    rng, seen = np.random.default_rng(seed), set(without)
+    tilt = _best_tilt(shortest)
+    examples: list[Example] = []
+    fruitless = 0
+    while len(examples) < count:
+        fruitless += 1
+        if fruitless > _FRUITLESS_ROUNDS:
+            raise ValueError(
+                f"found only {len(examples)} distinct expressions of {shortest} to {longest} "
+                f"tokens, not {count}"
+            )
+        for tokens, label in _realise(rng, _draw_counts(rng, shortest, longest, tilt)):
+            if tokens not in seen:
+                seen.add(tokens)
+                examples.append(Example(tokens, label))
+                fruitless = 0
+    return examples[:count]
+
+
+def _tilted_chances(tilt: float) -> tuple[np.ndarray, float]:
+    """Each level's chances when trees are weighted by tilt ** length, and the total weight."""
+    chances, total = [np.eye(5)[0]], tilt
+    for _ in range(_DEPTH - 1):
+        weights = _CHANCES * tilt**_TOKENS * total**_ARGUMENTS
+        total = weights.sum()
+        chances.append(weights / total)
+    return np.array(chances[::-1]), total
+
+
+def _best_tilt(shortest: int) -> float:
+    """Long trees are rare, so they are drawn with a bias that rejection then undoes exactly."""
+    tilts = 1 + np.linspace(0, 0.02, 201)
+    with np.errstate(all="ignore"):
+        gains = [shortest * np.log(tilt) - np.log(_tilted_chances(tilt)[1]) for tilt in tilts]
+    return float(tilts[np.nanargmax(gains)])
+
+
+def _draw_counts(
+    rng: np.random.Generator, shortest: int, longest: int, tilt: float
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each level: the accepted trees that reach it, and their counts of each kind of node."""
+    trees, nodes = np.arange(_TREES_AT_ONCE), np.ones(_TREES_AT_ONCE, int)
+    lengths, levels = np.zeros(_TREES_AT_ONCE, int), []
+    for chances in _tilted_chances(tilt)[0]:
+        counts = rng.multinomial(nodes, chances)
+        levels.append((trees, counts))
+        lengths[trees] += counts @ _TOKENS
+        nodes = counts @ _ARGUMENTS
+        grows = (nodes > 0) & (lengths[trees] <= longest)
+        trees, nodes = trees[grows], nodes[grows]
+    unbiased = rng.random(_TREES_AT_ONCE) < tilt ** np.minimum(0, shortest - lengths)
+    accepted = (shortest <= lengths) & (lengths <= longest) & unbiased
+    return [(trees[accepted[trees]], counts[accepted[trees]]) for trees, counts in levels]
+
+
+def _realise(
+    rng: np.random.Generator, levels: list[tuple[np.ndarray, np.ndarray]]
+) -> Iterator[tuple[bytes, int]]:
+    """Each tree's tokens and value. From the deepest level up, nodes take the next as arguments."""
+    texts: list[bytes] = []
+    values = np.zeros(0, int)
+    for trees, counts in reversed(levels):
+        arguments = np.repeat(np.tile(_ARGUMENTS, len(trees)), counts.ravel())
+        owners = np.repeat(trees, counts.sum(1))
+        arguments = arguments[np.argsort(owners + rng.random(len(owners)))]
+        is_list = arguments > 0
+        heads = np.where(
+            is_list,
+            FIRST_OPERATOR + rng.integers(len(OPERATORS), size=len(arguments)),
+            rng.integers(10, size=len(arguments)),
+        )
+        stops = np.cumsum(arguments)
+        texts = [
+            b"".join([_BYTES[head], *texts[stop - size : stop], _BYTES[CLOSE]])
+            if size
+            else _BYTES[head]
+            for head, size, stop in zip(
+                heads.tolist(), arguments.tolist(), stops.tolist(), strict=True
+            )
+        ]
+        below, values = values, heads.copy()
+        values[is_list] = _apply(heads[is_list] - FIRST_OPERATOR, arguments[is_list], below)
+    return zip(texts, values.tolist(), strict=True)
+
+
+def _apply(operators: np.ndarray, sizes: np.ndarray, arguments: np.ndarray) -> np.ndarray:
+    """The value of each list, which takes the next `size` of the arguments."""
+    lists, starts = np.arange(len(sizes)), np.cumsum(sizes) - sizes
+    ranked = np.sort(10 * np.repeat(lists, sizes) + arguments) % 10
+    median = (ranked[starts + (sizes - 1) // 2] + ranked[starts + sizes // 2]) // 2
+    total = np.add.reduceat(ranked, starts) % 10
+    return np.stack([ranked[starts], ranked[starts + sizes - 1], median, total])[operators, lists]
