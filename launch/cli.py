@@ -57,6 +57,7 @@ def run(parser: Parser, argv: Sequence[str] | None) -> int:
         if overrides and not args.takes_overrides:
             raise UserError(f"this command takes no --config.{next(iter(overrides))}")
         args.overrides, args.command_line = overrides, shlex.join([parser.prog, *words])
+        args.program = parser.prog
         args.function(args)
     except (UserError, flags.Error, OSError) as error:
         print(f"{parser.prog}: error: {error}", file=sys.stderr)

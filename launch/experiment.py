@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
-import numpy as np
 
 State = dict[str, Any]  # "params", and whatever else an update needs: all of it is checkpointed
 Scores = dict[str, Any]
@@ -16,7 +15,7 @@ class Experiment:
     """Pure functions, and facts for the record. The loop derives every key from seed and step."""
 
     init: Callable[[jax.Array], State]
-    batch: Callable[[np.random.Generator], Any]  # NumPy arrays, each with a leading batch axis
+    batch: Callable[..., Any]  # from a NumPy generator to arrays, each with a leading batch axis
     update: Callable[[State, Any, jax.Array], tuple[State, dict[str, jax.Array]]]
     evaluate: Callable[[Any, str], Scores]  # of parameters, on "val" or "test"
     steps: int
@@ -25,3 +24,6 @@ class Experiment:
     vocabulary: Mapping[str, Any]  # stored with the model, as JSON
     notes: Sequence[str] = ()  # for the log: what was left out or held out
     score: str = "accuracy"  # the checkpoint with the highest on validation is the best
+    batch_takes_step: bool = False  # for a curriculum: `batch` also gets the step, from 1
+    review: Callable[[State, Scores], State] = lambda state, scores: state  # after each validation
+    has_converged: Callable[[State], bool] = lambda state: False  # if so, training ends early

@@ -1,13 +1,12 @@
 """The `l3` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import argparse
-import inspect
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from launch import cli, configs, workdir
+from launch import cli, commands
 from launch.scores import format_accuracy
 
 _MODEL_HELP = "a workdir, an exported folder, or a shipped model: strings"
@@ -16,17 +15,13 @@ _DATA_HELP = "generated (the default), paper, tfds:NAME, or the path of a task f
 
 def train(args: argparse.Namespace) -> None:
     """Train a model, or resume the run in the workdir."""
-    config = configs.with_overrides(configs.load(args.config), args.overrides)
-    workdir.check_usable(args.workdir, config)
-    from launch import devices, loop
-    from launch.strings.training import make_experiment
 
-    devices.use_compilation_cache()
-    results = loop.train(
-        make_experiment(config, args.data), config, args.workdir, args.data, args.command_line
-    )
-    lines = [f"{split}: {format_accuracy(scores)}" for split, scores in results["scores"].items()]
-    cli.show(args, results, "\n".join([f"best checkpoint: step {results['step']}", *lines]))
+    def experiment(config: Any) -> Any:
+        from launch.strings.training import make_experiment
+
+        return make_experiment(config, args.data)
+
+    commands.train(args, experiment)
 
 
 def evaluate(args: argparse.Namespace) -> None:
@@ -51,32 +46,6 @@ def infer(args: argparse.Namespace) -> None:
     cli.show(args, report, format_report(report))
 
 
-def export(args: argparse.Namespace) -> None:
-    """Write a model as model.safetensors and model.json."""
-    from launch import models
-
-    model = models.load(args.model)
-    models.export(model, args.out)
-    cli.show(
-        args,
-        {"out": str(args.out), "step": model.step},
-        f"exported step {model.step} to {args.out}",
-    )
-
-
-def show_configs(args: argparse.Namespace) -> None:
-    """List the configs, or print every field of one."""
-    if args.name:
-        fields = configs.to_fields(configs.load(args.name))
-        cli.show(args, fields, json.dumps(fields, indent=2))
-    else:
-        summaries = {
-            name: (inspect.getdoc(preset) or "").split("\n")[0]
-            for name, preset in configs.PRESETS.items()
-        }
-        cli.show(args, summaries, "\n".join(f"{name}  {text}" for name, text in summaries.items()))
-
-
 def bench(args: argparse.Namespace) -> None:
     """Time the search, a training step and a whole `infer` command."""
     from launch import devices
@@ -98,16 +67,12 @@ def make_parser() -> cli.Parser:
         description="Learn a concept from a few examples by searching for its description.",
         epilog="--flagfile=FILE reads flags from a file, one on each line.",
     )
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    command = cli.add_command(commands, "train", train, overrides=True)
-    command.add_argument(
-        "--config", required=True, help="a name from `l3 configs`, or a .py or .json file"
-    )
-    command.add_argument("--workdir", required=True, type=Path, help="where the run is kept")
-    command.add_argument("--data", default="generated", help=_DATA_HELP)
+    command = cli.add_command(subcommands, "train", train, overrides=True)
+    commands.add_training_flags(command, "l3", _DATA_HELP)
 
-    command = cli.add_command(commands, "eval", evaluate, overrides=True)
+    command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
     command.add_argument("--model", required=True, help=_MODEL_HELP)
     command.add_argument("--data", default="generated", help=_DATA_HELP)
     command.add_argument("--split", default="test", choices=("train", "val", "test"))
@@ -123,7 +88,7 @@ def make_parser() -> cli.Parser:
         help="generate only rules and words that SOURCE's training split lacks",
     )
 
-    command = cli.add_command(commands, "infer", infer, overrides=True)
+    command = cli.add_command(subcommands, "infer", infer, overrides=True)
     command.add_argument("table", type=Path, help="CSV or TSV with the columns input and output")
     command.add_argument("--model", required=True, help=_MODEL_HELP)
     command.add_argument(
@@ -131,14 +96,9 @@ def make_parser() -> cli.Parser:
     )
     command.add_argument("--hypotheses", metavar="N", help="how many descriptions to draw")
 
-    command = cli.add_command(commands, "export", export)
-    command.add_argument("--model", required=True, help=_MODEL_HELP)
-    command.add_argument("--out", required=True, type=Path, help="the folder to write")
+    commands.add_export_and_configs(subcommands, _MODEL_HELP)
 
-    command = cli.add_command(commands, "configs", show_configs)
-    command.add_argument("name", nargs="?", help="a config's name or path")
-
-    command = cli.add_command(commands, "bench", bench, overrides=True)
+    command = cli.add_command(subcommands, "bench", bench, overrides=True)
     command.add_argument(
         "--model", default="strings", help="the trained model to time (default: strings)"
     )

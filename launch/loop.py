@@ -17,7 +17,7 @@ from ml_collections import ConfigDict
 from launch import devices, workdir
 from launch.checkpoints import Checkpoints
 from launch.errors import UserError
-from launch.experiment import Experiment, State
+from launch.experiment import Experiment, Scores, State
 from launch.files import read_json_object, write_json
 from launch.metrics import MetricsLog
 from launch.progress import progress_bar
@@ -100,7 +100,11 @@ def make_step(
     key = jax.random.fold_in(jax.random.key(seed), 1)
 
     def take_step(state: State, step: int) -> Any:
-        return compiled(state, experiment.batch(np.random.default_rng([seed, step])), key, step)
+        rng = np.random.default_rng([seed, step])
+        batch = (
+            experiment.batch(rng, step) if experiment.batch_takes_step else experiment.batch(rng)
+        )
+        return compiled(state, batch, key, step)
 
     return take_step
 
@@ -119,7 +123,7 @@ def _run_steps(
         done, state = 0, initial_state(experiment, config.seed)
     take_step = make_step(experiment, config.seed)
 
-    def validate(step: int, params: Any) -> None:
+    def validate(step: int, params: Any) -> Scores:
         scores = experiment.evaluate(params, "val")
         log.write(step, "val", scores)
         _log.info("step %d: validation %s %.4f", step, experiment.score, scores[experiment.score])
@@ -129,6 +133,7 @@ def _run_steps(
             step > leader.step and scores[experiment.score] >= leader.notes["val"][experiment.score]
         ):
             best.save(step, {"step": np.array(step, np.int32), "params": params}, {"val": scores})
+        return scores
 
     with (
         contextlib.closing(MetricsLog(folder, done)) as log,
@@ -137,7 +142,11 @@ def _run_steps(
         if not experiment.steps:
             validate(0, state["params"])
         window: list[dict[str, jax.Array]] = []
+        converged = experiment.has_converged(state)
         for step in range(done + 1, experiment.steps + 1):
+            if converged:
+                _log.info("stopped after step %d, since validation no longer improves", step - 1)
+                break
             state, metrics = take_step(state, step)
             # Stay at most one step ahead of the device, so that the time left is true.
             jax.block_until_ready(window[-1:])
@@ -152,8 +161,9 @@ def _run_steps(
                 log.write(step, "train", means)
                 bar.set_postfix(means, refresh=False)
             if validates:
-                validate(step, state["params"])
-            if saves:
+                state = experiment.review(state, validate(step, state["params"]))
+                converged = experiment.has_converged(state)
+            if saves or converged:
                 latest.save(step, state, {"wall_time": time.monotonic() - started})
     return time.monotonic() - started
 
@@ -168,6 +178,7 @@ def _finite_means(window: Sequence[dict[str, jax.Array]], last_step: int) -> dic
     for step, row in enumerate(rows, last_step - len(rows) + 1):
         if not all(map(math.isfinite, row.values())):
             raise UserError(
-                f"the loss is not finite at step {step}; try a lower config.optimizer.learning_rate"
+                f"the loss is not finite at step {step}; try a lower learning_rate in the config"
             )
-    return {name: float(np.mean([row[name] for row in rows])) for name in rows[0]}
+    names = sorted({name for row in rows for name in row})  # steps may differ in what they measure
+    return {name: float(np.mean([row[name] for row in rows if name in row])) for name in names}

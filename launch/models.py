@@ -27,18 +27,19 @@ class StoredModel:
     scores: dict[str, Any]
 
 
-def load(name: str | Path) -> StoredModel:
+def load(name: str | Path, program: str | None = None) -> StoredModel:
     """A shipped model's name wins over a folder of that name, which `./NAME` reaches."""
     shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{workdir.MODEL}"))
     folder = SHIPPED / name if name in shipped else Path(name)
-    if (folder / workdir.RUN).exists():
-        return _load_workdir(folder)
-    if (folder / workdir.MODEL).exists():
-        return _load_exported(folder)
+    for marker, read in (workdir.RUN, _load_workdir), (workdir.MODEL, _load_exported):
+        if (folder / marker).exists():
+            model = read(folder)
+            configs.check_program(model.config, name, program)
+            return model
     problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
+    own = [task for task in shipped if program in (None, configs.PROGRAMS.get(task))]
     raise UserError(
-        f"{name}: {problem}. "
-        f"A model is a workdir, an exported folder or one of: {', '.join(shipped)}"
+        f"{name}: {problem}. A model is a workdir, an exported folder or one of: {', '.join(own)}"
     )
 
 

@@ -8,20 +8,46 @@ import optax
 from ml_collections import ConfigDict
 
 
-def schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
-    """Rises over the warm-up, holds, then falls linearly toward 0 over the last `decay_share`."""
+def rate_share(settings: ConfigDict, steps: int) -> optax.Schedule:
+    """Rises to 1 over the warm-up, holds, then falls linearly over the last `decay_share`."""
 
-    def rate(step: jax.typing.ArrayLike) -> jax.Array:
+    def share(step: jax.typing.ArrayLike) -> jax.Array:
         rising = (step + 1) / (settings.warmup_steps + 1)
         falling = (steps - step) / max(1.0, settings.decay_share * steps)
-        return settings.learning_rate * jnp.minimum(1.0, jnp.minimum(rising, falling))
+        return jnp.minimum(1.0, jnp.minimum(rising, falling))
 
-    return rate
+    return share
+
+
+def schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
+    share = rate_share(settings, steps)
+    return lambda step: settings.learning_rate * share(step)
 
 
 def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
-    """AdamW, or Muon for the weight matrices and AdamW for the rest, at one rate."""
-    rate = schedule(settings, steps)
+    return _clipped_descent(settings, schedule(settings, steps))
+
+
+def at_constant_rate(settings: ConfigDict) -> optax.GradientTransformation:
+    """For a trainer that scales the updates itself."""
+    clip = clip_by_largest(settings.clip_largest) if settings.clip_largest else optax.identity()
+    return optax.chain(clip, _clipped_descent(settings, settings.learning_rate))
+
+
+def clip_by_largest(limit: float) -> optax.GradientTransformation:
+    """Scales all gradients alike, so that their infinity norm is at most `limit`."""
+
+    def clip(grads: optax.Updates, _: optax.Params | None) -> optax.Updates:
+        largest = optax.tree.norm(grads, ord="inf")
+        return optax.tree.scale(limit / jnp.maximum(largest, limit), grads)
+
+    return optax.stateless(clip)
+
+
+def _clipped_descent(
+    settings: ConfigDict, rate: optax.ScalarOrSchedule
+) -> optax.GradientTransformation:
+    """Adadelta with an L2 penalty, AdamW, or Muon for weight matrices and AdamW for the rest."""
     if settings.name == "muon":
         descent = optax.contrib.muon(
             rate,
@@ -31,6 +57,8 @@ def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransforma
             muon_weight_dimension_numbers=_mark_matrices,
             consistent_rms=0.2,  # the usual size of AdamW's updates
         )
+    elif settings.name == "adadelta":
+        descent = optax.adadelta(rate, weight_decay=settings.weight_decay)
     else:
         descent = optax.adamw(rate, b2=settings.b2, weight_decay=settings.weight_decay)
     clip = optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity()

@@ -1,7 +1,10 @@
+import functools
+import http.server
 import json
 import os
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,17 +45,40 @@ def compilation_cache(tmp_path_factory):
         yield
 
 
+def run_here(main, capsys, *words):
+    capsys.readouterr()
+    status = main([str(word) for word in words])
+    return Outcome(status, *capsys.readouterr())
+
+
 @pytest.fixture
 def l3(capsys):
     """Runs the command in this process."""
     from launch.l3 import main
 
-    def run(*words):
-        capsys.readouterr()
-        status = main([str(word) for word in words])
-        return Outcome(status, *capsys.readouterr())
+    return functools.partial(run_here, main, capsys)
 
-    return run
+
+@pytest.fixture
+def tree(capsys):
+    """Runs `latent-tree` in this process."""
+    from launch.tree import main
+
+    return functools.partial(run_here, main, capsys)
+
+
+@pytest.fixture
+def loopback(tmp_path, monkeypatch):
+    """A folder and the address that serves it, with TFDS kept apart from the user's data."""
+    from tensorflow_datasets.core import constants
+
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(constants, "DATA_DIR", str(tmp_path / "tfds"))
+        yield tmp_path, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture(scope="session")
@@ -80,10 +106,19 @@ def shipped():
     return load_model("strings")
 
 
+def outside_file(variable, name):
+    """Public data, which is not part of the project."""
+    path = Path(os.environ.get(variable, ROOT / name))
+    if not path.exists():
+        pytest.skip(f"set {variable} to the path of {name}")
+    return path
+
+
 @pytest.fixture
 def corpus():
-    """The paper's corpus, which is not part of the project."""
-    path = Path(os.environ.get("L3_CORPUS", ROOT / "corpus.json"))
-    if not path.exists():
-        pytest.skip("set L3_CORPUS to the path of the paper's corpus.json")
-    return path
+    return outside_file("L3_CORPUS", "corpus.json")
+
+
+@pytest.fixture
+def listops_test():
+    return outside_file("LISTOPS_TEST", "test_d20s.tsv")

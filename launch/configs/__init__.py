@@ -11,7 +11,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.configs import strings
+from launch.configs import listops, strings
 from launch.configs.requirements import Requirement
 from launch.errors import UserError, suggest
 from launch.files import read_json_object
@@ -20,19 +20,43 @@ PRESETS: dict[str, Callable[[], ConfigDict]] = {
     "strings/paper": strings.paper,
     "strings/quick": strings.quick,
     "strings/smoke": strings.smoke,
+    "listops/paper": listops.paper,
+    "listops/quick": listops.quick,
+    "listops/smoke": listops.smoke,
 }
-_REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {"strings": strings.REQUIREMENTS}
+PROGRAMS = {"strings": "l3", "listops": "latent-tree"}  # the command that runs each task
+_REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {
+    "strings": strings.REQUIREMENTS,
+    "listops": listops.REQUIREMENTS,
+}
 
 
-def load(name: str) -> ConfigDict:
+def load(name: str, program: str | None = None) -> ConfigDict:
     """A preset, a JSON file such as a workdir's, or a Python file that defines `get_config()`."""
+    return check_program(_load(name, program), name, program)
+
+
+def preset_names(program: str | None) -> list[str]:
+    return [name for name in PRESETS if program in (None, PROGRAMS[name.split("/")[0]])]
+
+
+def check_program(config: ConfigDict, name: object, program: str | None) -> ConfigDict:
+    """Refuses a config or a model that belongs to the other command."""
+    if program not in (None, PROGRAMS[config.task]):
+        raise UserError(f"{name} is for the task {config.task}; use `{PROGRAMS[config.task]}`")
+    return config
+
+
+def _load(name: str, program: str | None) -> ConfigDict:
     if name in PRESETS:
         return PRESETS[name]().lock()
     path = Path(name)
     if path.suffix == ".json":
         return from_fields(read_json_object(path))
     if path.suffix != ".py":
-        raise UserError(f"there is no config named {name!r}. {suggest(name, PRESETS)}")
+        raise UserError(
+            f"there is no config named {name!r}. {suggest(name, preset_names(program))}"
+        )
     try:
         fields = runpy.run_path(name)["get_config"]().to_dict()
     except Exception as error:  # the user's own code, which may raise anything
@@ -77,6 +101,17 @@ def with_overrides(config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDi
             return text
 
     return with_values(config, {name: parse(name, text) for name, text in overrides.items()})
+
+
+def after_training(
+    config: ConfigDict, overrides: Mapping[str, str], free: tuple[str, ...]
+) -> ConfigDict:
+    """A stored model's config, with overrides of the fields whose names start as `free` says."""
+    config = with_overrides(config, overrides)
+    for field in overrides:
+        if not field.startswith(free):
+            raise UserError(f"config.{field} was fixed by training, and cannot be set now")
+    return config
 
 
 def with_values(config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:

@@ -21,12 +21,16 @@ POSITIVE = Requirement("more than 0", lambda value: value > 0)
 SHARE = between(0, 1)
 
 # For the fields that every task has.
-COMMON = {
+LOOP = {
     "batch_size": POSITIVE,
     "eval_batch_size": POSITIVE,
     "log_every": POSITIVE,
     "eval_every": POSITIVE,
     "checkpoint_every": POSITIVE,
+}
+# With those of a task that has one optimiser.
+COMMON = {
+    **LOOP,
     "optimizer.name": one_of("adamw", "muon"),
     "optimizer.decay_share": SHARE,
     "optimizer.b2": between(0, 0.99999),

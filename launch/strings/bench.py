@@ -28,7 +28,7 @@ def measure(
     model: str, config_name: str, source: str, overrides: Mapping[str, str], repeats: int
 ) -> dict[str, Any]:
     """Times a trained model, and a config's training step and search from fresh weights."""
-    config = configs.with_overrides(configs.load(config_name), overrides)
+    config = configs.with_overrides(configs.load(config_name, "l3"), overrides)
     trained, trained_config, _ = open_model(model, {})
     if repeats < 1:
         raise UserError("--repeats must be at least 1")

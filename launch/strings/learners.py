@@ -15,7 +15,6 @@ from l3_jax.strings.methods import Method, SearchSettings
 from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.vocabulary import FIRST_LETTER, Vocabulary
 from launch import configs, devices, models
-from launch.errors import UserError
 
 _FREE_AFTER_TRAINING = ("seed", "eval_batch_size", "search.", "data.", "multitask.fit_")
 
@@ -46,11 +45,8 @@ def open_model(
     name: str | Path, overrides: Mapping[str, str]
 ) -> tuple[Learner, ConfigDict, models.StoredModel]:
     """A stored model ready for use, and its config with the overrides."""
-    stored = models.load(name)
-    config = configs.with_overrides(stored.config, overrides)
-    for field in overrides:
-        if not field.startswith(_FREE_AFTER_TRAINING):
-            raise UserError(f"config.{field} was fixed by training, and cannot be set now")
+    stored = models.load(name, "l3")
+    config = configs.after_training(stored.config, overrides, _FREE_AFTER_TRAINING)
     words = stored.vocabulary
     vocabulary = Vocabulary(tuple(words["letters"]), tuple(words["words"]), config.language)
     return make_learner(config, vocabulary, stored.params), config, stored

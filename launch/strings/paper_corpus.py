@@ -1,18 +1,14 @@
 """The paper's corpus as a TFDS data set, prepared and read without TensorFlow."""
 
-import contextlib
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import requests
 import tensorflow_datasets as tfds
-from tensorflow_datasets.core import read_only_builder
-from tensorflow_datasets.core.download import checksums, download_manager, util
+from tensorflow_datasets.core.download import checksums
 
 from l3_jax.strings.tasks import Task
-from launch.errors import UserError
+from launch import datasets
 from launch.strings.task_files import parse_record, read_tasks
 
 URL = "https://raw.githubusercontent.com/jacobandreas/l3/e1748ef42f37d3eff090223e413465440b2daa12/data/re2/corpus.json"
@@ -72,34 +68,15 @@ class L3StringEditing(tfds.core.GeneratorBasedBuilder):
 def load_paper_corpus() -> dict[str, list[Task]]:
     """Downloads, checks and prepares the corpus on first use, in TFDS_DATA_DIR."""
     builder = L3StringEditing(file_format="array_record")
-    settings = tfds.download.DownloadConfig(force_checksums_validation=True, try_download_gcs=False)
-    advice = f"Fetch {URL} yourself and pass its path as --data"
-    try:
-        with contextlib.redirect_stdout(sys.stderr):
-            builder.download_and_prepare(download_config=settings)
-    except download_manager.NonMatchingChecksumError:
-        raise UserError(
-            f"the downloaded corpus is damaged: its checksum is wrong. {advice}"
-        ) from None
-    except (requests.RequestException, util.DownloadError) as error:
-        raise UserError(
-            f"the corpus could not be downloaded ({type(error).__name__}). {advice}"
-        ) from None
+    datasets.prepare(
+        builder, "corpus", f"Fetch {URL} yourself and pass its path as --data", check=True
+    )
     return _read(builder)
 
 
 def load_prepared(name: str) -> dict[str, list[Task]]:
     """A data set in TFDS_DATA_DIR that has the corpus's features. It uses no network."""
-    try:
-        return _read(read_only_builder.builder_from_files(name))
-    except tfds.core.DatasetNotFoundError:
-        raise UserError(
-            f"tfds:{name}: no data set of that name is prepared in TFDS_DATA_DIR"
-        ) from None
-    except (KeyError, ValueError, NotImplementedError) as error:
-        raise UserError(
-            f"tfds:{name}: not array_record data with inputs and outputs as text: {error!r}"
-        ) from None
+    return datasets.read_prepared(name, _read, "inputs and outputs as text")
 
 
 def _read(builder: tfds.core.DatasetBuilder) -> dict[str, list[Task]]:

@@ -120,3 +120,13 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
     with pytest.raises(UserError, match="not finite at step 13"):
         train(tmp_path, update=diverging)
     assert [path.name for path in (tmp_path / "checkpoints/latest").iterdir()] == ["10"]
+
+
+def test_a_converged_run_stops_and_stays_stopped(tmp_path):
+    changes = {
+        "review": lambda state, scores: {**state, "drift": jnp.float32(scores["accuracy"])},
+        "has_converged": lambda state: state["drift"] == -4,
+    }
+    assert train(tmp_path, **changes)["step"] == 8
+    (tmp_path / "results.json").unlink()
+    assert train(tmp_path, update=None, **changes)["step"] == rows(tmp_path)[-1]["step"] == 8

@@ -1,13 +1,9 @@
 """The TFDS builder, against a server on loopback."""
 
-import functools
 import hashlib
-import http.server
 import json
-import threading
 
 import pytest
-from tensorflow_datasets.core import constants
 
 from l3_jax.strings import Task
 from launch import UserError
@@ -35,20 +31,13 @@ EXPECTED = {
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
+def served(loopback, monkeypatch):
     """The path of the file that the builder downloads."""
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(constants, "DATA_DIR", str(tmp_path / "tfds"))
-        monkeypatch.setattr(
-            paper_corpus, "URL", f"http://127.0.0.1:{server.server_port}/corpus.json"
-        )
-        monkeypatch.setattr(paper_corpus, "SIZE", len(CONTENT))
-        monkeypatch.setattr(paper_corpus, "SHA256", hashlib.sha256(CONTENT).hexdigest())
-        yield tmp_path / "corpus.json"
-        server.shutdown()
+    folder, address = loopback
+    monkeypatch.setattr(paper_corpus, "URL", f"{address}/corpus.json")
+    monkeypatch.setattr(paper_corpus, "SIZE", len(CONTENT))
+    monkeypatch.setattr(paper_corpus, "SHA256", hashlib.sha256(CONTENT).hexdigest())
+    return folder / "corpus.json"
 
 
 def test_downloads_once_and_reads_as_the_file_does(served, capsys):

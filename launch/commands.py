@@ -1,0 +1,76 @@
+"""The subcommands and flags that `l3` and `latent-tree` share."""
+
+import argparse
+import inspect
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ml_collections import ConfigDict
+
+from launch import cli, configs, workdir
+from launch.scores import format_accuracy
+
+if TYPE_CHECKING:
+    from launch.experiment import Experiment
+
+
+def chosen_config(args: argparse.Namespace) -> ConfigDict:
+    return configs.with_overrides(configs.load(args.config, args.program), args.overrides)
+
+
+def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Experiment"]) -> None:
+    config = chosen_config(args)
+    workdir.check_usable(args.workdir, config)
+    from launch import devices, loop
+
+    devices.use_compilation_cache()
+    results = loop.train(
+        make_experiment(config), config, args.workdir, args.data, args.command_line
+    )
+    lines = [f"{split}: {format_accuracy(scores)}" for split, scores in results["scores"].items()]
+    cli.show(args, results, "\n".join([f"best checkpoint: step {results['step']}", *lines]))
+
+
+def export(args: argparse.Namespace) -> None:
+    """Write a model as model.safetensors and model.json."""
+    from launch import models
+
+    model = models.load(args.model, args.program)
+    models.export(model, args.out)
+    cli.show(
+        args,
+        {"out": str(args.out), "step": model.step},
+        f"exported step {model.step} to {args.out}",
+    )
+
+
+def show_configs(args: argparse.Namespace) -> None:
+    """List the configs, or print every field of one."""
+    if args.name:
+        fields = configs.to_fields(configs.load(args.name))
+        cli.show(args, fields, json.dumps(fields, indent=2))
+    else:
+        summaries = {
+            name: (inspect.getdoc(configs.PRESETS[name]) or "").split("\n")[0]
+            for name in configs.preset_names(args.program)
+        }
+        cli.show(args, summaries, "\n".join(f"{name}  {text}" for name, text in summaries.items()))
+
+
+def add_training_flags(command: cli.Parser, program: str, data_help: str) -> None:
+    command.add_argument(
+        "--config", required=True, help=f"a name from `{program} configs`, or a .py or .json file"
+    )
+    command.add_argument("--workdir", required=True, type=Path, help="where the run is kept")
+    command.add_argument("--data", default="generated", help=data_help)
+
+
+def add_export_and_configs(commands: Any, model_help: str) -> None:
+    command = cli.add_command(commands, "export", export)
+    command.add_argument("--model", required=True, help=model_help)
+    command.add_argument("--out", required=True, type=Path, help="the folder to write")
+
+    command = cli.add_command(commands, "configs", show_configs)
+    command.add_argument("name", nargs="?", help="a config's name or path")

@@ -1,0 +1,1 @@
+"""ListOps: its files, its experiment and its commands."""

@@ -1,0 +1,64 @@
+"""Users' ListOps files."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from launch.errors import UserError
+from launch.files import read_text
+from launch.tables import read_table
+from tree_jax.tasks.listops.expressions import TOKENS, Example, read_expression, value
+
+_log = logging.getLogger(__name__)
+_DIGITS = TOKENS[:10]
+_NO_LABEL = ("-", "-1")
+
+
+def read_examples(path: Path) -> list[Example]:
+    """Rows of label and expression."""
+    rows = read_table(path, ("label", "expression"))
+    return to_examples(str(path), ((f"line {line}", *cells) for line, cells in rows))
+
+
+def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
+    """From each row's place, label and expression. Rows labelled - or -1 are counted, not kept."""
+    examples, unlabelled, wrong = [], 0, []
+    for place, label, text in rows:
+        if label in _NO_LABEL:
+            unlabelled += 1
+            continue
+        if label not in _DIGITS:
+            raise UserError(
+                f"{source}, {place}: the label must be a digit, not {label[:20]!r}. A row is a "
+                "label, a tab and an expression; a header must name them label and expression"
+            )
+        examples.append(Example(read_tokens(text, f"{source}, {place}"), int(label)))
+        if value(examples[-1].tokens) != int(label):
+            wrong.append(place)
+    if not examples:
+        raise UserError(f"{source}: no row has a label")
+    if unlabelled:
+        _log.info("%s: left out %d rows labelled - or -1", source, unlabelled)
+    if wrong:
+        _log.info(
+            "%s: %d labels are not their expression's value (first: %s); they are used as given",
+            *(source, len(wrong), wrong[0]),
+        )
+    return examples
+
+
+def read_lines(path: Path) -> list[tuple[str, str]]:
+    """The place and the expression of each line that is not blank, less any label and tab."""
+    found = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        label, _, rest = (part.strip() for part in line.partition("\t"))
+        if text := rest if rest and label in (*_DIGITS, *_NO_LABEL) else line.strip():
+            found.append((f"{path}, line {number}", text))
+    return found
+
+
+def read_tokens(text: str, place: str) -> bytes:
+    try:
+        return read_expression(text)
+    except ValueError as error:
+        raise UserError(f"{place}: {error}") from None
