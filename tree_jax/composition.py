@@ -6,6 +6,7 @@ numbered too: first the n leaves, then node n + t for merge t.
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -14,6 +15,7 @@ from jaxtyping import Array, Float, Int
 Cell = Callable[[jax.Array, jax.Array], jax.Array]  # takes leading batch axes
 Order = Int[Array, "*batch n-1"]
 NO_NODE = -1
+T = TypeVar("T")
 
 
 def merge_windows(order: Order, length: Int[Array, ""]) -> Int[Array, "n-1 4"]:
@@ -38,23 +40,27 @@ def merge_windows(order: Order, length: Int[Array, ""]) -> Int[Array, "n-1 4"]:
     return jax.lax.scan(merge, jnp.stack([tokens, tokens], 1), (order, n + tokens[:-1]))[1]
 
 
-def compose_nodes(
-    cell: Cell, leaves: Float[Array, "n node"], children: Int[Array, "n-1 2"]
-) -> Float[Array, "2*n-1 node"]:
-    """Every node of the tree, by number."""
+def grow(
+    step: Callable[[jax.Array], tuple[jax.Array, T]],
+    leaves: Float[Array, "n node"],
+    inputs: Int[Array, "n-1 k"],
+) -> tuple[Float[Array, "2*n-1 node"], T]:
+    """Every node of a tree, by number, and what else `step` gives at each merge.
+
+    `step` makes the next node from the k nodes that `inputs` names.
+    """
     n = len(leaves)
-    cell = jax.checkpoint(cell, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
 
-    def merge(nodes: jax.Array, step: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, None]:
-        pair, parent = step
-        nodes, (left, right) = _read(nodes, pair)
-        return _write_once(nodes, cell(left, right), parent), None
+    def merge(nodes: jax.Array, numbers: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, T]:
+        nodes, given = _read(nodes, numbers[0])
+        parent, record = keep_only_products(step)(given)
+        return _write_once(nodes, parent, numbers[1]), record
 
-    nodes = jnp.concatenate([leaves, jnp.zeros_like(leaves[1:])])
     # The maximum changes no value, but makes the numbers an array under vmap. With a scalar index,
     # XLA on a CPU copies the whole table at each merge of the backward pass.
-    parents = jnp.maximum(n + jnp.arange(n - 1), children[:, 0])
-    return jax.lax.scan(merge, nodes, (children, parents))[0]
+    parents = jnp.maximum(n + jnp.arange(n - 1), inputs[:, 0])
+    nodes = jnp.concatenate([leaves, jnp.zeros_like(leaves[1:])])
+    return jax.lax.scan(merge, nodes, (inputs, parents))
 
 
 def compose(
@@ -63,8 +69,14 @@ def compose(
     """The root of the tree over the first `length` leaves."""
     if len(leaves) == 1:
         return leaves[0]
-    nodes = compose_nodes(cell, leaves, merge_windows(order, length)[:, 1:3])
+    children = merge_windows(order, length)[:, 1:3]
+    nodes, _ = grow(lambda pair: (cell(*pair), None), leaves, children)
     return rows(nodes, jnp.where(length > 1, len(leaves) + length - 2, 0))
+
+
+def keep_only_products(step: Callable[..., T]) -> Callable[..., T]:
+    """For a scan's body. Redoing the rest for the gradient is faster than storing it."""
+    return jax.checkpoint(step, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
 
 
 def rows(table: jax.Array, indices: jax.Array) -> jax.Array:

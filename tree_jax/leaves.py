@@ -6,6 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from tree_jax.cells import sigmoid
+from tree_jax.composition import keep_only_products
 
 LEAF_KINDS = ("affine", "lstm", "bilstm", "conv")
 
@@ -40,24 +41,29 @@ class Leaves(nn.Module):
 
 
 class LSTM(nn.Module):
-    """An LSTM with a learned first state. All inputs are projected at once, before the scan."""
+    """An LSTM with a learned first state."""
 
     width: int
 
     @nn.compact
     def __call__(self, inputs: Float[Array, "n e"]) -> Float[Array, "n width"]:
-        size = 4 * self.width
-        projected = nn.Dense(size, kernel_init=nn.initializers.xavier_uniform(), name="input")
-        kernel = self.param("recurrent_kernel", nn.initializers.orthogonal(), (self.width, size))
-        first = self.param("first_state", nn.initializers.zeros, (2, self.width))
+        size, initializers = 4 * self.width, nn.initializers
+        of_input = self.param(
+            "input_kernel", initializers.xavier_uniform(), (inputs.shape[1], size)
+        )
+        of_state = self.param("state_kernel", initializers.orthogonal(), (self.width, size))
+        bias = self.param("bias", initializers.zeros, (size,))
+        first = self.param("first_state", initializers.zeros, (2, self.width))
+        kernel = jnp.concatenate([of_input, of_state])
 
+        @keep_only_products
         def step(
             state: tuple[jax.Array, jax.Array], x: jax.Array
         ) -> tuple[tuple[jax.Array, jax.Array], jax.Array]:
             h, c = state
-            i, f, g, o = jnp.split(x + h @ kernel, 4)
+            i, f, g, o = jnp.split(jnp.concatenate([x, h]) @ kernel + bias, 4)
             c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
             h = sigmoid(o) * jnp.tanh(c)
             return (h, c), h
 
-        return jax.lax.scan(step, (first[0], first[1]), projected(inputs))[1]
+        return jax.lax.scan(step, (first[0], first[1]), inputs)[1]

@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from tree_jax.composition import NO_NODE, Cell, Order, compose_nodes, merge_windows, rows, set_rows
+from tree_jax.composition import NO_NODE, Cell, Order, grow, merge_windows, rows, set_rows
 
 Score = Callable[[jax.Array], jax.Array]  # of candidates, with leading batch axes
 _Search = tuple[jax.Array, jax.Array, jax.Array]
@@ -69,14 +69,16 @@ def replay(
     n = len(leaves)
     if n == 1:
         return Replay(jnp.zeros(()), jnp.zeros(()))
-    windows = merge_windows(order, length)
-    nodes = compose_nodes(cell, leaves, windows[:, 1:3])
 
-    # Each candidate is listed once, under the merge that ends it: taken, or lost on either side.
-    lefts, rights = windows[:, :3], windows[:, 1:]
-    lost = cell(rows(nodes, lefts[:, ::2].ravel()), rows(nodes, rights[:, ::2].ravel()))
-    taken, (lost_before, lost_after) = score(nodes[n:]), score(lost).reshape(-1, 2).T
-    scores = jnp.concatenate([lost_before, taken, lost_after])
+    # Each candidate is scored once, at the merge that ends it: taken, or lost on either side.
+    def merge(window: jax.Array) -> tuple[jax.Array, jax.Array]:
+        candidates = cell(window[:-1], window[1:])
+        return candidates[1], score(candidates)
+
+    windows = merge_windows(order, length)
+    lefts, rights = windows[:, :-1], windows[:, 1:]
+    _, by_merge = grow(merge, leaves, windows)
+    scores, taken = by_merge.T.ravel(), by_merge[:, 1]
     steps = jnp.arange(n - 1)
     exists = (lefts != NO_NODE) & (rights != NO_NODE) & (steps < length - 1)[:, None]
     starts = (jnp.maximum(lefts, rights) - n + 1).T.ravel()
