@@ -1,17 +1,18 @@
 """Users' ListOps files."""
 
 import logging
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from launch.errors import UserError
 from launch.files import read_text
 from launch.tables import read_table
-from tree_jax.tasks.listops.expressions import TOKENS, Example, read_expression, value
+from tree_jax.tasks.listops.expressions import Example, read_expression, value
 
 _log = logging.getLogger(__name__)
-_DIGITS = TOKENS[:10]
-_NO_LABEL = ("-", "-1")
+# A spreadsheet may save the label 9 as 9.0 or 9E+00.
+_LABEL = re.compile(r"(?P<digit>[0-9])(\.0*)?([eE]\+?0+)?|-(1(\.0*)?)?")
 
 
 def read_examples(path: Path) -> list[Example]:
@@ -24,16 +25,17 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
     """From each row's place, label and expression. Rows labelled - or -1 are counted, not kept."""
     examples, unlabelled, wrong = [], 0, []
     for place, label, text in rows:
-        if label in _NO_LABEL:
-            unlabelled += 1
-            continue
-        if label not in _DIGITS:
+        if not (found := _LABEL.fullmatch(label)):
             raise UserError(
                 f"{source}, {place}: the label must be a digit, not {label[:20]!r}. A row is a "
                 "label, a tab and an expression; a header must name them label and expression"
             )
-        examples.append(Example(read_tokens(text, f"{source}, {place}"), int(label)))
-        if value(examples[-1].tokens) != int(label):
+        if not found["digit"]:
+            unlabelled += 1
+            continue
+        example = Example(read_tokens(text, f"{source}, {place}"), int(found["digit"]))
+        examples.append(example)
+        if value(example.tokens) != example.label:
             wrong.append(place)
     if not examples:
         raise UserError(f"{source}: no row has a label")
@@ -52,7 +54,7 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
     found = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         label, _, rest = (part.strip() for part in line.partition("\t"))
-        if text := rest if rest and label in (*_DIGITS, *_NO_LABEL) else line.strip():
+        if text := rest if rest and _LABEL.fullmatch(label) else line.strip():
             found.append((f"{path}, line {number}", text))
     return found
 

@@ -30,6 +30,7 @@ def inputs(examples):
         CLEAN,
         "4\t( ( ( [MIN 4 ) 7 ) ] )\n7\t7",
         '\ufeffExpression,Label\r\n"[min 4, 7]",4\r\n\r\n7,7\r\n',
+        "4.0\t[MIN 4 7 ]\n7.00E+00\t7\n-1.0\t2\n",
         "-1\t[MAX 1 2 ]\n" + CLEAN + "-\t3\n",
     ],
 )
@@ -43,6 +44,7 @@ def test_files_as_users_save_them(tmp_path, text):
     [
         (CLEAN + "2\t[MAX 1 x ]", "line 3: character 8: 'x'"),
         ("[MIN 4 7 ]\n", "line 1: the label must be a digit"),
+        ("4.5\t7\n", "line 1: the label must be a digit"),
         ("4\t\n", "line 1: the expression is empty"),
         ("-\t3\n", "no row has a label"),
     ],
