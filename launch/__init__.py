@@ -3,7 +3,7 @@
 Importing this package, or asking a command for `--help`, does not import JAX.
 """
 
-from launch.api import load_model
+from launch.api import load_image, load_model
 from launch.errors import UserError
 
-__all__ = ["UserError", "load_model"]
+__all__ = ["UserError", "load_image", "load_model"]

@@ -1,22 +1,32 @@
-"""Opening a trained model from Python."""
+"""Opening a trained model, and a picture for it, from Python."""
 
 from pathlib import Path
 from typing import Any
-
-from launch import configs
 
 
 def load_model(name: str | Path) -> Any:
     """Opens a workdir, an exported folder or a shipped model.
 
-    A strings model is for `l3_jax.strings.infer`. A ListOps model has a `parse` method.
+    An L³ model is for its task's `infer`, in `l3_jax`. A ListOps model has a `parse` method.
     """
     from launch import models  # imports JAX, which `--help` must not
 
-    if configs.PROGRAMS[models.load(name).config.task] == "l3":
+    task = models.task_of(name)
+    if task == "strings":
         from launch.strings import learners
 
         return learners.open_model(name, {})[0]
+    if task == "shapes":
+        from launch.shapes.learners import open_model
+
+        return open_model(models.load(name), {})[0]
     from launch.listops import model
 
     return model.open_model(name, {})[0]
+
+
+def load_image(path: str | Path) -> Any:
+    """A PNG or JPEG file as the array that `l3_jax.shapes.infer` takes."""
+    from launch.shapes.images import read_image
+
+    return read_image(Path(path))

@@ -42,6 +42,13 @@ def show(args: argparse.Namespace, value: Any, text: str) -> None:
     print(json.dumps(value, ensure_ascii=False) if args.json else text)
 
 
+def refuse_flags(args: argparse.Namespace, subject: str, *names: str) -> None:
+    """For flags that only other tasks take, and that are None unless given."""
+    for name in names:
+        if getattr(args, name) is not None:
+            raise UserError(f"--{name} does not apply to {subject}")
+
+
 def run(parser: Parser, argv: Sequence[str] | None) -> int:
     """Runs the subcommand that the arguments name, and gives the exit status."""
     gc.set_threshold(100_000)  # importing and tracing JAX make many objects and little garbage

@@ -4,61 +4,55 @@ import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from launch import cli, commands
-from launch.scores import format_accuracy
+from launch.errors import UserError
 
-_MODEL_HELP = "a workdir, an exported folder, or a shipped model: strings"
-_DATA_HELP = "generated (the default), paper, tfds:NAME, or the path of a task file"
+_MODEL_HELP = "a workdir, an exported folder, or a shipped model: strings or shapes"
+_DATA_HELP = "generated (the default), paper, tfds:NAME, or a path"
 
 
 def train(args: argparse.Namespace) -> None:
     """Train a model, or resume the run in the workdir."""
-
-    def experiment(config: Any) -> Any:
-        from launch.strings.training import make_experiment
-
-        return make_experiment(config, args.data)
-
-    commands.train(args, experiment)
+    commands.train(args, lambda config: _commands_of(config.task).experiment(config, args))
 
 
 def evaluate(args: argparse.Namespace) -> None:
     """Score a model on a split of a data set."""
-    from launch import devices
-    from launch.strings.evaluate import evaluate_model
-
-    devices.use_compilation_cache()
-    report = evaluate_model(
-        args.model, args.data, args.split, _overrides(args), args.oracle, args.unseen_in
-    )
-    cli.show(args, report, f"{report['split']}: {format_accuracy(report)}")
+    cli.show(args, *_prepare(args).evaluate(args))
 
 
 def infer(args: argparse.Namespace) -> None:
-    """Work out the rule behind a table's finished rows, and fill in the others."""
-    from launch import devices
-    from launch.strings.fill_table import fill_table, format_report
-
-    devices.use_compilation_cache()
-    report = fill_table(args.model, args.table, args.description, _overrides(args))
-    cli.show(args, report, format_report(report))
+    """Describe what some examples have in common, and apply that to new inputs."""
+    cli.show(args, *_prepare(args).infer(args))
 
 
 def bench(args: argparse.Namespace) -> None:
-    """Time the search, a training step and a whole `infer` command."""
-    from launch import devices
-    from launch.strings.bench import format_rows, measure
+    """Time the work of a model's task."""
+    if args.repeats < 1:
+        raise UserError("--repeats must be at least 1")
+    cli.show(args, *_prepare(args).bench(args))
 
+
+def _prepare(args: argparse.Namespace) -> ModuleType:
+    """The commands of the model's task."""
+    from launch import devices, models
+
+    if getattr(args, "hypotheses", None) is not None:
+        args.overrides["search.hypotheses"] = args.hypotheses
     devices.use_compilation_cache()
-    report = measure(args.model, args.config, args.data, args.overrides, args.repeats)
-    cli.show(args, report, format_rows(report))
+    return _commands_of(models.task_of(args.model, args.program))
 
 
-def _overrides(args: argparse.Namespace) -> dict[str, str]:
-    shorthand = {} if args.hypotheses is None else {"search.hypotheses": args.hypotheses}
-    return {**args.overrides, **shorthand}
+def _commands_of(task: str) -> ModuleType:
+    if task == "shapes":
+        import launch.shapes.commands
+
+        return launch.shapes.commands
+    import launch.strings.commands
+
+    return launch.strings.commands
 
 
 def make_parser() -> cli.Parser:
@@ -79,17 +73,27 @@ def make_parser() -> cli.Parser:
     command.add_argument("--hypotheses", metavar="N", help="how many descriptions to draw")
     command.add_argument(
         "--oracle",
-        choices=("description", "engine"),
-        help="follow each task's true description, or run the hypotheses with a regex engine",
+        choices=("description", "engine", "bayes"),
+        help="follow each task's true description; run the hypotheses with a regex engine "
+        "(strings); or give the ceiling for the data (shapes)",
     )
     command.add_argument(
         "--unseen_in",
         metavar="SOURCE",
-        help="generate only rules and words that SOURCE's training split lacks",
+        help="strings: generate only rules and words that SOURCE's training split lacks",
     )
 
     command = cli.add_command(subcommands, "infer", infer, overrides=True)
-    command.add_argument("table", type=Path, help="CSV or TSV with the columns input and output")
+    command.add_argument(
+        "files",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="strings: a CSV or TSV with the columns input and output; shapes: example images",
+    )
+    command.add_argument(
+        "--query", nargs="+", action="extend", type=Path, metavar="IMAGE", help="images to judge"
+    )
     command.add_argument("--model", required=True, help=_MODEL_HELP)
     command.add_argument(
         "--description", metavar="TEXT", help="apply this wording, and search for none"
@@ -102,9 +106,7 @@ def make_parser() -> cli.Parser:
     command.add_argument(
         "--model", default="strings", help="the trained model to time (default: strings)"
     )
-    command.add_argument(
-        "--config", default="strings/paper", help="the config to time (default: strings/paper)"
-    )
+    command.add_argument("--config", help="strings: the config to time (default: strings/paper)")
     command.add_argument("--data", default="generated", help=_DATA_HELP)
     command.add_argument("--repeats", default=30, type=int, help="tasks searched, and steps taken")
     return parser

@@ -28,14 +28,31 @@ class StoredModel:
 
 
 def load(name: str | Path, program: str | None = None) -> StoredModel:
+    folder = _locate(name, program)
+    model = (_load_workdir if (folder / workdir.RUN).exists() else _load_exported)(folder)
+    configs.check_program(model.config, name, program)
+    return model
+
+
+def task_of(name: str | Path, program: str | None = None) -> str:
+    """It reads no weights."""
+    folder = _locate(name, program)
+    if (folder / workdir.RUN).exists():
+        workdir.read_record(folder / workdir.RUN)
+        config = configs.load(str(folder / workdir.CONFIG))
+    else:
+        config = configs.from_fields(
+            workdir.read_record(folder / workdir.MODEL, "config")["config"]
+        )
+    return str(configs.check_program(config, name, program).task)
+
+
+def _locate(name: str | Path, program: str | None) -> Path:
     """A shipped model's name wins over a folder of that name, which `./NAME` reaches."""
     shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{workdir.MODEL}"))
     folder = SHIPPED / name if name in shipped else Path(name)
-    for marker, read in (workdir.RUN, _load_workdir), (workdir.MODEL, _load_exported):
-        if (folder / marker).exists():
-            model = read(folder)
-            configs.check_program(model.config, name, program)
-            return model
+    if (folder / workdir.RUN).exists() or (folder / workdir.MODEL).exists():
+        return folder
     problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
     own = [task for task in shipped if program in (None, configs.PROGRAMS.get(task))]
     raise UserError(

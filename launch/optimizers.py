@@ -1,11 +1,16 @@
 """A config's `optimizer` section as an optax transformation."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import optax
 from ml_collections import ConfigDict
+
+from launch.experiment import State
+
+Metrics = dict[str, jax.Array]
 
 
 def rate_share(settings: ConfigDict, steps: int) -> optax.Schedule:
@@ -26,6 +31,30 @@ def schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
 
 def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
     return _clipped_descent(settings, schedule(settings, steps))
+
+
+def descent(
+    optimizer: optax.GradientTransformation,
+    initial_params: Callable[[jax.Array], Any],
+    losses: Callable[[Any, Any, jax.Array], Metrics],
+) -> tuple[Callable[[jax.Array], State], Callable[[State, Any, jax.Array], tuple[State, Metrics]]]:
+    """An experiment's `init` and `update`, which lower `losses(params, batch, key)["loss"]`."""
+
+    def init(key: jax.Array) -> State:
+        params = initial_params(key)
+        return {"params": params, "optimizer": optimizer.init(params)}
+
+    def update(state: State, batch: Any, key: jax.Array) -> tuple[State, Metrics]:
+        def loss(params: Any) -> tuple[jax.Array, Metrics]:
+            metrics = losses(params, batch, key)
+            return metrics["loss"], metrics
+
+        grads, metrics = jax.grad(loss, has_aux=True)(state["params"])
+        changes, moments = optimizer.update(grads, state["optimizer"], state["params"])
+        params = optax.apply_updates(state["params"], changes)
+        return {"params": params, "optimizer": moments}, metrics
+
+    return init, update
 
 
 def at_constant_rate(settings: ConfigDict) -> optax.GradientTransformation:
@@ -49,7 +78,7 @@ def _clipped_descent(
 ) -> optax.GradientTransformation:
     """Adadelta with an L2 penalty, AdamW, or Muon for weight matrices and AdamW for the rest."""
     if settings.name == "muon":
-        descent = optax.contrib.muon(
+        rule = optax.contrib.muon(
             rate,
             beta=0.9,
             adam_b2=settings.b2,
@@ -58,11 +87,11 @@ def _clipped_descent(
             consistent_rms=0.2,  # the usual size of AdamW's updates
         )
     elif settings.name == "adadelta":
-        descent = optax.adadelta(rate, weight_decay=settings.weight_decay)
+        rule = optax.adadelta(rate, weight_decay=settings.weight_decay)
     else:
-        descent = optax.adamw(rate, b2=settings.b2, weight_decay=settings.weight_decay)
+        rule = optax.adamw(rate, b2=settings.b2, weight_decay=settings.weight_decay)
     clip = optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity()
-    return optax.chain(clip, descent)
+    return optax.chain(clip, rule)
 
 
 def _mark_matrices(params: optax.Params) -> Any:

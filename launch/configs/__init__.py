@@ -11,7 +11,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.configs import listops, strings
+from launch.configs import listops, shapes, strings
 from launch.configs.requirements import Requirement
 from launch.errors import UserError, suggest
 from launch.files import read_json_object
@@ -20,13 +20,18 @@ PRESETS: dict[str, Callable[[], ConfigDict]] = {
     "strings/paper": strings.paper,
     "strings/quick": strings.quick,
     "strings/smoke": strings.smoke,
+    "shapes/paper": shapes.paper,
+    "shapes/quick": shapes.quick,
+    "shapes/smoke": shapes.smoke,
     "listops/paper": listops.paper,
     "listops/quick": listops.quick,
     "listops/smoke": listops.smoke,
 }
-PROGRAMS = {"strings": "l3", "listops": "latent-tree"}  # the command that runs each task
+# The command that runs each task.
+PROGRAMS = {"strings": "l3", "shapes": "l3", "listops": "latent-tree"}
 _REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {
     "strings": strings.REQUIREMENTS,
+    "shapes": shapes.REQUIREMENTS,
     "listops": listops.REQUIREMENTS,
 }
 

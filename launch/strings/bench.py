@@ -5,8 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from launch.errors import UserError
 from launch.strings import data
 from launch.strings.learners import make_learner, open_model
 from launch.strings.training import make_experiment
+from launch.timing import second_run_seconds
 
 
 def measure(
@@ -30,8 +30,6 @@ def measure(
     """Times a trained model, and a config's training step and search from fresh weights."""
     config = configs.with_overrides(configs.load(config_name, "l3"), overrides)
     trained, trained_config, _ = open_model(model, {})
-    if repeats < 1:
-        raise UserError("--repeats must be at least 1")
     if {config.method, trained_config.method} != {"l3"}:
         raise UserError("bench times the search, so the model's and the config's method must be l3")
     tasks = data.training_splits(source, config.data)[0]["val"][:repeats]
@@ -61,16 +59,9 @@ def format_rows(report: Mapping[str, Any]) -> str:
     return "\n".join(f"{name:{max(map(len, rows))}}  {value}" for name, value in rows.items())
 
 
-def _second_run_seconds(work: Callable[[], object]) -> float:
-    work()
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def _time_search(learner: Learner, tasks: Sequence[Task]) -> float:
     examples = [task.pairs[:-1][:MAX_EXAMPLES] for task in tasks]
-    return _second_run_seconds(lambda: learner.describe(examples, seed=0)) / len(tasks)
+    return second_run_seconds(lambda: learner.describe(examples, seed=0)) / len(tasks)
 
 
 def _time_training(config: ConfigDict, source: str, steps: int) -> tuple[Learner, float]:
@@ -88,7 +79,7 @@ def _time_training(config: ConfigDict, source: str, steps: int) -> tuple[Learner
         for step in range(1, steps + 1):
             state, _ = jax.block_until_ready(take_step(state, step))
 
-    return learner, _second_run_seconds(take_steps) / steps
+    return learner, second_run_seconds(take_steps) / steps
 
 
 def _time_infer_command(model: str, task: Task) -> float:
@@ -99,6 +90,6 @@ def _time_infer_command(model: str, task: Task) -> float:
         command = [sys.executable, "-m", "launch.l3", "infer", f"--model={model}", str(table)]
         # On the CPU, since this process holds any accelerator.
         environment = {**os.environ, "JAX_PLATFORMS": "cpu"}
-        return _second_run_seconds(
+        return second_run_seconds(
             lambda: subprocess.run(command, check=True, capture_output=True, env=environment)
         )

@@ -12,7 +12,7 @@ from l3_jax.strings.tasks import Task
 from l3_jax.strings.vocabulary import Vocabulary
 from launch import optimizers
 from launch.errors import UserError
-from launch.experiment import Experiment, State
+from launch.experiment import Experiment
 from launch.strings import data
 from launch.strings.evaluate import score_tasks
 from launch.strings.learners import make_learner, make_method
@@ -25,27 +25,14 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
     tasks = splits["train"]
     vocabulary = Vocabulary.of_tasks(tasks, config.language)
     method = make_method(config, vocabulary, len(tasks))
+
+    def loss(params: optax.Params, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:
+        keys = jax.random.split(key, config.batch_size)
+        losses, parts = jax.vmap(method.loss, (None, 0, 0))(params, episodes, keys)
+        return jax.tree.map(jnp.mean, {"loss": losses, **parts})
+
     optimizer = optimizers.make_optimizer(config.optimizer, config.steps)
-
-    def init(key: jax.Array) -> State:
-        params = method.init(key)
-        return {"params": params, "optimizer": optimizer.init(params)}
-
-    def update(
-        state: State, episodes: Episode, key: jax.Array
-    ) -> tuple[State, dict[str, jax.Array]]:
-        def batch_loss(params: optax.Params) -> tuple[jax.Array, dict[str, jax.Array]]:
-            keys = jax.random.split(key, config.batch_size)
-            losses, parts = jax.vmap(method.loss, (None, 0, 0))(params, episodes, keys)
-            return losses.mean(), jax.tree.map(jnp.mean, {"loss": losses, **parts})
-
-        gradients, metrics = jax.grad(batch_loss, has_aux=True)(state["params"])
-        updates, optimizer_state = optimizer.update(gradients, state["optimizer"], state["params"])
-        return {
-            "params": optax.apply_updates(state["params"], updates),
-            "optimizer": optimizer_state,
-        }, metrics
-
+    init, update = optimizers.descent(optimizer, method.init, loss)
     return Experiment(
         init=init,
         batch=EpisodeSampler(tasks, vocabulary, Sampling(config.batch_size, **config.episodes)),

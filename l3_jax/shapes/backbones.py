@@ -1,0 +1,85 @@
+"""Frozen ImageNet networks, up to their last 7 x 7 x 512 map. Layers bear timm's names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import traverse_util
+from jaxtyping import Array, Float, UInt8
+
+_SIDE = 224
+_MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class VGG16(nn.Module):
+    """Simonyan and Zisserman 2014, to pool5."""
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        number = 0  # timm counts activations and poolings too
+        for width, depth in (64, 2), (128, 2), (256, 3), (512, 3), (512, 3):
+            for _ in range(depth):
+                x = nn.relu(nn.Conv(width, (3, 3), name=f"features.{number}")(x))
+                number += 2
+            x, number = nn.max_pool(x, (2, 2), (2, 2)), number + 1
+        return x
+
+
+class ResNet18(nn.Module):
+    """He et al. 2016."""
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        def convolve(x: Array, width: int, size: int, stride: int, name: str, norm: str) -> Array:
+            layer = nn.Conv(width, (size, size), stride, size // 2, use_bias=False, name=name)
+            return nn.BatchNorm(use_running_average=True, name=norm)(layer(x))
+
+        x = nn.relu(convolve(x, 64, 7, 2, "conv1", "bn1"))
+        x = nn.max_pool(x, (3, 3), (2, 2), ((1, 1), (1, 1)))
+        for stage, width in enumerate((64, 128, 256, 512), 1):
+            for block in 0, 1:
+                own, stride = f"layer{stage}.{block}", width // x.shape[-1]
+                y = nn.relu(convolve(x, width, 3, stride, f"{own}.conv1", f"{own}.bn1"))
+                y = convolve(y, width, 3, 1, f"{own}.conv2", f"{own}.bn2")
+                if stride > 1:
+                    x = convolve(x, width, 1, stride, f"{own}.downsample.0", f"{own}.downsample.1")
+                x = nn.relu(x + y)
+        return x
+
+
+BACKBONES: dict[str, type[nn.Module]] = {"vgg16": VGG16, "resnet18": ResNet18}
+_TIMM_NAMES = {
+    "kernel": "weight",
+    "scale": "weight",
+    "bias": "bias",
+    "mean": "running_mean",
+    "var": "running_var",
+}
+
+
+def from_timm(network: nn.Module, weights: Mapping[str, np.ndarray]) -> Any:
+    """Flax variables from a state dict. Its classifier is not used."""
+    needed = jax.eval_shape(network.init, jax.random.key(0), jnp.zeros((1, _SIDE, _SIDE, 3)))
+    variables = {}
+    for path, leaf in traverse_util.flatten_dict(needed).items():
+        name = f"{path[1]}.{_TIMM_NAMES[path[2]]}"
+        if name not in weights:
+            raise ValueError(f"it has no tensor {name}")
+        value = weights[name]
+        value = value.transpose(2, 3, 1, 0) if value.ndim == 4 else value
+        if value.shape != leaf.shape:
+            raise ValueError(f"the tensor {name} has the wrong shape, {weights[name].shape}")
+        variables[path] = value.astype(np.float32)
+    return traverse_util.unflatten_dict(variables)
+
+
+def pooled_features(
+    network: nn.Module, variables: Any, images: UInt8[Array, "images side side 3"]
+) -> Float[Array, "images 4608"]:
+    """The paper's features: enlarge to 224, run the network, and average 3 x 3 with stride 2."""
+    large = jax.image.resize(images / 255, (len(images), _SIDE, _SIDE, 3), "bilinear")
+    maps: Any = network.apply(variables, (large - np.array(_MEAN)) / np.array(_DEVIATION))
+    return nn.avg_pool(maps, (3, 3), (2, 2)).reshape(len(images), -1)

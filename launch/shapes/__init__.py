@@ -1,0 +1,1 @@
+"""Few-shot ShapeWorld: its data sources, training, evaluation and inference."""
