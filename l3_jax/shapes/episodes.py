@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from l3_jax.shapes.tasks import Tasks, Vocabulary
+from l3_jax.shapes.tasks import Tasks
+from l3_jax.words import Vocabulary
 
 
 class Episode(NamedTuple):

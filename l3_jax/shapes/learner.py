@@ -12,7 +12,8 @@ from jaxtyping import Array, PyTree
 from l3_jax.batching import Batching
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
-from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks, Vocabulary, split_words
+from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
+from l3_jax.words import Vocabulary, split_words
 
 _ALTERNATIVES = 3
 _QUERIES_AT_ONCE = 8
@@ -63,7 +64,7 @@ def infer(
     else:
         ranked, tokens = [description], vocabulary.encode([description])[0]
         concept = _read(method, model.params, tokens)
-        unknown = [word for word in split_words(description) if word not in vocabulary.words]
+        unknown = vocabulary.unknown_words(description)
     judge = functools.partial(_judge, method, model.params, concept)
     chances = list(map(float, Batching(_QUERIES_AT_ONCE).map(judge, list(features))))
     return Inference(
@@ -71,7 +72,7 @@ def infer(
         chances[len(examples) :],
         chances[: len(examples)],
         ranked[1 : 1 + _ALTERNATIVES],
-        list(dict.fromkeys(unknown)),
+        unknown,
     )
 
 

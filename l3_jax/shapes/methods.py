@@ -86,9 +86,8 @@ class Method:
 
             log_probs = jax.vmap(log_prob)(encodings[:, -1], group.description)
             parts["description_loss"] = -log_probs.mean()
-        return parts["label_loss"] + self.description_weight * parts.get(
-            "description_loss", 0
-        ), parts
+        weighted = self.description_weight * parts.get("description_loss", 0)
+        return parts["label_loss"] + weighted, parts
 
     def see(self, params: PyTree, features: Array) -> Sight:
         """Of several images. Each is encoded once, however many concepts are tried on it."""

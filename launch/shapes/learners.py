@@ -11,7 +11,7 @@ from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.learner import Learner
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.relational_model import RelationalModel
-from l3_jax.shapes.tasks import Vocabulary
+from l3_jax.words import Vocabulary
 from launch import configs, devices, models
 from launch.errors import UserError
 from launch.shapes.features import FrontEnd, open_front_end

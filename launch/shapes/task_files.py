@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from l3_jax.shapes.rendering import SIDE
-from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks, split_words
+from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
+from l3_jax.words import split_words
 from launch.errors import UserError
 from launch.files import parse_json, read_text
 from launch.shapes.images import fit, read_image

@@ -9,7 +9,7 @@ from ml_collections import ConfigDict
 
 from l3_jax.shapes import Tasks
 from l3_jax.shapes.episodes import Episode, EpisodeSampler
-from l3_jax.shapes.tasks import Vocabulary
+from l3_jax.words import Vocabulary
 from launch import optimizers
 from launch.errors import UserError
 from launch.experiment import Experiment
@@ -31,10 +31,8 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
     splits["train"], more_notes = _usable_tasks(splits["train"], config, source)
     splits = {split: front_end.of_tasks(tasks) for split, tasks in splits.items()}
     train = splits["train"]
-    captions, vocabulary = (
-        sorted(set(train.captions) - {""}),
-        Vocabulary.of_captions(train.captions),
-    )
+    captions = sorted(set(train.captions) - {""})
+    vocabulary = Vocabulary.of_descriptions(captions)
     sampler = EpisodeSampler(train, vocabulary, config.batch_size, regroup=group_size > 1)
     method = make_method(config, vocabulary)
 
