@@ -7,7 +7,7 @@ from typing import Any
 def load_model(name: str | Path) -> Any:
     """Opens a workdir, an exported folder or a shipped model.
 
-    An L³ model is for its task's `infer`, in `l3_jax`. A ListOps model has a `parse` method.
+    An L³ model is for its task's `infer` or `learn_concept`. A ListOps model has a `parse` method.
     """
     from launch import models  # imports JAX, which `--help` must not
 
@@ -17,9 +17,13 @@ def load_model(name: str | Path) -> Any:
 
         return learners.open_model(name, {})[0]
     if task == "shapes":
-        from launch.shapes.learners import open_model
+        from launch.shapes import learners as shapes
 
-        return open_model(models.load(name), {})[0]
+        return shapes.open_model(models.load(name), {})[0]
+    if task == "navigation":
+        from launch.navigation import learners as navigation
+
+        return navigation.open_model(models.load(name), {})[0]
     from launch.listops import model
 
     return model.open_model(name, {})[0]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from ml_collections import ConfigDict
 
 from launch import cli, configs, workdir
-from launch.scores import format_accuracy
+from launch.scores import format_scores
 
 if TYPE_CHECKING:
     from launch.experiment import Experiment
@@ -29,7 +29,7 @@ def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Exp
     results = loop.train(
         make_experiment(config), config, args.workdir, args.data, args.command_line
     )
-    lines = [f"{split}: {format_accuracy(scores)}" for split, scores in results["scores"].items()]
+    lines = [f"{split}: {format_scores(scores)}" for split, scores in results["scores"].items()]
     cli.show(args, results, "\n".join([f"best checkpoint: step {results['step']}", *lines]))
 
 

@@ -1,6 +1,7 @@
 """Reading and writing text files."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +44,17 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         raise UserError(
             f"{path}, line {first_line}: the JSON is nested too deeply or holds a huge number"
         ) from None
+
+
+def json_lines(text: str, path: Path, what: str) -> Iterator[tuple[str, Any]]:
+    """The place and the value of each line that is not blank."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip() in ("[", "{"):
+            raise UserError(
+                f"{path}, line {number}: expected JSON lines, with one whole {what} on each line"
+            )
+        if line.strip():
+            yield f"line {number}", parse_json(line, path, number)
 
 
 def read_json_object(path: Path) -> dict[str, Any]:

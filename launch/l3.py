@@ -9,7 +9,7 @@ from types import ModuleType
 from launch import cli, commands
 from launch.errors import UserError
 
-_MODEL_HELP = "a workdir, an exported folder, or a shipped model: strings or shapes"
+_MODEL_HELP = "a workdir, an exported folder, or a shipped model: strings, shapes or navigation"
 _DATA_HELP = "generated (the default), paper, tfds:NAME, or a path"
 
 
@@ -32,7 +32,14 @@ def bench(args: argparse.Namespace) -> None:
     """Time the work of a model's task."""
     if args.repeats < 1:
         raise UserError("--repeats must be at least 1")
-    cli.show(args, *_prepare(args).bench(args))
+    overview, args.model = args.model is None, args.model or "strings"
+    report, text = _prepare(args).bench(args)
+    if overview:
+        from launch.navigation.bench import environment_steps_per_second, format_steps
+
+        report["environment_steps_per_second"] = environment_steps_per_second()
+        text += f"\n{format_steps(report)}"
+    cli.show(args, report, text)
 
 
 def _prepare(args: argparse.Namespace) -> ModuleType:
@@ -50,6 +57,10 @@ def _commands_of(task: str) -> ModuleType:
         import launch.shapes.commands
 
         return launch.shapes.commands
+    if task == "navigation":
+        import launch.navigation.commands
+
+        return launch.navigation.commands
     import launch.strings.commands
 
     return launch.strings.commands
@@ -83,6 +94,17 @@ def make_parser() -> cli.Parser:
         help="strings: generate only rules and words that SOURCE's training split lacks",
     )
 
+    for name, what in ("curves", "learning curves"), ("rollouts", "an episode of the first tasks"):
+        command.add_argument(
+            f"--{name}", type=Path, metavar="FILE.svg", help=f"navigation: draw {what}"
+        )
+    command.add_argument(
+        "--beside",
+        action="append",
+        metavar="MODEL",
+        help="navigation: also score and draw this model, on the same episodes",
+    )
+
     command = cli.add_command(subcommands, "infer", infer, overrides=True)
     command.add_argument(
         "files",
@@ -104,7 +126,7 @@ def make_parser() -> cli.Parser:
 
     command = cli.add_command(subcommands, "bench", bench, overrides=True)
     command.add_argument(
-        "--model", default="strings", help="the trained model to time (default: strings)"
+        "--model", help="the model to time (default: strings, and the navigation environment)"
     )
     command.add_argument("--config", help="strings: the config to time (default: strings/paper)")
     command.add_argument("--data", default="generated", help=_DATA_HELP)

@@ -1,6 +1,8 @@
 """Scores with their uncertainty."""
 
 import math
+import statistics
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 _Z = 1.959964  # for 95%
@@ -14,7 +16,26 @@ def accuracy_scores(correct: int, count: int) -> dict[str, Any]:
     return {"accuracy": correct / count, "correct": correct, "count": count, "interval": interval}
 
 
-def format_accuracy(scores: dict[str, Any]) -> str:
+def mean_interval(values: Sequence[float]) -> list[float]:
+    """The normal 95% interval of a mean. One value has no spread to show."""
+    spread = statistics.stdev(values) if len(values) > 1 else 0.0
+    radius = _Z * spread / math.sqrt(len(values))
+    return [round(statistics.fmean(values) + sign * radius, 4) for sign in (-1, 1)]
+
+
+def format_scores(scores: Mapping[str, Any]) -> str:
+    return (format_accuracy if "accuracy" in scores else format_reward)(scores)
+
+
+def format_reward(scores: Mapping[str, Any]) -> str:
+    text = f"reward {scores['search_reward']:.2f} after the search"
+    if "reward" in scores:
+        low, high = scores["interval"]
+        text += f", {scores['reward']:.2f} after fine-tuning (95% interval {low:.2f} to {high:.2f})"
+    return f"{text}; the expert's is {scores['expert_reward']:.2f} ({scores['count']} tasks)"
+
+
+def format_accuracy(scores: Mapping[str, Any]) -> str:
     low, high = scores["interval"]
     return (
         f"accuracy {scores['accuracy']:.1%} ({scores['correct']} of {scores['count']}; "

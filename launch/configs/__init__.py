@@ -11,7 +11,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.configs import listops, shapes, strings
+from launch.configs import listops, navigation, shapes, strings
 from launch.configs.requirements import Requirement
 from launch.errors import UserError, suggest
 from launch.files import read_json_object
@@ -23,15 +23,19 @@ PRESETS: dict[str, Callable[[], ConfigDict]] = {
     "shapes/paper": shapes.paper,
     "shapes/quick": shapes.quick,
     "shapes/smoke": shapes.smoke,
+    "navigation/paper": navigation.paper,
+    "navigation/quick": navigation.quick,
+    "navigation/smoke": navigation.smoke,
     "listops/paper": listops.paper,
     "listops/quick": listops.quick,
     "listops/smoke": listops.smoke,
 }
 # The command that runs each task.
-PROGRAMS = {"strings": "l3", "shapes": "l3", "listops": "latent-tree"}
+PROGRAMS = {"strings": "l3", "shapes": "l3", "navigation": "l3", "listops": "latent-tree"}
 _REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {
     "strings": strings.REQUIREMENTS,
     "shapes": shapes.REQUIREMENTS,
+    "navigation": navigation.REQUIREMENTS,
     "listops": listops.REQUIREMENTS,
 }
 

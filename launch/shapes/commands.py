@@ -19,7 +19,7 @@ def experiment(config: ConfigDict, args: Namespace) -> Experiment:
 
 
 def evaluate(args: Namespace) -> tuple[Any, str]:
-    cli.refuse_flags(args, "a shapes model", "unseen_in")
+    cli.refuse_flags(args, "a shapes model", "unseen_in", "curves", "rollouts", "beside")
     if args.oracle == "engine":
         raise UserError("--oracle=engine does not apply to a shapes model")
     stored = models.load(args.model)

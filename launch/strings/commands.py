@@ -22,6 +22,7 @@ def experiment(config: ConfigDict, args: Namespace) -> "Experiment":
 def evaluate(args: Namespace) -> tuple[Any, str]:
     from launch.strings.evaluate import evaluate_model
 
+    cli.refuse_flags(args, "a strings model", "curves", "rollouts", "beside")
     if args.oracle == "bayes":
         raise UserError("--oracle=bayes does not apply to a strings model")
     report = evaluate_model(

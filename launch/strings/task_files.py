@@ -11,7 +11,7 @@ from typing import Any
 from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, Task, check_pair
 from l3_jax.strings.vocabulary import tokenize
 from launch.errors import UserError, closest, suggest
-from launch.files import parse_json, read_text
+from launch.files import json_lines, parse_json, read_text
 
 SPLITS = ("train", "val", "test")
 UNSPLIT = "all"  # the key of the tasks of a file that names no split
@@ -28,7 +28,7 @@ _CORPUS = re.compile(r'\s*\{\s*"(train|val|test)"\s*:\s*\[')
 def read_tasks(path: Path) -> dict[str, list[Task]]:
     """The tasks by split. Where only some name a split, the others are for training."""
     text = read_text(path)
-    records = _corpus_records(text, path) if _CORPUS.match(text) else _line_records(text, path)
+    records = _corpus_records(text, path) if _CORPUS.match(text) else json_lines(text, path, "task")
     named: list[tuple[str | None, Task]] = []
     for place, record in records:
         try:
@@ -42,16 +42,6 @@ def read_tasks(path: Path) -> dict[str, list[Task]]:
     for split, task in named:
         splits.setdefault(split or default, []).append(task)
     return splits
-
-
-def _line_records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip() in ("[", "{"):
-            raise UserError(
-                f"{path}, line {number}: expected JSON lines, with one whole task on each line"
-            )
-        if line.strip():
-            yield f"line {number}", parse_json(line, path, number)
 
 
 def _corpus_records(text: str, path: Path) -> Iterator[tuple[str, Any]]:

@@ -1,0 +1,48 @@
+"""Tasks: a rule for where the treasure lies, and some maps on which it holds."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from l3_jax.navigation.instructions import OFFSETS, SLOT, WRITTEN_TEMPLATES, Templates
+from l3_jax.navigation.maps import CELLS, LANDMARKS, PUDDLE, SIDE, generate_maps
+
+SPLITS = ("train", "val", "test")
+
+
+class Task(NamedTuple):
+    grids: np.ndarray  # [maps, rows, columns]
+    goals: np.ndarray  # [maps, 2]
+    description: str = ""  # for training and for oracles
+    rule: str = ""  # for reports, such as "left of the star"
+
+
+def generate_tasks(
+    split: str, count: int, seed: int = 0, *, maps: int = 200, maps_per_task: int = 20
+) -> list[Task]:
+    """Each split has random maps of its own."""
+    grids = generate_maps(np.random.default_rng([seed, SPLITS.index(split), 0]), maps)
+    return draw_tasks(grids, WRITTEN_TEMPLATES, split, count, seed, maps_per_task)
+
+
+def draw_tasks(
+    grids: np.ndarray, templates: Templates, split: str, count: int, seed: int, maps_per_task: int
+) -> list[Task]:
+    """Maps are drawn with replacement, at any quarter turn that leaves the goal on dry land."""
+    rng = np.random.default_rng([seed, SPLITS.index(split), 1])
+    turned = np.concatenate([np.rot90(grids, turns, (1, 2)) for turns in range(4)])
+    rules = []
+    for landmark, (where, offset) in itertools.product(LANDMARKS, OFFSETS.items()):
+        goals = np.argwhere(turned == CELLS.index(landmark))[:, 1:] + offset
+        inside = np.flatnonzero(np.all((goals >= 0) & (goals < SIDE), 1))
+        if len(usable := inside[turned[inside, *goals[inside].T] != PUDDLE]):
+            rules.append((landmark, where, goals, usable))
+    tasks = []
+    for _ in range(count):
+        landmark, where, goals, usable = rules[rng.integers(len(rules))]
+        chosen, share = rng.choice(usable, maps_per_task), rng.random()
+        wordings = templates[where] or [""]
+        text = wordings[int(share * len(wordings))].replace(SLOT, landmark)
+        tasks.append(Task(turned[chosen], goals[chosen], text, f"{where} the {landmark}"))
+    return tasks

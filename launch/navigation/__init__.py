@@ -1,0 +1,1 @@
+"""Treasure hunting: data, training, evaluation and timing."""
