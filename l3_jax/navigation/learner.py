@@ -85,15 +85,18 @@ def learn_concepts(
         results = model.batching.map(solve, items[start : start + size])
         for task, found in zip(tasks[start:], results, strict=False):
             number, (states, actions, rewards) = found["trace"]
-            path, dug = states.position[~states.done], actions[~states.done][-1] == DIG
-            curve = found["curve"].tolist()
+            path, dug = states.position[~states.done], bool(actions[~states.done][-1] == DIG)
+            curve, reward = found["curve"].tolist(), float(rewards.sum())
             yield Outcome(
                 model.vocabulary.decode(found["description"]) if agent.uses_language else None,
-                *(curve[-1], curve[0], float(found["expert"])),
-                *(searched, searched + int(found["episodes"]), float(found["exploration"]), curve),
-                Trace(
-                    task.grids[number], task.goals[number], path, bool(dug), rewards.sum().item()
-                ),
+                reward=curve[-1],
+                search_reward=curve[0],
+                expert_reward=float(found["expert"]),
+                search_episodes=searched,
+                episodes=searched + int(found["episodes"]),
+                exploration_reward=float(found["exploration"]),
+                curve=curve,
+                trace=Trace(task.grids[number], task.goals[number], path, dug, reward),
             )
 
 

@@ -1,4 +1,4 @@
-"""What a map holds, and random maps like those of Janner, Narasimhan and Barzilay (2018)."""
+"""What a map holds, and random maps like those of Janner, Narasimhan and Barzilay (2017)."""
 
 import numpy as np
 

@@ -1,11 +1,12 @@
 """The frozen front end, from pixels to features. A backbone's are computed once and kept."""
 
+import dataclasses
 import functools
 import hashlib
 import io
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
@@ -28,7 +29,8 @@ _glimpses = jax.jit(jax.vmap(take_glimpses))
 _pooled = jax.jit(backbones.pooled_features, static_argnums=0)
 
 
-class FrontEnd(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class FrontEnd:
     function: Callable[[Any], Any] | None  # None when the data comes as features
     digest: str = ""  # of a backbone's weights
 

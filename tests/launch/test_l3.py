@@ -23,7 +23,11 @@ print(xla_bridge.backends_are_initialized())
 
 
 def test_configs(l3):
-    assert list(l3("configs", "--json").json) == ["strings/paper", "strings/quick", "strings/smoke"]
+    assert list(l3("configs", "--json").json) == [
+        f"{task}/{preset}"
+        for task in ("strings", "shapes", "navigation")
+        for preset in ("paper", "quick", "smoke")
+    ]
     paper = l3("configs", "strings/paper", "--json").json
     assert (paper["model"]["width"], paper["batch_size"], paper["method"]) == (512, 100, "l3")
 
@@ -40,7 +44,7 @@ def test_configs(l3):
         ("train --config=strings/smoke --workdir=w --dat=x", "--dat=x"),
         ("train --flagfile=gone.txt", "gone.txt"),
         ("configs --config.seed=1", "takes no --config.seed"),
-        ("eval --model=string", "one of: strings"),
+        ("eval --model=string", "one of: navigation, shapes, strings"),
         ("eval --model=.", "holds no run.json"),
         ("eval --model=strings --hypotheses=0", "from 1 to"),
         ("eval --model=strings --config.model.width=8", "fixed by training"),

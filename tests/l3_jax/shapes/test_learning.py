@@ -1,0 +1,114 @@
+"""Losses, batches, backbones, and what reaches a model at test time."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from flax import linen as nn
+
+from l3_jax.shapes import Tasks, backbones, generate_tasks, infer
+from l3_jax.shapes.dense_model import DenseModel
+from l3_jax.shapes.episodes import EpisodeSampler
+from l3_jax.shapes.learner import predict
+from l3_jax.shapes.methods import Method, contrastive_loss
+from l3_jax.words import Vocabulary
+from launch import load_model
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model("shapes")
+
+
+def test_contrastive_loss_leaves_out_images_of_the_same_concept():
+    odds = np.array([[3.0, 100, 1], [100, 1, 3], [2, 6, 2]])
+    # Rows 0 and 1 have one negative. Row 2 has two, which halves its odds.
+    expected = math.log(4 / 3 * 2) + math.log(2 * 4) + math.log(2 * 2 * 4)
+    found = contrastive_loss(np.log(odds)[None], np.array([7, 7, 9]))
+    assert found == pytest.approx(expected / 3, rel=1e-5)
+
+
+def test_regrouped_episodes_hold_only_their_own_concepts_images():
+    images = np.array([[0, 1, 2], [3, 4, 5], [6, 7, 8]])
+    tasks = Tasks(images, np.array([True, False, False]), ["a", "a", "b"])
+    sampler = EpisodeSampler(tasks, Vocabulary(("a", "b")), 100, regroup=True)
+    episodes = sampler(np.random.default_rng(0))
+    shown = [set(episodes.features[episodes.concept == own].ravel()) for own in (0, 1)]
+    assert (shown, episodes.label.all()) == ([{0, 1, 2, 3, 4}, {6, 7}], True)
+
+
+@pytest.mark.parametrize(
+    ("name", "trained"),
+    [
+        ("l3", {"hidden", "read_words", "written_words"}),
+        ("meta", {"hidden"}),
+        ("meta_joint", {"hidden", "written_words"}),
+        ("multitask", {"task_vectors"}),  # they start at 0, which hides the rest at first
+    ],
+)
+def test_each_method_trains_its_own_parts(name, trained):
+    rng, vocabulary = np.random.default_rng(0), Vocabulary(("a", "b"))
+    tasks = Tasks(rng.normal(size=(1, 3, 6)), np.array([True]), ["a b"])
+    method, key = Method(name, DenseModel(vocabulary.size, 4)), jax.random.key(0)
+    episodes = EpisodeSampler(tasks, vocabulary, 1, regroup=False)(rng)
+
+    @jax.jit
+    def gradient(key):
+        params = method.init(key, tasks.images[0, 0], 1)
+        return jax.grad(lambda own: method.loss(own, episodes, key)[0])(params)
+
+    moved = {part for part, own in gradient(key).items() if any(map(np.any, jax.tree.leaves(own)))}
+    assert moved & {"hidden", "read_words", "written_words", "task_vectors"} == trained
+
+
+def test_only_the_oracle_reads_captions_and_nothing_reads_labels(model):
+    tasks = generate_tasks("val", 6, seed=11)
+    features = model.featurise(np.concatenate(tasks.images))
+    tasks = tasks._replace(images=features.reshape(6, 5, *features.shape[1:]))
+    lying = tasks._replace(labels=~tasks.labels, captions=tasks.captions[::-1])
+    assert list(predict(model, tasks, 0)) == list(predict(model, lying, 0))
+    told, misled = (list(predict(model, own, 0, oracle=True)) for own in (tasks, lying))
+    assert told != misled
+
+
+def test_only_the_descriptions_words_pass_from_examples_to_queries(model):
+    images = generate_tasks("val", 2, seed=12).images
+    found = infer(model, images[0, :4], images[:, 4])
+    told = infer(model, [], images[:, 4], description=found.description)
+    assert told.probabilities == pytest.approx(found.probabilities, abs=1e-5)
+    assert found.description not in found.alternatives
+
+
+def test_infer_refuses_other_arrays(model):
+    with pytest.raises(ValueError, match="uint8 array of shape"):
+        infer(model, [np.zeros((64, 64, 3))])
+
+
+class Tiny(nn.Module):
+    @nn.compact
+    def __call__(self, x):
+        return nn.Conv(2, (32, 32), 32, name="features.0")(x)
+
+
+def test_timms_layout_and_the_papers_pooling():
+    weight = np.zeros((2, 3, 32, 32), np.float32)  # out, in, height, width
+    weight[1, 0, 16, 0] = 1
+    weights = {"features.0.weight": weight, "features.0.bias": np.array([5.0, 0.0])}
+    image = np.zeros((1, 224, 224, 3), np.uint8)
+    image[0, 16, 192, 0] = 255  # in the top right cell of 7 x 7, and so in one window of 3 x 3
+    found = backbones.pooled_features(Tiny(), backbones.from_timm(Tiny(), weights), image)
+    expected = np.tile([5, -0.485 / 0.229], (3, 3, 1))
+    expected[0, 2, 1] += 1 / 0.229 / 9
+    np.testing.assert_allclose(found[0], expected.ravel(), atol=1e-4)
+    with pytest.raises(ValueError, match=r"no tensor features\.0\.bias"):
+        backbones.from_timm(Tiny(), {"features.0.weight": weight})
+
+
+@pytest.mark.parametrize(("name", "size"), [("vgg16", 14_714_688), ("resnet18", 11_176_512)])
+def test_backbones_have_their_published_sizes_less_the_classifier(name, size):
+    run = backbones.BACKBONES[name]().init_with_output
+    maps, variables = jax.eval_shape(run, jax.random.key(0), jnp.zeros((1, 224, 224, 3)))
+    assert maps.shape == (1, 7, 7, 512)
+    assert sum(leaf.size for leaf in jax.tree.leaves(variables["params"])) == size
