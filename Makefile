@@ -7,6 +7,8 @@ INSTALLED := $(VENV)/installed
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
+	$(BIN)/l3 infer --model=shapes examples/shapes/example_*.png \
+	  --query=examples/shapes/query_1.png --query=examples/shapes/query_2.png
 	$(BIN)/latent-tree parse "[MAX 1 [MIN 2 3 ] 9 ]"
 
 test: $(INSTALLED)

@@ -19,7 +19,8 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "code", blocks("python.md", "python"), ids=lambda code: code.split("\n")[0]
 )
-def test_python_examples_run_and_their_assertions_hold(code):
+def test_python_examples_run_and_their_assertions_hold(code, monkeypatch):
+    monkeypatch.chdir(DOCS.parent)
     exec(code, {})
 
 
@@ -28,7 +29,9 @@ def test_the_example_task_is_valid():
     assert (split, len(task.pairs)) == ("train", 2)
 
 
-def test_every_config_field_is_documented():
-    text = (DOCS / "commands.md").read_text("utf-8")
-    fields = configs.flatten(configs.load("strings/paper").to_dict()).keys() - {"task"}
+@pytest.mark.parametrize("task", configs.PROGRAMS)
+def test_every_config_field_is_documented(task):
+    sections = (DOCS / "configs.md").read_text("utf-8").split("\n## ")
+    text = "".join(own for own in sections if own.startswith(("All tasks", task)))
+    fields = configs.flatten(configs.load(f"{task}/paper").to_dict()).keys() - {"task"}
     assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []
