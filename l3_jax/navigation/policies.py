@@ -70,18 +70,22 @@ class PlanningPolicy(nn.Module):
     @nn.compact
     def __call__(self, concept: Array, grid: Array) -> Plan:
         def learned(name: str, *shape: int) -> Array:
-            return self.param(name, nn.initializers.normal(0.1), shape)
+            # From a random start, a wrong geometry can take hold.
+            return self.param(name, nn.initializers.zeros, shape)
 
         kinds = jax.nn.one_hot(jnp.pad(grid, 1, constant_values=len(CELLS)), len(CELLS) + 1)
         hidden = nn.relu(nn.Dense(self.width, name="hidden")(concept))
         what = jax.nn.softmax(nn.Dense(kinds.shape[-1], name="what")(hidden))
         where = jax.nn.softmax(nn.Dense(9, name="where")(hidden))
-        goal = jnp.tensordot(where, _neighbours(kinds @ what), 1)
+        # One unit of attention, shared by the cells of a kind, so that rare kinds are not drowned.
+        attended = kinds @ (what / jnp.maximum(kinds.sum((0, 1)), 1))
+        goal = jnp.tensordot(where, _neighbours(attended), 1)
 
         # Each action leads to a mixture of the 3 x 3 cells around, and of the episode's end.
         leads = jax.nn.softmax(3 * learned("leads", len(ACTIONS), 10))[:, :9]
         costs = jnp.exp(3 * learned("costs", kinds.shape[-1]) - 3)
-        paid = learned("payoffs", len(ACTIONS), 1, 1) * goal + learned("biases", len(ACTIONS), 1, 1)
+        payoffs = jnp.exp(3 * learned("payoffs", len(ACTIONS), 1, 1))
+        paid = payoffs * goal + learned("biases", len(ACTIONS), 1, 1)
         rewards = paid - jnp.tensordot(leads, _neighbours(kinds @ costs), 1)
 
         def back_up(values: Array, _: None) -> tuple[Array, None]:
