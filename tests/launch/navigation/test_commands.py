@@ -119,7 +119,7 @@ def test_format_1_still_opens(name):
     plan = agent.plan(
         model.params, agent.concept(model.params, tokens), np.array([expected["grid"]])
     )
-    np.testing.assert_allclose(plan.logits[0, 4, 4], expected["logits"], atol=1e-4)
+    np.testing.assert_allclose(plan.logits[0, 4, 4], expected[name], atol=1e-4)
 
 
 @pytest.mark.parametrize(

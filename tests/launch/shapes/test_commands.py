@@ -57,7 +57,7 @@ def test_format_1_still_opens(l3, name):
     flags = f"--description={expected['description']}", *QUERIES, "--json"
     found = l3("infer", f"--model={STORED / name}", *flags).json
     assert [own["probability"] for own in found["predictions"]] == pytest.approx(
-        expected["probabilities"], abs=1e-3
+        expected[name], abs=1e-4
     )
 
 
