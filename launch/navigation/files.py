@@ -32,7 +32,7 @@ def read_maps(folder: Path) -> list[Map]:
         for field in record.keys() - _MAP_FIELDS:
             if (meant := closest(field, _MAP_FIELDS)) and meant not in record:
                 raise ValueError(f"there is no field {field!r}. Did you mean {meant}?")
-        name, split = str(record["map"]), str(record.get("split", "train")).strip().lower()
+        name, split = _name(record["map"]), str(record.get("split", "train")).strip().lower()
         if name in seen:
             raise ValueError(f"an earlier map is named {name} too")
         seen.add(name)
@@ -49,7 +49,7 @@ def read_instructions(folder: Path, maps: list[Map]) -> list[tuple[str, Instruct
     grids = {own.name: own.grid for own in maps}
 
     def parse(record: dict[str, Any]) -> tuple[str, Instruction]:
-        name, text, goal = str(record["map"]), record["instruction"], _numbers(record["goal"])
+        name, text, goal = _name(record["map"]), record["instruction"], _numbers(record["goal"])
         if name not in grids:
             raise ValueError(f"there is no map named {name}")
         if goal.shape != (2,) or not np.isin(goal, range(SIDE)).all():
@@ -59,6 +59,15 @@ def read_instructions(folder: Path, maps: list[Map]) -> list[tuple[str, Instruct
         return name, Instruction(text, grids[name], (int(goal[0]), int(goal[1])))
 
     return _read(folder, "instructions.jsonl", parse)
+
+
+def _name(value: Any) -> str:
+    """A data frame may save the number 12 as 12.0."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, str | int):
+        raise ValueError(f"the map must be named by text or a whole number, not {value!r:.20}")
+    return str(value)
 
 
 def _numbers(value: Any) -> np.ndarray:

@@ -70,6 +70,8 @@ def test_a_folder_as_windows_saves_it_gives_the_same_tasks(folder):
         ("maps", {"map": "x", "grid": [[0, 1], [2]]}, "10 rows of 10 numbers"),
         ("maps", {"map": "x", "grid": [[0] * 10] * 10}, "one star, but has 0"),
         ("maps", {"map": "x", "splt": "test", "grid": GRIDS[0].tolist()}, "Did you mean split"),
+        ("maps", {"map": 1.0, "grid": GRIDS[0].tolist()}, "an earlier map is named 1 too"),
+        ("maps", {"map": None, "grid": GRIDS[0].tolist()}, "text or a whole number, not None"),
         ("maps", {"map": "x"}, "the field 'grid' is missing"),
         ("my_instructions", {"map": 99, "goal": [0, 0], "instruction": "a"}, "no map named 99"),
         ("my_instructions", {"map": 0, "goal": [0, 10], "instruction": "a"}, "from 0 to 9"),
