@@ -44,7 +44,9 @@ class Method:
 
         params = dict(self.model.init(key, method=use_needed_layers)["params"])
         if self.name == "multitask":
-            params["task_vectors"] = jnp.zeros((concepts, self.model.width))
+            # Not zeros, at which a ReLU passes no gradient.
+            shape = concepts, self.model.width
+            params["task_vectors"] = 0.1 * jax.random.normal(jax.random.fold_in(key, 1), shape)
         return params
 
     def loss(self, params: PyTree, group: Episode, key: Array) -> tuple[Array, dict[str, Array]]:

@@ -45,7 +45,7 @@ def test_regrouped_episodes_hold_only_their_own_concepts_images():
         ("l3", {"hidden", "read_words", "written_words"}),
         ("meta", {"hidden"}),
         ("meta_joint", {"hidden", "written_words"}),
-        ("multitask", {"task_vectors"}),  # they start at 0, which hides the rest at first
+        ("multitask", {"hidden", "task_vectors"}),
     ],
 )
 def test_each_method_trains_its_own_parts(name, trained):
