@@ -7,7 +7,7 @@ from typing import Any
 def load_model(name: str | Path) -> Any:
     """Opens a workdir, an exported folder or a shipped model.
 
-    An L³ model is for its task's `infer` or `learn_concept`. A ListOps model has a `parse` method.
+    An L³ model is for its task's `infer` or `learn_concept`. The others have a `parse` method.
     """
     from launch import models  # imports JAX, which `--help` must not
 
@@ -24,9 +24,13 @@ def load_model(name: str | Path) -> Any:
         from launch.navigation import learners as navigation
 
         return navigation.open_model(models.load(name), {})[0]
-    from launch.listops import model
+    if task == "listops":
+        from launch.listops import model
 
-    return model.open_model(name, {})[0]
+        return model.open_model(models.load(name), {})
+    from launch.text import model as text
+
+    return text.open_model(models.load(name), {})
 
 
 def load_image(path: str | Path) -> Any:

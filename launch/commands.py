@@ -22,6 +22,7 @@ def chosen_config(args: argparse.Namespace) -> ConfigDict:
 
 def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Experiment"]) -> None:
     config = chosen_config(args)
+    args.data = args.data or configs.default_data(config)
     workdir.check_usable(args.workdir, config)
     from launch import devices, loop
 
@@ -56,7 +57,9 @@ def show_configs(args: argparse.Namespace) -> None:
             name: (inspect.getdoc(configs.PRESETS[name]) or "").split("\n")[0]
             for name in configs.preset_names(args.program)
         }
-        cli.show(args, summaries, "\n".join(f"{name}  {text}" for name, text in summaries.items()))
+        cli.show(
+            args, summaries, "\n".join(f"{name:17} {text}" for name, text in summaries.items())
+        )
 
 
 def add_training_flags(command: cli.Parser, program: str, data_help: str) -> None:
@@ -64,7 +67,7 @@ def add_training_flags(command: cli.Parser, program: str, data_help: str) -> Non
         "--config", required=True, help=f"a name from `{program} configs`, or a .py or .json file"
     )
     command.add_argument("--workdir", required=True, type=Path, help="where the run is kept")
-    command.add_argument("--data", default="generated", help=data_help)
+    command.add_argument("--data", help=data_help)
 
 
 def add_export_and_configs(commands: Any, model_help: str) -> None:

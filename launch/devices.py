@@ -2,10 +2,13 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from l3_jax.batching import Batching
 
 
 def _mesh() -> Mesh:
@@ -19,6 +22,22 @@ def replicated() -> NamedSharding:
 def data_parallel() -> NamedSharding:
     """Splits the leading axis over all devices."""
     return NamedSharding(_mesh(), PartitionSpec("data"))
+
+
+def on_all(tree: Any) -> Any:
+    return jax.device_put(tree, replicated())
+
+
+def batching(size: int) -> Batching:
+    """With `size` items at once on each device."""
+    return Batching(size * jax.device_count(), data_parallel())
+
+
+def memory_bytes() -> int:
+    """Of one device. CPU devices share the host's."""
+    if limit := (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit"):
+        return int(limit)
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // jax.local_device_count()
 
 
 def describe_devices() -> str:

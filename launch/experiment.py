@@ -23,6 +23,8 @@ class Experiment:
     fingerprint: str  # of the data, so that a run never resumes on other data
     vocabulary: Mapping[str, Any]  # stored with the model, as JSON
     notes: Sequence[str] = ()  # for the log: what was left out or held out
+    # Entries of "params" that start as these arrays, which are too large to compile into `init`.
+    given_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     score: str = "accuracy"  # the checkpoint with the highest on validation is the best
     batch_takes_step: bool = False  # for a curriculum: `batch` also gets the step, from 1
     review: Callable[[State, Scores], State] = lambda state, scores: state  # after each validation

@@ -10,13 +10,12 @@ from launch.errors import UserError
 MAX_FILE_BYTES = 100_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int | None = None) -> str:
     """A user's UTF-8 file, less any byte-order mark, with every line ending as a newline."""
+    limit = limit or MAX_FILE_BYTES
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UserError(
-                f"{path}: the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB"
-            )
+        if path.stat().st_size > limit:
+            raise UserError(f"{path}: the file is larger than the limit of {limit // 10**6} MB")
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(f"{path}: no such file") from None

@@ -82,7 +82,8 @@ def initial_state(experiment: Experiment, seed: int) -> State:
     init = jax.jit(
         experiment.init, out_shardings=devices.replicated(), compiler_options=unoptimised
     )
-    return init(jax.random.key(seed))
+    state = init(jax.random.key(seed))
+    return {**state, "params": {**state["params"], **devices.on_all(experiment.given_params)}}
 
 
 def make_step(

@@ -1,73 +1,93 @@
 """The `latent-tree` command. Each subcommand imports what it needs, so `--help` answers at once."""
 
 import argparse
+import functools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
-from launch import cli, commands
+from ml_collections import ConfigDict
+
+from launch import cli, commands, configs
+from launch.errors import UserError
 
 _PROGRAM = "latent-tree"
 _MODEL_HELP = "a workdir, an exported folder, or a shipped model: listops (the default)"
-_DATA_HELP = "generated (the default), paper, tfds:NAME, a file, or a folder of the standard files"
+_DATA_HELP = "generated (listops' default), paper (the others'), tfds:NAME, or a path"
 
 
 def train(args: argparse.Namespace) -> None:
     """Train a model, or resume the run in the workdir."""
-
-    def experiment(config: Any) -> Any:
-        from launch.listops.training import make_experiment
-
-        return make_experiment(config, args.data, args.test_data)
-
-    commands.train(args, experiment)
+    commands.train(args, lambda config: _commands_of(config).experiment(config, args))
 
 
 def ablate(args: argparse.Namespace) -> None:
     """Train with each of three baselines, with and without PPO, and compare the six."""
     config = commands.chosen_config(args)
-    from launch import devices
-    from launch.listops import ablation
+    args.data = args.data or configs.default_data(config)
+    from launch.trees import ablation
 
-    devices.use_compilation_cache()
-    report = ablation.ablate(config, args.workdir, args.data, args.test_data, args.command_line)
+    experiment = functools.partial(_commands_of(config).experiment, args=args)
+    report = ablation.ablate(experiment, config, args.workdir, args.data, args.command_line)
     cli.show(args, report, ablation.format_table(report))
 
 
 def evaluate(args: argparse.Namespace) -> None:
-    """Score a model's answers and trees."""
-    from launch import devices
-    from launch.listops.evaluate import evaluate_model, format_scores
+    """Score a model's answers and trees, or compare those of several."""
+    from launch import models
+    from launch.trees import comparison
 
-    devices.use_compilation_cache()
-    report = evaluate_model(
-        args.model, args.data, args.split, args.lengths, args.count, args.overrides
-    )
-    cli.show(args, report, format_scores(report))
+    names = args.model or ["listops"]
+    stored = [models.load(name, _PROGRAM) for name in names]
+    evaluations = [_commands_of(own.config).evaluate(own, args) for own in stored]
+    report = comparison.report_on(names, evaluations)
+    cli.show(args, report, comparison.format_report(report))
 
 
 def parse(args: argparse.Namespace) -> None:
-    """Answer expressions, and draw the trees that the model finds."""
-    from launch import devices
-    from launch.listops.parse import as_json, as_svg, as_text, parse_texts
+    """Answer expressions or label sentences, and draw the trees that the model finds."""
+    from launch import models
+    from launch.trees.parses import as_json, as_svg, as_text
 
-    devices.use_compilation_cache()
-    results = parse_texts(args.model, args.text, args.file, args.overrides)
+    stored = models.load(args.model, _PROGRAM)
+    if args.svg and stored.config.method == "lstm":
+        raise UserError("an lstm model finds no trees for --svg to draw")
+    results = _commands_of(stored.config).parse(stored, args)
     if args.svg:
         args.svg.write_text(as_svg(results), encoding="utf-8")
     print(as_json(results) if args.json else as_text(results))
 
 
 def bench(args: argparse.Namespace) -> None:
-    """Time training and parsing, beside the direct quadratic algorithm."""
+    """Time the linear algorithm beside the direct one, and beside the rival models."""
     config = commands.chosen_config(args)
     from launch import devices
-    from launch.listops.bench import format_rows, measure
+    from launch.trees import bench, complexity
+
+    lengths = [*args.train_lengths, *args.parse_lengths, *args.rival_lengths]
+    bench.check_request(config, lengths, args.repeats)
+    if args.plot and not (len(set(args.rival_lengths)) > 1 and args.plot.parent.is_dir()):
+        raise UserError("--plot needs a folder that exists, and two --rival_lengths or more")
+    devices.use_compilation_cache()
+    report = bench.measure(config, args.train_lengths, args.parse_lengths, args.repeats)
+    report["complexity"] = rows = complexity.measure(config, args.rival_lengths, args.repeats)
+    if args.plot:
+        args.plot.write_text(complexity.plot(rows), encoding="utf-8")
+    cli.show(args, report, complexity.format_rows(rows) + bench.format_rows(report))
+
+
+def _commands_of(config: ConfigDict) -> ModuleType:
+    from launch import devices
 
     devices.use_compilation_cache()
-    report = measure(config, args.train_lengths, args.parse_lengths, args.repeats)
-    cli.show(args, report, format_rows(report))
+    if config.task == "listops":
+        import launch.listops.commands
+
+        return launch.listops.commands
+    import launch.text.commands
+
+    return launch.text.commands
 
 
 def numbers(text: str) -> list[int]:
@@ -88,20 +108,20 @@ def make_parser() -> cli.Parser:
         command.add_argument(
             "--test_data",
             metavar="SOURCE",
-            help="test on this file, or this source's test split, and train on none of its inputs",
+            help="test on this file, or on this source's test split",
         )
 
     command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
-    command.add_argument("--model", default="listops", help=_MODEL_HELP)
-    command.add_argument("--data", default="generated", help=_DATA_HELP)
-    command.add_argument("--split", default="test", choices=("train", "val", "test"))
+    command.add_argument("--model", action="append", help=f"{_MODEL_HELP}; repeat it to compare")
+    command.add_argument("--data", help=_DATA_HELP)
+    command.add_argument("--split", default="test", choices=("train", "val", "test", "mismatched"))
     command.add_argument("--lengths", help="generate inputs in windows such as 200-300,900-1000")
     command.add_argument("--count", default=1000, type=int, help="inputs in each of those windows")
 
     command = cli.add_command(subcommands, "parse", parse, overrides=True)
-    command.add_argument("text", nargs="*", help='an expression, such as "[MAX 1 [MIN 2 3 ] 9 ]"')
+    command.add_argument("text", nargs="*", help='a sentence, or "[MAX 1 [MIN 2 3 ] 9 ]"')
     command.add_argument("--model", default="listops", help=_MODEL_HELP)
-    command.add_argument("--file", type=Path, help="a file with one expression on each line")
+    command.add_argument("--file", type=Path, help="a file with one input on each line")
     command.add_argument(
         "--svg", type=Path, metavar="FILE", help="also draw the trees in this file"
     )
@@ -114,6 +134,10 @@ def make_parser() -> cli.Parser:
     command.add_argument(
         "--parse_lengths", default="100,1000", type=numbers, help="default: 100,1000"
     )
+    command.add_argument(
+        "--rival_lengths", default="16,32,64,128,256", type=numbers, help="default: 16 to 256"
+    )
+    command.add_argument("--plot", type=Path, metavar="FILE", help="draw the rivals' costs as SVG")
     command.add_argument("--repeats", default=5, type=int, help="the most timings of each row")
     return parser
 

@@ -52,9 +52,9 @@ def grow(
     n = len(leaves)
 
     def merge(nodes: jax.Array, numbers: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, T]:
-        nodes, given = _read(nodes, numbers[0])
+        nodes, given = read_rows(nodes, numbers[0])
         parent, record = keep_only_products(step)(given)
-        return _write_once(nodes, parent, numbers[1]), record
+        return write_once(nodes, parent, numbers[1]), record
 
     # The maximum changes no value, but makes the numbers an array under vmap. With a scalar index,
     # XLA on a CPU copies the whole table at each merge of the backward pass.
@@ -92,24 +92,25 @@ def set_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Arr
 # By JAX's own rules, the gradient of each read and write would make a new table, at O(n) a merge.
 # These two hand one table of gradients back through the scan, and update it in place.
 @jax.custom_vjp
-def _read(table: jax.Array, indices: jax.Array) -> tuple[jax.Array, jax.Array]:
+def read_rows(table: jax.Array, indices: jax.Array) -> tuple[jax.Array, jax.Array]:
+    """The table, to be used from here on, and its rows."""
     return table, rows(table, indices)
 
 
 @jax.custom_vjp
-def _write_once(table: jax.Array, row: jax.Array, index: jax.Array) -> jax.Array:
+def write_once(table: jax.Array, row: jax.Array, index: jax.Array) -> jax.Array:
     """The row that is replaced must be a constant, since its gradient is not cleared."""
     return set_rows(table, index, row)
 
 
-_read.defvjp(
-    lambda table, indices: (_read(table, indices), indices),
+read_rows.defvjp(
+    lambda table, indices: (read_rows(table, indices), indices),
     lambda indices, grads: (
         grads[0].at[indices].add(grads[1], mode="drop", wrap_negative_indices=False),
         None,
     ),
 )
-_write_once.defvjp(
-    lambda table, row, index: (_write_once(table, row, index), index),
+write_once.defvjp(
+    lambda table, row, index: (write_once(table, row, index), index),
     lambda index, grad: (grad, rows(grad, index), None),
 )

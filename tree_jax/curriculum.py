@@ -1,26 +1,40 @@
 """Batches drawn from windows of lengths. Each is padded to its window, so shapes are few."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tree_jax.training import Batch
 
 Window = tuple[int, int]  # the shortest length, and the longest
+Texts = Sequence[Sequence[int]]  # of one input: the tokens, or the order, of its one or two texts
 
 
 class Pool:
-    """Labelled inputs, each given as the bytes of its tokens' numbers."""
+    """Labelled inputs. A pair's length is that of its longer text."""
 
-    def __init__(self, inputs: Sequence[bytes], labels: Sequence[int]) -> None:
-        lengths = np.fromiter(map(len, inputs), np.int32)
-        by_length = np.argsort(lengths, kind="stable")
-        self._tokens = np.frombuffer(b"".join(inputs), np.uint8)
-        self._starts = (np.cumsum(lengths) - lengths)[by_length]
-        self._lengths, self._labels = lengths[by_length], np.array(labels, np.int32)[by_length]
+    def __init__(
+        self, inputs: Sequence[Texts], labels: Sequence[int], trees: Iterable[Texts] | None = None
+    ) -> None:
+        def flat(items: Iterable[Iterable[object]]) -> Iterable:
+            return itertools.chain.from_iterable(items)
+
+        lengths = np.fromiter(map(len, flat(inputs)), np.int32)
+        starts = (np.cumsum(lengths) - lengths).reshape(len(inputs), -1)
+        lengths = lengths.reshape(starts.shape)
+        by_length = np.argsort(lengths.max(1), kind="stable")
+        self._tokens = np.fromiter(flat(flat(inputs)), np.int32)
+        # With one more gap, an order lies where its tokens do.
+        orders = None if trees is None else ((*order, len(order)) for order in flat(trees))
+        self._orders = None if orders is None else np.fromiter(flat(orders), np.int32)
         self._distinct, self._firsts, self._counts = np.unique(
-            self._lengths, return_index=True, return_counts=True
+            lengths.max(1)[by_length], return_index=True, return_counts=True
         )
+        if lengths.shape[1] == 1:
+            starts, lengths = starts[:, 0], lengths[:, 0]
+        self._starts, self._lengths = starts[by_length], lengths[by_length]
+        self._labels = np.array(labels, np.int32)[by_length]
 
     def count(self, window: Window) -> int:
         return int(self._counts[self._within(window)].sum())
@@ -33,10 +47,13 @@ class Pool:
         firsts, counts = self._firsts[within], self._counts[within]
         chosen = rng.choice(len(counts), shape, p=None if balanced else counts / counts.sum())
         rows = firsts[chosen] + rng.integers(counts[chosen])
-        positions, lengths = np.arange(window[1]), self._lengths[rows]
-        tokens = self._tokens.take(self._starts[rows][..., None] + positions, mode="clip")
-        padded = np.where(positions < lengths[..., None], tokens, 0).astype(np.int32)
-        return Batch(padded, lengths, self._labels[rows])
+        positions, lengths = np.arange(window[1], dtype=np.int32), self._lengths[rows]
+        places, real = self._starts[rows][..., None] + positions, positions < lengths[..., None]
+        batch = Batch(real * self._tokens.take(places, mode="clip"), lengths, self._labels[rows])
+        if self._orders is None:
+            return batch
+        orders = np.where(real, self._orders.take(places, mode="clip"), positions)
+        return batch._replace(trees=orders[..., :-1])
 
     def _within(self, window: Window) -> np.ndarray:
         return (window[0] <= self._distinct) & (self._distinct <= window[1])

@@ -20,7 +20,7 @@ Embeddings = Float[Array, "*batch n features"]
 Lengths = Int[Array, "*batch"]  # how many tokens are real; the padding comes after them
 
 
-class _TreeLayer(nn.Module):
+class TreeLayer(nn.Module):
     width: int
     cell: str = "lstm"
     leaves: str = "affine"
@@ -30,7 +30,14 @@ class _TreeLayer(nn.Module):
         if self.cell not in CELLS:
             raise ValueError(f"cell must be one of {', '.join(CELLS)}, not {self.cell!r}")
         self.join = CELLS[self.cell](self.width)
-        self.leaf = Leaves(self.leaves, self.width, self.join.parts * self.width)
+        self.leaf = self._make_leaves()
+
+    @nn.nowrap
+    def _make_leaves(self) -> Leaves:
+        return Leaves(self.leaves, self.width, self.join.parts * self.width)
+
+    def _make_parameters(self, leaf: jax.Array) -> None:
+        self.join(leaf, leaf)
 
     def _map_inputs(
         self, function: Callable[..., Any], embeddings: Embeddings, lengths: Lengths, *others: Any
@@ -40,9 +47,8 @@ class _TreeLayer(nn.Module):
         chex.assert_type([embeddings, lengths], [float, int])
         chex.assert_shape(embeddings, (*lengths.shape, None, None))
         if self.is_initializing():
-            node = self.leaf(jnp.zeros(embeddings.shape[-2:]), jnp.array(1))[0]
-            self.join(node, node)
-        cell, leaves = _pure(self.join), _pure(self.leaf)
+            self._make_parameters(self.leaf(jnp.zeros(embeddings.shape[-2:]), jnp.array(1))[0])
+        cell, leaves = as_function(self.join), as_function(self.leaf)
 
         def one(embeddings: jax.Array, length: jax.Array, *others: Any) -> Any:
             return function(cell, leaves(embeddings, length), length, *others)
@@ -53,7 +59,7 @@ class _TreeLayer(nn.Module):
         return mapped(embeddings, lengths, *others)
 
 
-class Parser(_TreeLayer):
+class Parser(TreeLayer):
     """Builds a tree by merging adjacent nodes, scored by a query vector (Havrylov et al. 2019).
 
     `cell` is "lstm" or "gated", and `leaves` is "affine", "lstm", "bilstm" or "conv".
@@ -67,29 +73,24 @@ class Parser(_TreeLayer):
         self, embeddings: Embeddings, lengths: Lengths, key: jax.Array | None = None
     ) -> Order:
         """A tree for each input: sampled with the key or, with none, the greedy one."""
-        score, algorithm = self._score(), direct if self.quadratic else parsing
+        score, algorithm = score_by(self.query), direct if self.quadratic else parsing
 
         def choose(cell: Cell, *inputs: Any) -> Order:
             return algorithm.choose_merges(cell, score, *inputs)
 
-        keys = None if key is None else jax.random.split(key, jnp.shape(lengths))
-        return self._map_inputs(choose, embeddings, lengths, keys)
+        return self._map_inputs(choose, embeddings, lengths, keys_for(lengths, key))
 
     def replay(self, embeddings: Embeddings, lengths: Lengths, orders: Order) -> Replay:
         """The log-probability and the entropy of given trees, both differentiable."""
-        score, algorithm = self._score(), direct if self.quadratic else parsing
+        score, algorithm = score_by(self.query), direct if self.quadratic else parsing
 
         def rescore(cell: Cell, *inputs: Any) -> Replay:
             return algorithm.replay(cell, score, *inputs)
 
-        return self._map_inputs(rescore, embeddings, lengths, _checked(orders, embeddings))
-
-    def _score(self) -> parsing.Score:
-        query = self.query
-        return lambda nodes: (nodes[..., : len(query)] * query).sum(-1)
+        return self._map_inputs(rescore, embeddings, lengths, checked_orders(orders, embeddings))
 
 
-class Composer(_TreeLayer):
+class Composer(TreeLayer):
     """Runs a cell over given trees. `cell` and `leaves` are as for `Parser`."""
 
     def __call__(
@@ -97,16 +98,24 @@ class Composer(_TreeLayer):
     ) -> Float[Array, "*batch width"]:
         """The vector at each tree's root."""
         compose = direct.compose if self.quadratic else composition.compose
-        roots = self._map_inputs(compose, embeddings, lengths, _checked(orders, embeddings))
+        roots = self._map_inputs(compose, embeddings, lengths, checked_orders(orders, embeddings))
         return roots[..., : self.width]
 
 
-def _checked(orders: Order, embeddings: Embeddings) -> Order:
+def score_by(query: jax.Array) -> parsing.Score:
+    return lambda nodes: (nodes[..., : len(query)] * query).sum(-1)
+
+
+def keys_for(lengths: Lengths, key: jax.Array | None) -> jax.Array | None:
+    return None if key is None else jax.random.split(key, jnp.shape(lengths))
+
+
+def checked_orders(orders: Order, embeddings: Embeddings) -> Order:
     chex.assert_shape(orders, (*embeddings.shape[:-2], embeddings.shape[-2] - 1))
     return jnp.asarray(orders, int)
 
 
-def _pure(layer: nn.Module) -> Callable[..., Any]:
+def as_function(layer: nn.Module) -> Callable[..., Any]:
     """The layer as a plain function, which `lax.scan` and `vmap` may call."""
     unbound, variables = layer.unbind()
     return functools.partial(unbound.apply, variables)

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import functools
 import json
 import math
 import runpy
@@ -11,7 +12,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.configs import listops, navigation, shapes, strings
+from launch.configs import listops, navigation, shapes, strings, text
 from launch.configs.requirements import Requirement
 from launch.errors import UserError, suggest
 from launch.files import read_json_object
@@ -29,15 +30,28 @@ PRESETS: dict[str, Callable[[], ConfigDict]] = {
     "listops/paper": listops.paper,
     "listops/quick": listops.quick,
     "listops/smoke": listops.smoke,
+    **{
+        f"{task}/{make.__name__}": functools.update_wrapper(functools.partial(make, task), make)
+        for task in text.TASKS
+        for make in (text.paper, text.quick, text.smoke)
+    },
 }
 # The command that runs each task.
-PROGRAMS = {"strings": "l3", "shapes": "l3", "navigation": "l3", "listops": "latent-tree"}
+PROGRAMS = {
+    **dict.fromkeys(("strings", "shapes", "navigation"), "l3"),
+    **dict.fromkeys(("listops", *text.TASKS), "latent-tree"),
+}
 _REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {
     "strings": strings.REQUIREMENTS,
     "shapes": shapes.REQUIREMENTS,
     "navigation": navigation.REQUIREMENTS,
     "listops": listops.REQUIREMENTS,
+    **{task: text.requirements(task) for task in text.TASKS},
 }
+
+
+def default_data(config: ConfigDict) -> str:
+    return "paper" if config.task in text.TASKS else "generated"
 
 
 def load(name: str, program: str | None = None) -> ConfigDict:
@@ -101,15 +115,15 @@ def with_overrides(config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDi
     """Sets dotted fields from the command line's text."""
     current = flatten(config.to_dict())
 
-    def parse(name: str, text: str) -> Any:
+    def parse(name: str, typed: str) -> Any:
         if isinstance(current.get(name), str):
-            return text
+            return typed
         try:
-            return ast.literal_eval(text.capitalize())  # true is True
+            return ast.literal_eval(typed.capitalize())  # true is True
         except (ValueError, SyntaxError):
-            return text
+            return typed
 
-    return with_values(config, {name: parse(name, text) for name, text in overrides.items()})
+    return with_values(config, {name: parse(name, own) for name, own in overrides.items()})
 
 
 def after_training(

@@ -4,9 +4,9 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.configs.requirements import LOOP, POSITIVE, SHARE, Requirement, between, one_of
-
-_MAX_TOKENS = 4096
+from launch.configs import trees
+from launch.configs.requirements import POSITIVE, SHARE, Requirement, between, one_of
+from launch.configs.trees import MAX_TOKENS
 
 
 def paper() -> ConfigDict:
@@ -14,51 +14,12 @@ def paper() -> ConfigDict:
 
     latent-tree train --config=listops/paper --workdir=runs/paper --data=paper
     """
-
-    def half(leaves: str, learning_rate: float) -> dict[str, Any]:
-        return {
-            "width": 128,
-            "cell": "lstm",
-            "leaves": leaves,
-            "optimizer": {
-                "name": "adadelta",
-                "learning_rate": learning_rate,
-                "b2": 0.999,  # adamw and muon only
-                "weight_decay": 1e-4,
-                "clip_norm": 0.0,  # 0 for no clipping
-                "clip_largest": 0.5,  # the infinity norm
-            },
-        }
-
+    penalties = {"weight_decay": 1e-4, "clip_largest": 0.5}
     return ConfigDict(
         {
-            "task": "listops",
-            "method": "cooperative",
-            "seed": 0,
-            "steps": 387_000,  # 300 epochs at most
-            "batch_size": 64,
-            "eval_batch_size": 64,  # the most inputs at once on each device
-            "log_every": 50,
-            "eval_every": 430,  # three times an epoch
-            "checkpoint_every": 215,
-            "embedding_scale": 0.01,
-            "parser": half("lstm", 0.1),
-            "composer": half("affine", 1.0),
-            "estimator": {
-                "baseline": "self_critical",
-                "ppo": True,
-                "updates": 15,
-                "epsilon": 0.2,
-                "trees": 1,
-                "entropy_weight": 1e-4,
-            },
-            "schedule": {
-                "warmup_steps": 0,
-                "decay_share": 0.0,  # rates and entropy weight fall to 0 over this last share
-                "halve_patience": 8,  # in validations; 0 for never
-                "stop_patience": 20,
-                "least_gain": 0.005,
-            },
+            **trees.common("listops", epoch=1290, epochs=300, updates=15, entropy_weight=1e-4),
+            "parser": trees.half(128, "lstm", learning_rate=0.1, **penalties),
+            "composer": trees.half(128, "affine", **penalties),
             "batches": {
                 "windows": ((2, 8), (9, 14), (15, 24), (25, 44), (45, 80), (81, 130)),
                 "balanced": False,
@@ -77,6 +38,7 @@ def paper() -> ConfigDict:
                 "test_size": 10_000,
                 "extra_train_size": 0,
                 "longest_val": 300,
+                "longest_test": MAX_TOKENS,
             },
         }
     )
@@ -101,7 +63,7 @@ def quick() -> ConfigDict:
     config.rehearsal.update(
         start=0.3, windows=((1, 7), (8, 12), (13, 20)), sampled_windows=((21, 40),)
     )
-    config.data.update(val_size=3000, extra_train_size=800_000, longest_val=_MAX_TOKENS)
+    config.data.update(val_size=3000, extra_train_size=800_000, longest_val=MAX_TOKENS)
     return config
 
 
@@ -124,31 +86,17 @@ def _are_windows(windows: tuple[Any, ...]) -> bool:
     return bool(windows) and all(
         isinstance(window, tuple)
         and list(map(type, window)) == [int, int]
-        and 1 <= window[0] <= window[1] <= _MAX_TOKENS
+        and 1 <= window[0] <= window[1] <= MAX_TOKENS
         for window in windows
     )
 
 
 _WINDOWS = Requirement(
-    f"a tuple of (shortest, longest) lengths from 1 to {_MAX_TOKENS}", _are_windows
+    f"a tuple of (shortest, longest) lengths from 1 to {MAX_TOKENS}", _are_windows
 )
-_HALF = {
-    "width": between(2, 8192),
-    "cell": one_of("lstm", "gated"),
-    "leaves": one_of("affine", "lstm", "bilstm", "conv"),
-    "optimizer.name": one_of("adadelta", "adamw", "muon"),
-    "optimizer.b2": between(0, 0.99999),
-}
 REQUIREMENTS = {
-    **LOOP,
-    **{f"{half}.{name}": need for half in ("parser", "composer") for name, need in _HALF.items()},
+    **trees.REQUIREMENTS,
     "task": one_of("listops"),
-    "method": one_of("cooperative"),
-    "estimator.baseline": one_of("none", "moving_average", "self_critical"),
-    "estimator.updates": POSITIVE,
-    "estimator.epsilon": SHARE,
-    "estimator.trees": POSITIVE,
-    "schedule.decay_share": SHARE,
     "batches.windows": _WINDOWS,
     "rehearsal.start": SHARE,
     "rehearsal.windows": _WINDOWS,
@@ -156,8 +104,6 @@ REQUIREMENTS = {
     "rehearsal.updates": POSITIVE,
     "rehearsal.batch_size": POSITIVE,
     "data.train_size": between(1, 5_000_000),
-    "data.val_size": between(1, 1_000_000),
     "data.test_size": between(1, 1_000_000),
     "data.extra_train_size": between(0, 20_000_000),
-    "data.longest_val": POSITIVE,
 }

@@ -57,19 +57,29 @@ def training_splits(
     if test:
         splits["test"] = test
     held_out = {tokens for tokens, _ in splits.get("test", [])}
-    longest = {"val": config.data.longest_val}
     for split in "val", "train":
         unseen = [example for example in splits[split] if example.tokens not in held_out]
         if dropped := len(splits[split]) - len(unseen):
             notes.append(f"left out {dropped} {split} inputs that occur in a held-out split")
         held_out.update(tokens for tokens, _ in unseen if split == "val")
-        limit = longest.get(split)
-        splits[split] = [row for row in unseen if limit is None or len(row.tokens) <= limit]
-        if dropped := len(unseen) - len(splits[split]):
-            notes.append(f"left out {dropped} {split} inputs of over {limit} tokens")
-        if not splits[split]:
+        if not unseen:
             raise UserError(f"{source}: no {split} input remains: {'; '.join(notes)}")
-    return splits, notes
+        splits[split] = unseen
+    return {
+        split: short_enough(own, split, config, source, notes) for split, own in splits.items()
+    }, notes
+
+
+def short_enough(
+    examples: list[Example], split: str, config: ConfigDict, source: str, notes: list[str]
+) -> list[Example]:
+    limit = config.data.get("longest_test" if split == UNSPLIT else f"longest_{split}", MAX_TOKENS)
+    kept = [example for example in examples if len(example.tokens) <= limit]
+    if dropped := len(examples) - len(kept):
+        notes.append(f"left out {dropped} {split} inputs of over {limit} tokens")
+    if not kept:
+        raise UserError(f"{source}: no {split} input remains: {'; '.join(notes)}")
+    return kept
 
 
 def examples_of_lengths(config: ConfigDict, windows: Sequence[Window], count: int) -> list[Example]:

@@ -5,72 +5,67 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from launch import models
 from launch.errors import UserError
 from launch.listops import data
 from launch.listops.model import ListOpsModel, open_model
-from launch.scores import accuracy_scores, format_accuracy
+from launch.trees import predictor
+from launch.trees.comparison import Evaluation
+from tree_jax.analysis import Forest
 from tree_jax.curriculum import Window
 from tree_jax.tasks.listops import Example, measures
+from tree_jax.tasks.listops.expressions import gold_order
 
 _MOST_GENERATED = 100_000
+_log = logging.getLogger(__name__)
 
 
 def score_examples(
     model: ListOpsModel,
     examples: Sequence[Example],
     windows: Sequence[Window] = measures.LENGTH_WINDOWS,
-) -> dict[str, Any]:
-    parses = model.parse_tokens([tokens for tokens, _ in examples])
-    answers = [parse.label for parse in parses]
-    correct = sum(answer == label for answer, (_, label) in zip(answers, examples, strict=True))
-    return {
-        **accuracy_scores(correct, len(examples)),
-        **measures.tree_agreement(examples, [parse.order for parse in parses]),
-        **measures.accuracy_by_group(examples, answers, windows),
+) -> tuple[dict[str, Any], Forest]:
+    inputs, labels = zip(*examples, strict=True)
+    found = model.predict(inputs)
+    forest = predictor.forest(found)
+    scores = {
+        **predictor.score(found, labels, ((gold_order(tokens),) for tokens in inputs)),
+        "operator_spans": measures.operator_spans_found(examples, forest) if forest else None,
+        **measures.accuracy_by_group(examples, [own.label for own in found], windows),
         "fingerprint": data.fingerprint(examples),
     }
+    return scores, forest
 
 
 def evaluate_model(
-    name: str,
+    stored: models.StoredModel,
     source: str,
     split: str,
     lengths: str | None,
     count: int,
     overrides: Mapping[str, str],
-) -> dict[str, Any]:
-    model, config, stored = open_model(name, overrides)
-    if lengths is None:
-        split, examples = data.load_split(source, config, split)
-        scores = score_examples(model, examples)
-        held_out = [own.get("fingerprint") for own in stored.scores.values()]
-        if split in ("test", data.UNSPLIT) and scores["fingerprint"] not in held_out:
-            logging.getLogger(__name__).info(
-                "this is not the test set that the model's training left out, "
-                "so it may have trained on some of these inputs"
-            )
-    else:
+) -> Evaluation:
+    model = open_model(stored, overrides)
+    if lengths is not None:
         if source != data.GENERATED or split != "test":
             raise UserError("--lengths generates test inputs, so it takes no --data or --split")
         if not 1 <= count <= _MOST_GENERATED:
             raise UserError(f"--count must be from 1 to {_MOST_GENERATED}")
         windows = _read_windows(lengths)
-        scores = score_examples(model, data.examples_of_lengths(config, windows, count), windows)
-    return {**scores, "data": source, "split": split, "method": config.method, "step": stored.step}
-
-
-def format_scores(scores: dict[str, Any]) -> str:
-    lines = [f"{scores['split']}: {format_accuracy(scores)}"]
-    lines.append(f"F1 against gold trees: {scores['f1']:.1%}")
-    if scores["operator_spans"] is not None:
-        lines.append(f"inner operator spans found: {scores['operator_spans']:.1%}")
-    for title in "length", "operator":
-        lines += ["", f"{title:10} accuracy   count"]
-        lines += [
-            f"{name:10} {group['accuracy']:8.1%} {group['count']:7}"
-            for name, group in scores[f"by_{title}"].items()
-        ]
-    return "\n".join(lines)
+        examples = data.examples_of_lengths(model.config, windows, count)
+        return Evaluation(stored, source, split, *score_examples(model, examples, windows))
+    notes: list[str] = []
+    split, examples = data.load_split(source, model.config, split)
+    examples = data.short_enough(examples, split, model.config, source, notes)
+    held_out = [own.get("fingerprint") for own in stored.scores.values()]
+    if split in ("test", data.UNSPLIT) and data.fingerprint(examples) not in held_out:
+        notes.append(
+            "this is not the test set that the model's training left out, "
+            "so it may have trained on some of these inputs"
+        )
+    for note in notes:
+        _log.info("%s", note)
+    return Evaluation(stored, source, split, *score_examples(model, examples))
 
 
 def _read_windows(text: str) -> list[Window]:

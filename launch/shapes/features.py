@@ -19,7 +19,7 @@ from l3_jax.shapes.glimpses import take_glimpses
 from launch import devices
 from launch.errors import UserError
 from launch.files import write_whole
-from launch.pretrained import weights_file
+from launch.pretrained import model_file
 from launch.progress import progress_bar
 
 _PUBLISHED = {"vgg16": "timm/vgg16.tv_in1k", "resnet18": "timm/resnet18.a1_in1k"}
@@ -66,7 +66,7 @@ class FrontEnd:
 def open_front_end(settings: ConfigDict) -> FrontEnd:
     if settings.kind not in backbones.BACKBONES:
         return FrontEnd(_glimpses if settings.kind == "glimpses" else None)
-    path = weights_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")
+    path = model_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")
     network = backbones.BACKBONES[settings.kind]()
     try:
         variables = backbones.from_timm(network, safetensors.numpy.load_file(path))

@@ -5,7 +5,17 @@ import numpy as np
 import optax
 import pytest
 
-from tree_jax import Batch, Classifier, Composer, Parser, Trainer, estimators, plateau, ppo_loss
+from tree_jax import (
+    Batch,
+    Classifier,
+    Composer,
+    Frame,
+    Parser,
+    Trainer,
+    estimators,
+    plateau,
+    ppo_loss,
+)
 from tree_jax.curriculum import Pool
 
 
@@ -39,7 +49,7 @@ def test_rates_halve_after_each_run_of_stalled_validations():
 
 def test_batches_hold_whole_inputs_of_their_window():
     inputs = [b"\5\6\7", b"\1", b"\2\3", *[b"\4\4\4"] * 8, b"\1\2\3\4\5"]
-    pool, rng = Pool(inputs, [max(tokens) for tokens in inputs]), np.random.default_rng(0)
+    pool, rng = Pool([(own,) for own in inputs], list(map(max, inputs))), np.random.default_rng(0)
     assert pool.count((2, 4)) == 10
     for balanced, share in (False, 0.1), (True, 0.5):
         batch = pool.draw(rng, (2, 4), (2000,), balanced)
@@ -54,7 +64,18 @@ def test_batches_hold_whole_inputs_of_their_window():
         assert (batch.lengths == 2).mean() == pytest.approx(share, abs=0.04)
 
 
-MODEL = Classifier(Parser(4), Composer(4), vocabulary_size=5, classes=3, embedding_scale=1.0)
+def test_a_pair_goes_by_its_longer_text_and_keeps_its_trees():
+    pool = Pool([([1], [2, 3, 4]), ([5, 6], [7])], [0, 1], [([], [1, 0]), ([0], [])])
+    batch = pool.draw(np.random.default_rng(0), (3, 4), (1,), False)
+    assert [own.tolist() for own in batch] == [
+        [[[1, 0, 0, 0], [2, 3, 4, 0]]],
+        [[1, 3]],
+        [0],
+        [[[0, 1, 2], [1, 0, 2]]],
+    ]
+
+
+MODEL = Classifier(Parser(4), Composer(4), Frame(5, classes=3, embedding_scale=1.0))
 TRAINER = Trainer(MODEL, optax.sgd(30.0), optax.sgd(0.5), updates=3, trees=2)
 RNG = np.random.default_rng(0)
 BATCH = Batch(RNG.integers(5, size=(4, 6)), np.array([6, 6, 5, 3]), RNG.integers(3, size=4))
@@ -67,7 +88,7 @@ def state():
 
 @jax.jit
 def costs(composer, batch, orders):
-    logits = MODEL.logits(composer, batch.tokens, batch.lengths, orders)
+    logits = MODEL.logits({"composer": composer}, batch.tokens, batch.lengths, orders)[0]
     return optax.softmax_cross_entropy_with_integer_labels(logits, batch.labels)
 
 
@@ -82,14 +103,16 @@ def assert_close(found, expected):
 def test_an_update_is_the_papers_algorithm_written_out(state):
     key, twice = jax.random.key(1), jax.tree.map(lambda array: array.repeat(2, 0), BATCH)
     parser, composer = state["params"]["parser"], state["params"]["composer"]
-    sampled, greedy = (jax.jit(MODEL.parse)(parser, *twice[:2], own) for own in (key, None))
+    sampled, greedy = (
+        jax.jit(MODEL.parse)(state["params"], *twice[:2], own) for own in (key, None)
+    )
     advantages = costs(composer, twice, sampled) - costs(composer, twice, greedy)
-    old = jax.jit(MODEL.replay)(parser, *twice[:2], sampled).log_prob
+    old = jax.jit(MODEL.replay)(state["params"], *twice[:2], sampled).log_prob
 
     @jax.jit
     @jax.grad
     def parser_grads(parser):
-        new, entropy = MODEL.replay(parser, *twice[:2], sampled)
+        new, entropy = MODEL.replay({"parser": parser}, *twice[:2], sampled)
         return ppo_loss(new, old, advantages) - 0.05 * entropy.mean()
 
     history = [parser]
@@ -107,8 +130,10 @@ def test_an_update_is_the_papers_algorithm_written_out(state):
 
 
 def test_rehearsal_teaches_the_composer_and_leaves_the_parser(state):
-    batches = jax.tree.map(lambda array: np.stack([array] * 100), BATCH)
-    after = jax.jit(TRAINER.rehearse)(state, batches)[0]["params"]
+    later, rehearse = state, jax.jit(TRAINER.rehearse)
+    for _ in range(100):
+        later, _ = rehearse(later, BATCH, jax.random.key(0))
+    after = later["params"]
     assert_close(after["parser"], state["params"]["parser"])
     chances = jax.jit(MODEL.predict)(after, *BATCH[:2])[0]
     assert (chances[np.arange(4), BATCH.labels] > 0.8).all()

@@ -10,7 +10,7 @@ import pytest
 
 from launch import configs, load_model, loop, models
 from launch.checkpoints import Checkpoints
-from launch.listops import ablation
+from launch.trees import ablation
 from launch.listops.training import make_experiment
 from tree_jax import from_nested
 from tree_jax.tasks.listops import generate
@@ -137,7 +137,7 @@ def test_the_ablation_changes_only_the_estimator(tree, tmp_path, monkeypatch):
 
 def test_bench_reports_each_row(tree):
     flags = "--config=listops/smoke", "--train_lengths=", "--parse_lengths=5", "--repeats=1"
-    parse, train = tree("bench", *flags, "--json").json["results"]
+    parse, train = tree("bench", *flags, "--rival_lengths=", "--json").json["results"]
     assert (parse["work"], train["work"], train["direct_seconds"]) == ("parse", "train", None)
     assert parse["seconds_per_token"] == pytest.approx(parse["seconds"] / 40)
     assert parse["direct_seconds"] > 0
@@ -187,9 +187,8 @@ def test_refusals(tree, words, phrase):
 
 
 def test_each_command_keeps_to_its_own_tasks(tree, l3):
-    assert list(tree("configs", "--json").json) == [
-        f"listops/{n}" for n in ("paper", "quick", "smoke")
-    ]
+    tasks = {name.split("/")[0] for name in tree("configs", "--json").json}
+    assert tasks == {"listops", "sst2", "sst5", "snli", "multinli", "text"}
     assert l3("eval", "--model=listops").is_refusal("use `latent-tree`")
 
 

@@ -8,7 +8,7 @@ from launch.listops import data, standard_set
 from launch.listops.files import read_examples, read_lines
 from tree_jax import trees
 from tree_jax.tasks.listops import Example, read_expression
-from tree_jax.tasks.listops.expressions import gold_spans, value, words
+from tree_jax.tasks.listops.expressions import gold_order, value, words
 
 CONFIG = configs.load("listops/smoke")
 CLEAN = "4\t[MIN 4 7 ]\n7\t7\n"
@@ -102,7 +102,7 @@ def test_the_standard_test_set_is_read_whole_and_its_brackets_are_our_gold_trees
                 spans.add((starts.pop(), position - 1))
             else:
                 position += 1
-        assert (value(tokens), trees.f1(gold_spans(tokens)[0], spans)) == (label, 1)
+        assert (value(tokens), trees.spans(gold_order(tokens), len(tokens))) == (label, spans)
 
 
 def test_the_standard_files_through_tfds_and_from_a_folder(loopback, monkeypatch):

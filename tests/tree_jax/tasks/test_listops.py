@@ -5,7 +5,7 @@ import pytest
 
 from tree_jax import from_nested, trees
 from tree_jax.tasks.listops import Example, generate, generator, measures, read_expression
-from tree_jax.tasks.listops.expressions import gold_spans, value, words
+from tree_jax.tasks.listops.expressions import gold_order, operator_spans, value, words
 
 
 @pytest.mark.parametrize(
@@ -79,11 +79,10 @@ def test_long_windows_have_the_lengths_that_plain_rejection_gives():
 def test_measures_worked_out_on_paper():
     tokens = read_expression("[MAX 1 [MIN 2 3 ] ]")
     gold = from_nested(((("[MAX", 1), ((("[MIN", 2), 3), "]")), "]"))[1]
-    assert gold_spans(tokens) == (trees.spans(gold, 7), {(2, 5), (0, 6)})
+    assert trees.spans(gold_order(tokens), 7) == trees.spans(gold, 7)
+    assert operator_spans(tokens) == {(2, 5), (0, 6)}
     examples = [Example(tokens, 2), Example(tokens, 2), Example(b"\7", 7)]
-    assert measures.tree_agreement(examples, [gold, range(6), []]) == pytest.approx(
-        {"f1": (1 + 3 / 6 + 1) / 3, "operator_spans": 0.5}
-    )
+    assert measures.operator_spans_found(examples, [gold, range(6), []]) == 0.5
     assert measures.accuracy_by_group(examples, [2, 3, 7], [(1, 1), (2, 6), (7, 9)]) == {
         "by_length": {"1-1": {"accuracy": 1, "count": 1}, "7-9": {"accuracy": 0.5, "count": 2}},
         "by_operator": {"MAX": {"accuracy": 0.5, "count": 2}},

@@ -93,15 +93,24 @@ def value(tokens: bytes) -> int:
     return lists[0][0]
 
 
-def gold_spans(tokens: bytes) -> tuple[set[Span], set[Span]]:
-    """The spans of the gold tree, in which each list branches left; and the `[OP … ]` ones."""
-    tree, lists, starts = set(), set(), []
+def gold_order(tokens: bytes) -> list[int]:
+    """The gold tree, in which each list branches left."""
+    order, starts = [], []
     for position, number in enumerate(tokens):
         if FIRST_OPERATOR <= number < CLOSE:
             starts.append(position)
-            continue
-        if number == CLOSE:
+        elif starts:
+            order.append(position - 1)
+            if number == CLOSE and (start := starts.pop()):
+                order.append(start - 1)
+    return order
+
+
+def operator_spans(tokens: bytes) -> set[Span]:
+    lists, starts = set(), []
+    for position, number in enumerate(tokens):
+        if FIRST_OPERATOR <= number < CLOSE:
+            starts.append(position)
+        elif number == CLOSE:
             lists.add((starts.pop(), position))
-        if starts:
-            tree.add((starts[-1], position))
-    return tree | lists, lists
+    return lists

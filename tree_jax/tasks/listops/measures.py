@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from tree_jax import trees
-from tree_jax.tasks.listops.expressions import FIRST_OPERATOR, OPERATORS, Example, gold_spans
+from tree_jax.tasks.listops.expressions import FIRST_OPERATOR, OPERATORS, Example, operator_spans
 
 _EDGES = (0, 10, 20, 50, 130, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 2000, 4096)
 LENGTH_WINDOWS = tuple((low + 1, high) for low, high in itertools.pairwise(_EDGES))
@@ -45,16 +45,12 @@ def accuracy_by_group(
     }
 
 
-def tree_agreement(
+def operator_spans_found(
     examples: Sequence[Example], orders: Sequence[Iterable[int]]
-) -> dict[str, float | None]:
-    """The mean F1 against gold trees, and the share of inner `[OP … ]` spans that are nodes.
-
-    The outermost list is a node of every tree, so it does not count as found.
-    """
-    f1, found, lists = 0.0, 0, 0
+) -> float | None:
+    """The share of inner `[OP … ]` spans that are nodes. The outermost is one in every tree."""
+    found, lists = 0, 0
     for (tokens, _), order in zip(examples, orders, strict=True):
-        own, (gold, operator_spans) = trees.spans(order, len(tokens)), gold_spans(tokens)
-        inner = operator_spans - {(0, len(tokens) - 1)}
-        f1, found, lists = f1 + trees.f1(own, gold), found + len(own & inner), lists + len(inner)
-    return {"f1": f1 / len(examples), "operator_spans": found / lists if lists else None}
+        inner = operator_spans(tokens) - {(0, len(tokens) - 1)}
+        found, lists = found + len(trees.spans(order, len(tokens)) & inner), lists + len(inner)
+    return found / lists if lists else None

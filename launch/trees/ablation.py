@@ -1,21 +1,28 @@
 """The paper's ablation: three baselines, with and without PPO, on one budget."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
 from launch import configs, loop, workdir
-from launch.listops.training import make_experiment
+from launch.errors import UserError
+from launch.experiment import Experiment
 from tree_jax.estimators import BASELINES
 
 
 def ablate(
-    config: ConfigDict, folder: Path, source: str, test_source: str | None, command: str
+    make_experiment: Callable[[ConfigDict], Experiment],
+    config: ConfigDict,
+    folder: Path,
+    source: str,
+    command: str,
 ) -> dict[str, Any]:
     """Each variant has a workdir inside the folder, so the same command resumes them all."""
+    if config.method != "cooperative":
+        raise UserError("the ablation is of the method cooperative")
     variants = {
         folder / f"{baseline}-{'ppo' if ppo else 'reinforce'}": configs.with_values(
             config, {"estimator.baseline": baseline, "estimator.ppo": ppo}
@@ -26,10 +33,12 @@ def ablate(
         workdir.check_usable(own_folder, variant)
     rows = []
     for own_folder, variant in variants.items():
-        experiment = make_experiment(variant, source, test_source)
+        experiment = make_experiment(variant)
         scores = loop.train(experiment, variant, own_folder, source, command)["scores"]
         split = "test" if "test" in scores else "val"
-        kept = {name: scores[split][name] for name in ("accuracy", "count", "f1", "operator_spans")}
+        kept = {
+            name: scores[split].get(name) for name in ("accuracy", "count", "f1", "operator_spans")
+        }
         estimator = {"baseline": variant.estimator.baseline, "ppo": variant.estimator.ppo}
         rows.append({**estimator, "split": split, **kept})
     return {"steps": config.steps, "seed": config.seed, "results": rows}

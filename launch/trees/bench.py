@@ -13,7 +13,8 @@ from ml_collections import ConfigDict
 
 from launch.devices import describe_devices
 from launch.errors import UserError
-from launch.listops.training import make_trainer
+from launch.listops.model import make_frame
+from launch.trees.methods import make_trainer
 from tree_jax import Batch
 from tree_jax.tasks.listops.expressions import CLASSES, MAX_TOKENS, TOKENS
 
@@ -21,26 +22,31 @@ _FEW_INPUTS = 8
 _ENOUGH_SECONDS = 20  # no repeat starts once a row has taken this long
 
 
+def check_request(config: ConfigDict, lengths: Sequence[int], repeats: int) -> None:
+    if (config.task, config.method) != ("listops", "cooperative"):
+        raise UserError("bench takes its sizes from a listops config with the method cooperative")
+    if repeats < 1:
+        raise UserError("--repeats must be at least 1")
+    if not all(2 <= length <= MAX_TOKENS for length in lengths):
+        raise UserError(f"lengths must be from 2 to {MAX_TOKENS}")
+
+
 def measure(
     config: ConfigDict, train_lengths: Sequence[int], parse_lengths: Sequence[int], repeats: int
 ) -> dict[str, Any]:
-    if repeats < 1:
-        raise UserError("--repeats must be at least 1")
-    if not all(2 <= length <= MAX_TOKENS for length in (*train_lengths, *parse_lengths)):
-        raise UserError(f"lengths must be from 2 to {MAX_TOKENS}")
     # The last group shows how training's cost grows, at lengths too long for the direct algorithm.
     plan = [
         *(("train", config.batch_size, length, True) for length in train_lengths),
         *(("parse", _FEW_INPUTS, length, True) for length in parse_lengths),
         *(("train", _FEW_INPUTS, length, False) for length in parse_lengths),
     ]
-    state = jax.jit(make_trainer(config).init)(jax.random.key(config.seed))
     rows = []
     for work, inputs, length, compares in plan:
         logging.getLogger(__name__).info("timing: %s, %d inputs of length %d", work, inputs, length)
-        batch = _random_batch(inputs, length)
-        seconds, memory = _cost(config, state, batch, work, repeats, quadratic=False)
-        direct = _cost(config, state, batch, work, repeats, quadratic=True)[0] if compares else None
+        seconds, memory = cost(config, work, inputs, length, repeats)
+        direct = (
+            cost(config, work, inputs, length, repeats, quadratic=True)[0] if compares else None
+        )
         rows.append(
             {
                 "work": work,
@@ -48,8 +54,8 @@ def measure(
                 "length": length,
                 "seconds": seconds,
                 "direct_seconds": direct,
-                "seconds_per_token": seconds / batch.tokens.size,
-                "bytes_per_token": memory / batch.tokens.size,
+                "seconds_per_token": seconds / (inputs * length),
+                "bytes_per_token": memory / (inputs * length),
             }
         )
     return {"device": describe_devices(), "cpu_cores": os.cpu_count(), "results": rows}
@@ -77,11 +83,18 @@ def _random_batch(inputs: int, length: int) -> Batch:
     return Batch(tokens, np.full(inputs, length), rng.integers(CLASSES, size=inputs))
 
 
-def _cost(
-    config: ConfigDict, state: Any, batch: Batch, work: str, repeats: int, *, quadratic: bool
+def cost(
+    config: ConfigDict,
+    work: str,
+    inputs: int,
+    length: int,
+    repeats: int,
+    *,
+    quadratic: bool = False,
 ) -> tuple[float, int]:
     """The median seconds, and the peak bytes that XLA sets aside for intermediate values."""
-    trainer = make_trainer(config, quadratic=quadratic)
+    trainer = make_trainer(config, make_frame(config), quadratic=quadratic)
+    state, batch = jax.jit(trainer.init)(jax.random.key(config.seed)), _random_batch(inputs, length)
 
     def run(state: Any, batch: Batch) -> Any:
         if work == "parse":

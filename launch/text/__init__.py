@@ -1,0 +1,1 @@
+"""Sentiment, inference and users' own labelled text."""

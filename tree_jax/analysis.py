@@ -1,0 +1,34 @@
+"""What kind of trees a model finds. Each tree is an order with no padding."""
+
+import statistics
+from collections.abc import Sequence
+
+from tree_jax import trees
+
+Forest = Sequence[Sequence[int]]
+
+
+def depth(order: Sequence[int]) -> float:
+    """The mean number of merges above a token."""
+    length = len(order) + 1
+    return sum(last - first + 1 for first, last in trees.spans(order, length)) / length
+
+
+def mean_f1(found: Forest, other: Forest) -> float:
+    """Unlabelled bracket F1, as a mean over texts. The whole text counts as a bracket."""
+    return statistics.fmean(
+        trees.f1(trees.spans(one, len(one) + 1), trees.spans(two, len(two) + 1))
+        for one, two in zip(found, other, strict=True)
+    )
+
+
+def describe(found: Forest, gold: Forest | None) -> dict[str, float | None]:
+    if not found:
+        return dict.fromkeys(("depth", "f1", "f1_left", "f1_right"))
+    lefts = [range(len(order)) for order in found]
+    return {
+        "depth": statistics.fmean(map(depth, found)),
+        "f1": None if gold is None else mean_f1(found, gold),
+        "f1_left": mean_f1(found, lefts),
+        "f1_right": mean_f1(found, [order[::-1] for order in lefts]),
+    }

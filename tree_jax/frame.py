@@ -1,0 +1,128 @@
+"""What surrounds any encoder in a classifier: embeddings before it, and a head after it."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int
+
+Params = dict[str, Any]
+Tokens = Int[Array, "*batch n"]
+Noise = jax.Array | None  # a key for each example in training, and None at test time
+_STREAMS = ("parser", "composer", "words", "features", "hidden")
+
+
+@dataclasses.dataclass(frozen=True)
+class Frame:
+    """With pretrained vectors, a half's embedding is the vector plus an offset that it learns.
+
+    Token 0 stands for any unknown word. With `texts=2`, the tokens are [batch, 2, n].
+    """
+
+    vocabulary_size: int
+    classes: int
+    embedding_scale: float = 0.01  # with no vectors; the embeddings are as wide as their layer
+    texts: int = 1
+    vector_size: int = 0  # of params["vectors"], which the caller fills in; 0 for none
+    tuned_words: int = 0  # only the first tokens have offsets
+    tuned_by: tuple[str, ...] = ()  # the halves that learn offsets
+    dropout: float = 0.0  # of embeddings, and in the MLP head
+    word_dropout: float = 0.0  # the share of tokens shown as unknown
+    head_width: int = 0  # 0 for a linear head
+    batch_norm: bool = False  # in the MLP head
+
+    def init_half(self, half: str, layer: nn.Module, key: jax.Array, *others: Any) -> Params:
+        table_key, layer_key = jax.random.split(key)
+        size = self.vector_size or layer.width
+        own = {
+            "layer": layer.init(layer_key, jnp.zeros((1, size)), jnp.array(1), *others)["params"]
+        }
+        if not self.vector_size:
+            table = jax.random.normal(table_key, (self.vocabulary_size, size))
+            own["embedding"] = self.embedding_scale * table
+        elif half in self.tuned_by:
+            own["embedding"] = jnp.zeros((self.tuned_words, size))
+        return own
+
+    def complete(self, halves: Params, width: int, key: jax.Array) -> Params:
+        """Adds the head to the composer, and beside the halves what no gradient changes."""
+        head = self._head.init(key, jnp.zeros((1, width * self.texts**2)))
+        params = {**halves, "composer": {**halves["composer"], "head": head["params"]}}
+        if "batch_stats" in head:
+            params["statistics"] = head["batch_stats"]
+        if self.vector_size:
+            params["vectors"] = jnp.zeros((self.vocabulary_size, self.vector_size))
+        return params
+
+    def embed(
+        self, params: Params, half: str, tokens: Tokens, noise: Noise
+    ) -> Float[Array, "*batch n size"]:
+        if noise is not None and self.word_dropout:
+            tokens = tokens * _kept(noise, "words", tokens.shape, self.word_dropout)
+        if self.vector_size:
+            embeddings = jnp.asarray(params["vectors"])[tokens]
+            if half in self.tuned_by:
+                offsets = jnp.asarray(params[half]["embedding"])
+                embeddings += offsets.at[tokens].get(mode="fill", fill_value=0)
+        else:
+            embeddings = jnp.asarray(params[half]["embedding"])[tokens]
+        return self._drop(noise, half, embeddings)
+
+    def classify(
+        self, params: Params, vectors: jax.Array, noise: Noise
+    ) -> tuple[Float[Array, "*batch classes"], Params]:
+        """The logits, and the entries of `params` that a training batch updates."""
+        if self.texts == 2:
+            first, second = vectors[..., 0, :], vectors[..., 1, :]
+            vectors = jnp.concatenate([first, second, jnp.abs(first - second), first * second], -1)
+        variables = {
+            "params": params["composer"]["head"],
+            "batch_stats": params.get("statistics", {}),
+        }
+        if noise is None or not self.head_width:
+            return jnp.asarray(self._head.apply(variables, vectors)), {}
+        logits, changed = self._head.apply(
+            variables, vectors, lambda name, x: self._drop(noise, name, x), mutable="batch_stats"
+        )
+        return logits, {"statistics": changed["batch_stats"]} if self.batch_norm else {}
+
+    @property
+    def _head(self) -> nn.Module:
+        if self.head_width:
+            return _MLP(self.head_width, self.classes, self.batch_norm)
+        return nn.Dense(self.classes, kernel_init=nn.initializers.xavier_uniform())
+
+    def _drop(self, noise: Noise, stream: str, x: jax.Array) -> jax.Array:
+        if noise is None or not self.dropout:
+            return x
+        return x * _kept(noise, stream, x.shape, self.dropout) / (1 - self.dropout)
+
+
+class _MLP(nn.Module):
+    width: int
+    classes: int
+    batch_norm: bool
+
+    @nn.compact
+    def __call__(
+        self, x: jax.Array, drop: Callable[[str, jax.Array], jax.Array] | None = None
+    ) -> jax.Array:
+        def regularise(name: str, x: jax.Array) -> jax.Array:
+            if self.batch_norm:
+                x = nn.BatchNorm(drop is None, momentum=0.9, name=f"{name}_norm")(x)
+            return x if drop is None else drop(name, x)
+
+        hidden = nn.Dense(self.width, kernel_init=nn.initializers.he_normal(), name="hidden")
+        output = nn.Dense(self.classes, kernel_init=nn.initializers.normal(0.002), name="output")
+        return output(regularise("hidden", nn.relu(hidden(regularise("features", x)))))
+
+
+def _kept(noise: jax.Array, stream: str, shape: tuple[int, ...], rate: float) -> jax.Array:
+    def draw(key: jax.Array) -> jax.Array:
+        own = jax.random.fold_in(key, _STREAMS.index(stream))
+        return jax.random.bernoulli(own, 1 - rate, shape[1:])
+
+    return jax.vmap(draw)(noise)

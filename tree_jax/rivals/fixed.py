@@ -1,0 +1,67 @@
+"""Encoders that learn no structure: the composer on a fixed kind of tree, and an LSTM."""
+
+from collections.abc import Callable
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+
+from tree_jax.composition import Cell, Order, compose, rows
+from tree_jax.layers import as_function
+from tree_jax.leaves import LSTM, Leaves
+from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
+from tree_jax.rivals.splits import order_of_splits
+
+TREE_KINDS = ("gold", "left", "balanced", "random")
+
+
+class FixedTree(Encoder):
+    """`gold` composes over the trees that the caller gives.
+
+    `random` merges in a uniformly random order. With no key, that follows from `seed` and length.
+    """
+
+    kind: str = "balanced"
+    seed: int = 0
+
+    def for_one_input(self) -> Encode:
+        def encode(cell: Cell, leaves: jax.Array, length: jax.Array, hints: Hints) -> Encoding:
+            order = self._order(len(leaves), length, hints)
+            return Encoding(compose(cell, leaves, length, order), order)
+
+        return encode
+
+    def _order(self, n: int, length: jax.Array, hints: Hints) -> Order:
+        gaps = jnp.arange(n - 1)
+        if self.kind == "left":
+            return gaps
+        if self.kind == "balanced":
+            return order_of_splits(lambda _, size: (size + 1) // 2, length, n, n.bit_length())
+        if self.kind == "random":
+            fixed = jax.random.fold_in(jax.random.key(self.seed), length)
+            noise = jax.random.uniform(fixed if hints.key is None else hints.key, (n - 1,))
+            return jnp.argsort(jnp.where(gaps < length - 1, noise, 1))
+        if self.kind != "gold" or hints.tree is None:
+            raise ValueError(f"kind must be one of {', '.join(TREE_KINDS)}; gold needs trees")
+        return hints.tree
+
+
+class Sequential(Encoder):
+    """The last state of an LSTM over the leaves. It has no cell and no tree."""
+
+    def setup(self) -> None:
+        super().setup()
+        self.reader = LSTM(self.width)
+
+    @nn.nowrap
+    def _make_leaves(self) -> Leaves:
+        return Leaves(self.leaves, self.width, self.width)
+
+    def _make_parameters(self, leaf: jax.Array) -> None:
+        """`for_one_input` has made them."""
+
+    def for_one_input(self) -> Encode:
+        if self.is_initializing():
+            self.reader(jnp.zeros((1, self.width)))
+        read: Callable[[jax.Array], jax.Array] = as_function(self.reader)
+        return lambda _, leaves, length, hints: Encoding(rows(read(leaves), length - 1), None)

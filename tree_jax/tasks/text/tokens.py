@@ -1,0 +1,46 @@
+"""Splitting raw text into tokens, much as the Penn Treebank does. Split text stays as it is."""
+
+import functools
+import re
+import unicodedata
+
+MAX_TOKENS = 4096
+Words = tuple[str, ...]
+
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_ESCAPES = {
+    **{"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"},
+    **{"``": '"', "''": '"', "`": "'"},
+}
+# Scripts that put no spaces between words: Thai to Khmer, kana and ideographs.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+
+
+def tokenise(text: str) -> Words:
+    """Punctuation and English clitics stand apart. A ValueError refuses empty or too long text."""
+    plain = unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES)
+    words: list[str] = []
+    for found in _token().finditer(plain):
+        if len(words) == MAX_TOKENS:
+            raise ValueError(f"the text is longer than the limit of {MAX_TOKENS} tokens")
+        words.append(unescape(found[0]))
+    if not words:
+        raise ValueError("the text is empty")
+    return tuple(words)
+
+
+def unescape(token: str) -> str:
+    """A treebank's token as it would stand in raw text."""
+    return _ESCAPES.get(token) or token.replace("\\/", "/").replace("\\*", "*")
+
+
+@functools.cache
+def _token() -> re.Pattern[str]:
+    # To `re`, the vowel signs of scripts such as Devanagari are not letters.
+    marks = "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
+    letter = rf"(?:(?!n't\b)[^\W{_UNSPACED}]|[{marks}\u200c\u200d])"
+    clitic = r"(?:n't|'(?:s|m|d|re|ve|ll))\b"
+    joint = rf"(?:-|(?!{clitic})'|(?<=\d)[.,:/](?=\d))"
+    word = rf"{letter}+(?:{joint}{letter}+)*"
+    others = r"-[LR][RSC]B-|``|''|\.{2,}|-{2,}|(?:[a-z]\.){2,}"
+    return re.compile(rf"{clitic}|{others}|{word}|\S[{marks}]*", re.IGNORECASE)
