@@ -54,12 +54,12 @@ def paper(task: str) -> ConfigDict:
 
 
 def quick(task: str) -> ConfigDict:
-    """Our best model for two CPU cores, on BERT's table of word embeddings."""
+    """Our best model for two CPU cores, on RoBERTa's table of word embeddings."""
     config = paper(task)
     config.update(steps=_QUICK_STEPS[task], batch_size=64, lower_case=True, embedding_scale=0.3)
     config.update(log_every=100, eval_every=250, checkpoint_every=250)
     config.update(dropout=0.3, word_dropout=0.05)
-    config.vectors.update(source="google-bert/bert-base-uncased", size=384)
+    config.vectors.update(source="FacebookAI/roberta-base", size=768)
     config.parser.update(width=16, leaves="affine", tunes_vectors=False)
     config.composer.update(width=96, leaves="lstm", tunes_vectors=False)
     config.head.update(width=128, batch_norm=False)
