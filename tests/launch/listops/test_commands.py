@@ -10,8 +10,8 @@ import pytest
 
 from launch import configs, load_model, loop, models
 from launch.checkpoints import Checkpoints
-from launch.trees import ablation
 from launch.listops.training import make_experiment
+from launch.trees import ablation
 from tree_jax import from_nested
 from tree_jax.tasks.listops import generate
 from tree_jax.tasks.listops.expressions import words
