@@ -32,6 +32,7 @@ def test_the_example_task_is_valid():
 @pytest.mark.parametrize("task", configs.PROGRAMS)
 def test_every_config_field_is_documented(task):
     sections = (DOCS / "configs.md").read_text("utf-8").split("\n## ")
-    text = "".join(own for own in sections if own.startswith(("All tasks", task)))
+    titles = rf"All tasks\n|All tasks of `{configs.PROGRAMS[task]}`|.*\b{task}\b"
+    text = "".join(own for own in sections if re.match(titles, own))
     fields = configs.flatten(configs.load(f"{task}/paper").to_dict()).keys() - {"task"}
     assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []

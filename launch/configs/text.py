@@ -9,9 +9,10 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from launch.configs import trees
-from launch.configs.requirements import POSITIVE, Requirement, between, one_of
+from launch.configs.requirements import Requirement, between, one_of
 
 TASKS = ("sst2", "sst5", "snli", "multinli", "text")
+MAX_ROW_TOKENS = 65_536  # of a text in a data file, which is scored but never drawn
 _PAIR_TASKS = ("snli", "multinli")
 _EPOCHS = {"sst2": 1200, "sst5": 9960, "snli": 8580, "multinli": 14_700, "text": 1200}  # in steps
 _QUICK_STEPS = {"sst2": 3000, "sst5": 4000, "snli": 2000, "multinli": 2000, "text": 1500}
@@ -25,7 +26,8 @@ def paper(task: str) -> ConfigDict:
     pairs = task in _PAIR_TASKS
     updates = 5 if task in ("sst2", "text") else 1
     data: dict[str, Any] = {"seed": 0, "val_size": 2000}
-    data |= {f"longest_{split}": trees.MAX_TOKENS for split in ("train", "val", "test")}
+    data |= {"longest_train": trees.MAX_TOKENS}
+    data |= {"longest_val": MAX_ROW_TOKENS, "longest_test": MAX_ROW_TOKENS}
     if pairs:
         data |= {"longest_train": 119} | ({"snli": "paper"} if task == "multinli" else {})
     elif task == "text":
@@ -101,7 +103,7 @@ def requirements(task: str) -> dict[str, Requirement]:
         "batches.ends": Requirement(
             f"a tuple of rising lengths from 1 to {trees.MAX_TOKENS}", _are_ends
         ),
-        "data.longest_train": POSITIVE,
+        "data.longest_train": between(1, trees.MAX_TOKENS),
         "data.text_column": named,
         "data.label_column": named,
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from ml_collections import ConfigDict
 
+from launch.configs.text import MAX_ROW_TOKENS
 from launch.errors import UserError
 from launch.tables import Layout
 from launch.text.corpora import LABELS, PAIR_TASKS, SENTIMENTS
@@ -65,7 +66,9 @@ def to_examples(records: Iterable[Record], config: ConfigDict) -> list[Example]:
             first, second = (read_tree(fields[name], labelled=False) for name in _PARSES)
             return Example((first[0], second[0]), label, (first[1], second[1]))
         texts = [fields.get(name, "") for name in text_columns]
-        return Example(tuple(tokenise(text) if text else () for text in texts), label)
+        return Example(
+            tuple(tokenise(text, MAX_ROW_TOKENS) if text else () for text in texts), label
+        )
 
     examples = []
     for record in records:

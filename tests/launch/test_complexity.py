@@ -15,4 +15,5 @@ def test_rows_have_their_powers_and_what_cannot_fit_is_not_tried(monkeypatch):
     lines = [line.split() for line in complexity.format_rows(rows).strip().split("\n")]
     assert lines[-2] == ["soft_cyk", "16", "0.256", "2.0", "16.0", "1.0"]
     assert lines[-1][:3] == ["soft_cyk", "4096", "refused:"]
-    assert set(complexity.METHODS) <= set(ElementTree.fromstring(complexity.plot(rows)).itertext())
+    drawn = ElementTree.fromstring(complexity.plot(rows)).findall(".//{*}polyline")
+    assert [len(set(line.get("points").split())) for line in drawn] == [3, 3, 3, 2] * 2

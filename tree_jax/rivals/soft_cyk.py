@@ -36,7 +36,7 @@ class SoftCYK(Encoder):
         """A little more than one input takes. The gradient keeps the chart of every span size."""
         cell = CELLS[self.cell](self.width, parent=None)
         chart = 4 * n * n * (cell.parts * self.width + 2 * cell.mixed_size)
-        return chart * (n // 2 + 16 if training else 6)
+        return chart * (n // 2 + 16 if training else 2)
 
 
 def _fill_chart(

@@ -60,7 +60,7 @@ def test_columns_can_be_named_and_may_be_a_pair(tmp_path):
         ("text", '{"review": "good"}', "line 1: there is no field text"),
         ("text", "text,label\ngood, really,yes\n", "line 2: more cells"),
         ("text", 'text,label\n"good,yes\nbad,no\n', "line 2: .*quote is not closed"),
-        ("text", "text,label\n" + "a " * 4097 + ",x", "line 2: .*limit of 4096"),
+        ("text", "text,label\n" + "!" * 65_537 + ",x", "line 2: .*limit of 65536"),
         ("text", "text,label,split\na,x,later\n", "line 2: split must be"),
         ("snli", "a\tb\t-\nc\td\t-1\n", "all 2 rows have no gold label"),
         ("snli", "a\tb\tmaybe\n", "line 1: the label must be one of entailment"),

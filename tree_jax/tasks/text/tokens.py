@@ -16,13 +16,13 @@ _ESCAPES = {
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 
 
-def tokenise(text: str) -> Words:
+def tokenise(text: str, limit: int = MAX_TOKENS) -> Words:
     """Punctuation and English clitics stand apart. A ValueError refuses empty or too long text."""
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES)
     words: list[str] = []
     for found in _token().finditer(plain):
-        if len(words) == MAX_TOKENS:
-            raise ValueError(f"the text is longer than the limit of {MAX_TOKENS} tokens")
+        if len(words) == limit:
+            raise ValueError(f"the text is longer than the limit of {limit} tokens")
         words.append(unescape(found[0]))
     if not words:
         raise ValueError("the text is empty")
