@@ -50,7 +50,7 @@ class Predictor:
         found = {}
         for size, group in by_size.items():
             most = min(_TOKENS_AT_ONCE // size, limits.most_at_once(self.classifier, size))
-            rows = min(self.batch_size, most) if len(inputs) >= self.batch_size else 1
+            rows = max(1, min(self.batch_size, most)) if len(inputs) >= self.batch_size else 1
             items = [_arrays(inputs[i], trees[i] if trees else None, size) for i in group]
             outputs = devices.batching(rows).map(predict, items)
             for index, (chances, orders) in zip(group, outputs, strict=True):
