@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install
+.PHONY: demo test lint install rehearse test-newest compile-tpu
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
@@ -13,6 +13,24 @@ demo: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
+
+rehearse: $(INSTALLED)
+	$(BIN)/python -m pytest --numprocesses=2 -m slow -rP --show-capture=stdout
+
+# The pins are the oldest JAX that we support. The newest needs a newer Python.
+test-newest: PYTHON = python3.13
+test-newest:
+	$(PYTHON) -m venv $(VENV)-newest
+	$(VENV)-newest/bin/python -m pip install --quiet --upgrade --upgrade-strategy=eager -e '.[dev]'
+	$(VENV)-newest/bin/python -m pytest --numprocesses=2 --dist=loadfile
+
+# libtpu takes 700 MB, so it has an environment of its own. These variables keep it off the network.
+compile-tpu:
+	$(PYTHON) -m venv $(VENV)-tpu
+	$(VENV)-tpu/bin/python -m pip install --quiet -c requirements.txt -e '.[tpu]'
+	JAX_PLATFORMS=cpu TPU_SKIP_MDS_QUERY=1 ENABLE_RUNTIME_UPTIME_TELEMETRY=0 TPU_WORKER_ID=0 \
+	  TPU_ACCELERATOR_TYPE=v5litepod-16 TPU_WORKER_HOSTNAMES=localhost \
+	  $(OFFLINE) $(VENV)-tpu/bin/python -m tests.launch.faults.programs $(TASKS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

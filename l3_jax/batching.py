@@ -6,11 +6,31 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jax.experimental import multihost_utils
 
 
 def round_up(size: int, smallest: int) -> int:
     """The first of smallest, 2 * smallest, 4 * smallest, ... that holds `size`."""
     return smallest if size <= smallest else round_up(size, 2 * smallest)
+
+
+def spread(tree: Any, sharding: jax.sharding.Sharding | None) -> Any:
+    """As `device_put`. With several hosts, each has the whole tree, and copies only its part."""
+    if sharding is None or sharding.is_fully_addressable:
+        return jax.device_put(tree, sharding)
+
+    def place(leaf: Any) -> jax.Array:
+        if isinstance(leaf, jax.Array) and not leaf.is_fully_addressable:
+            return leaf
+        return jax.make_array_from_callback(leaf.shape, sharding, np.asarray(leaf).__getitem__)
+
+    return jax.tree.map(place, tree)
+
+
+def _whole(array: Any) -> np.ndarray:
+    if isinstance(array, jax.Array) and not array.is_fully_addressable:
+        array = multihost_utils.process_allgather(array, tiled=True)
+    return np.asarray(array)
 
 
 class Batching(NamedTuple):
@@ -33,9 +53,8 @@ class Batching(NamedTuple):
                 own = indices[start : start + self.size]
                 filled = [items[index] for index in np.resize(own, self.size)]
                 batch = jax.tree.map(lambda *leaves: np.stack(leaves), *filled)
-                leaves, structure = jax.tree.flatten(
-                    jax.device_get(function(jax.device_put(batch, self.sharding)))
-                )
+                results_of_batch = function(spread(batch, self.sharding))
+                leaves, structure = jax.tree.flatten(jax.tree.map(_whole, results_of_batch))
                 for row, index in enumerate(own):
                     results[index] = jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
         return results

@@ -1,6 +1,7 @@
 """What the commands share: flags, dotted overrides, logging and exit statuses."""
 
 import argparse
+import contextlib
 import gc
 import io
 import json
@@ -38,6 +39,23 @@ def add_command(commands: Any, name: str, function: Command, *, overrides: bool 
     return parser
 
 
+def add_host_flags(command: Parser) -> None:
+    group = command.add_argument_group("several hosts")
+    group.add_argument(
+        "--distributed", action="store_true", help="join the other hosts of a TPU pod or Slurm job"
+    )
+    group.add_argument("--coordinator", metavar="HOST:PORT", help="elsewhere: host 0's address")
+    group.add_argument("--host_count", type=int, metavar="N", help="with --coordinator")
+    group.add_argument("--host_index", type=int, metavar="I", help="with --coordinator; from 0")
+    group.add_argument(
+        "--host_timeout",
+        type=int,
+        default=120,
+        metavar="SECONDS",
+        help="how long to wait for a host that is absent or silent (default: 120)",
+    )
+
+
 def show(args: argparse.Namespace, value: Any, text: str) -> None:
     print(json.dumps(value, ensure_ascii=False) if args.json else text)
 
@@ -65,14 +83,35 @@ def run(parser: Parser, argv: Sequence[str] | None) -> int:
             raise UserError(f"this command takes no --config.{next(iter(overrides))}")
         args.overrides, args.command_line = overrides, shlex.join([parser.prog, *words])
         args.program = parser.prog
-        args.function(args)
+        with _among_hosts(args):
+            args.function(args)
     except (UserError, flags.Error, OSError) as error:
         print(f"{parser.prog}: error: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as error:
         print(f"{parser.prog}: interrupted", file=sys.stderr)
-        return 130
+        return int(getattr(error, "status", 130))
     return 0
+
+
+def _among_hosts(args: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
+    if "distributed" not in args:
+        return contextlib.nullcontext()
+    given = address, count, index = args.coordinator, args.host_count, args.host_index
+    if given == (None, None, None):
+        if not args.distributed:
+            return contextlib.nullcontext()
+    elif None in given:
+        raise UserError("--coordinator, --host_count and --host_index go together")
+    elif not (port := re.fullmatch(r".+:(\d{1,5})", address)) or not 0 < int(port[1]) < 2**16:
+        raise UserError(f"--coordinator must be HOST:PORT, not {address!r}")
+    elif not 0 <= index < count:
+        raise UserError("--host_index must be at least 0 and less than --host_count")
+    if not 1 <= args.host_timeout <= 86_400:
+        raise UserError("--host_timeout must be from 1 to 86400")
+    from launch import hosts
+
+    return hosts.joined(args.program, *given, args.host_timeout)
 
 
 def _take_overrides(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:

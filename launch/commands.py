@@ -4,12 +4,12 @@ import argparse
 import inspect
 import json
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ml_collections import ConfigDict
 
-from launch import cli, configs, workdir
+from launch import cli, configs, sweeps, workdir
+from launch.files import as_path
 from launch.scores import format_scores
 
 if TYPE_CHECKING:
@@ -27,11 +27,27 @@ def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Exp
     from launch import devices, loop
 
     devices.use_compilation_cache()
-    results = loop.train(
-        make_experiment(config), config, args.workdir, args.data, args.command_line
-    )
+    experiment = make_experiment(config)
+    results = loop.train(experiment, config, args.workdir, args.data, args.command_line)
     lines = [f"{split}: {format_scores(scores)}" for split, scores in results["scores"].items()]
     cli.show(args, results, "\n".join([f"best checkpoint: step {results['step']}", *lines]))
+
+
+def sweep(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Experiment"]) -> None:
+    config = chosen_config(args)
+    args.data = args.data or configs.default_data(config)
+    variants = sweeps.plan(config, args.over, args.workdir)
+    from launch import devices, loop
+
+    devices.use_compilation_cache()
+    results = [
+        loop.train(
+            make_experiment(own.config), own.config, own.folder, args.data, args.command_line
+        )
+        for own in variants
+    ]
+    report = sweeps.summarise(variants, results)
+    cli.show(args, report, sweeps.format_table(report))
 
 
 def export(args: argparse.Namespace) -> None:
@@ -66,14 +82,25 @@ def add_training_flags(command: cli.Parser, program: str, data_help: str) -> Non
     command.add_argument(
         "--config", required=True, help=f"a name from `{program} configs`, or a .py or .json file"
     )
-    command.add_argument("--workdir", required=True, type=Path, help="where the run is kept")
+    command.add_argument("--workdir", required=True, type=as_path, help="a folder or a gs:// path")
     command.add_argument("--data", help=data_help)
+    cli.add_host_flags(command)
+
+
+def add_sweep_flag(command: cli.Parser) -> None:
+    command.add_argument(
+        "--over",
+        action="append",
+        required=True,
+        metavar="FIELD=A,B",
+        help="a field of the config and its values; repeat it for a grid",
+    )
 
 
 def add_export_and_configs(commands: Any, model_help: str) -> None:
     command = cli.add_command(commands, "export", export)
     command.add_argument("--model", required=True, help=model_help)
-    command.add_argument("--out", required=True, type=Path, help="the folder to write")
+    command.add_argument("--out", required=True, type=as_path, help="the folder to write")
 
     command = cli.add_command(commands, "configs", show_configs)
     command.add_argument("name", nargs="?", help="a config's name or path")

@@ -1,6 +1,7 @@
 """TFDS without TensorFlow: preparing our builders, and opening prepared data sets."""
 
 import contextlib
+import functools
 import sys
 from collections.abc import Callable
 from typing import TypeVar
@@ -10,6 +11,7 @@ import tensorflow_datasets as tfds
 from tensorflow_datasets.core import read_only_builder
 from tensorflow_datasets.core.download import download_manager, util
 
+from launch import hosts
 from launch.errors import UserError
 
 T = TypeVar("T")
@@ -17,6 +19,12 @@ T = TypeVar("T")
 
 def prepare(builder: tfds.core.DatasetBuilder, what: str, advice: str, *, check: bool) -> None:
     """Downloads on first use, into TFDS_DATA_DIR. `check` demands the builder's checksums."""
+    work = functools.partial(_prepare_here, builder, what, advice, check)
+    hosts.on_first(work)  # the hosts may share that folder
+    hosts.on_each((lambda: None) if hosts.is_first() else work)
+
+
+def _prepare_here(builder: tfds.core.DatasetBuilder, what: str, advice: str, check: bool) -> None:
     settings = tfds.download.DownloadConfig(
         force_checksums_validation=check, try_download_gcs=False
     )

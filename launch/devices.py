@@ -1,5 +1,6 @@
 """Where computation runs, and where compiled programs are kept."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -8,24 +9,49 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from l3_jax.batching import Batching
+from l3_jax.batching import Batching, spread
 
 
-def _mesh() -> Mesh:
-    return Mesh(np.array(jax.devices()), ("data",))
+def _mesh(parts: int | None = None) -> Mesh:
+    """A host's devices stand together, so that its share of a batch is one run of rows."""
+    ordered = sorted(jax.devices(), key=lambda device: device.process_index)
+    return Mesh(np.array(ordered).reshape(parts or len(ordered), -1), ("data", "spare"))
 
 
 def replicated() -> NamedSharding:
     return NamedSharding(_mesh(), PartitionSpec())
 
 
-def data_parallel() -> NamedSharding:
-    """Splits the leading axis over all devices."""
-    return NamedSharding(_mesh(), PartitionSpec("data"))
+def data_parallel(rows: int | None = None) -> NamedSharding:
+    """Splits the leading axis over all devices, or as many as divide `rows`. The rest repeat."""
+    return NamedSharding(_mesh(rows and parts_of(rows)), PartitionSpec("data"))
+
+
+def parts_of(rows: int) -> int:
+    return math.gcd(rows, jax.device_count())
+
+
+def share_of(rows: int) -> slice:
+    """The rows of a batch that this host's devices work on."""
+    held = data_parallel(rows).addressable_devices_indices_map((rows,)).values()
+    starts, ends = zip(*(index[0].indices(rows)[:2] for index in held if index), strict=True)
+    return slice(min(starts), max(ends))
+
+
+def from_share(share: Any, rows: int) -> Any:
+    """A batch on all devices, from each host's share. It is split as one of `rows` rows is."""
+    sharding, own = data_parallel(rows), share_of(rows)
+
+    def place(part: np.ndarray) -> jax.Array:
+        shape = len(part) * rows // (own.stop - own.start), *part.shape[1:]
+        return jax.make_array_from_process_local_data(sharding, part, shape)
+
+    return jax.tree.map(place, share)
 
 
 def on_all(tree: Any) -> Any:
-    return jax.device_put(tree, replicated())
+    """Every host must give the same values."""
+    return spread(tree, replicated())
 
 
 def batching(size: int) -> Batching:
@@ -41,7 +67,8 @@ def memory_bytes() -> int:
 
 
 def describe_devices() -> str:
-    return f"{jax.device_count()} x {jax.devices()[0].device_kind}"
+    hosts = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
+    return f"{jax.device_count()} x {jax.devices()[0].device_kind}{hosts}"
 
 
 def cache_folder() -> Path:

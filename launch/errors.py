@@ -1,4 +1,4 @@
-"""Mistakes that the user can mend."""
+"""Mistakes that the user can mend, and requests to stop."""
 
 import difflib
 from collections.abc import Collection
@@ -6,6 +6,13 @@ from collections.abc import Collection
 
 class UserError(Exception):
     """A command prints its message, with no traceback, and exits with status 2."""
+
+
+class Stopped(KeyboardInterrupt):
+    """By a signal. The exit status is the shell's for it. All hosts may stop `together`."""
+
+    def __init__(self, number: int, *, together: bool = False) -> None:
+        self.status, self.together = 128 + number, together
 
 
 def closest(name: str, choices: Collection[str]) -> str | None:

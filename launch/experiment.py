@@ -27,5 +27,6 @@ class Experiment:
     given_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     score: str = "accuracy"  # the checkpoint with the highest on validation is the best
     batch_takes_step: bool = False  # for a curriculum: `batch` also gets the step, from 1
+    batch_takes_share: bool = False  # `batch` also gets `share=`, the slice of rows to load
     review: Callable[[State, Scores], State] = lambda state, scores: state  # after each validation
     has_converged: Callable[[State], bool] = lambda state: False  # if so, training ends early

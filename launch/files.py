@@ -1,20 +1,42 @@
-"""Reading and writing text files."""
+"""Reading and writing files, on a disk or in a bucket."""
 
 import json
+import secrets
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from launch.errors import UserError
 
 MAX_FILE_BYTES = 100_000_000
 
 
+def as_path(name: str | Path) -> Path:
+    """A gs:// address becomes one of etils' paths, which act as Python's do."""
+    if not is_remote(name):
+        return Path(name)
+    import fsspec.config
+    from etils import epath
+
+    # Its cache of listings would hide what other hosts write.
+    fsspec.config.conf.setdefault("gcs", {}).setdefault("cache_timeout", 0)
+    return cast(Path, epath.Path(name))
+
+
+def is_remote(path: str | Path) -> bool:
+    return str(path).startswith("gs://")
+
+
+def make_folder(path: Path) -> None:
+    if not is_remote(path):  # a bucket has only files
+        path.mkdir(parents=True, exist_ok=True)
+
+
 def read_text(path: Path, limit: int | None = None) -> str:
     """A user's UTF-8 file, less any byte-order mark, with every line ending as a newline."""
     limit = limit or MAX_FILE_BYTES
     try:
-        if path.stat().st_size > limit:
+        if not is_remote(path) and path.stat().st_size > limit:
             raise UserError(f"{path}: the file is larger than the limit of {limit // 10**6} MB")
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
@@ -65,9 +87,31 @@ def read_json_object(path: Path) -> dict[str, Any]:
 
 def write_whole(path: Path, content: bytes) -> None:
     """Leaves the old file or the new one, never a part, wherever the process is stopped."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
+    if is_remote(path):
+        path.write_bytes(content)
+        return
+    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise _unwritable(path, error) from None
+
+
+def append(path: Path, content: bytes) -> None:
+    if is_remote(path):
+        path.write_bytes((path.read_bytes() if path.exists() else b"") + content)
+        return
+    try:
+        with path.open("ab") as file:
+            file.write(content)
+    except OSError as error:
+        raise _unwritable(path, error) from None
+
+
+def _unwritable(path: Path, error: OSError) -> UserError:
+    return UserError(f"{path}: cannot be written: {error.strerror}")
 
 
 def write_json(path: Path, value: Any) -> None:

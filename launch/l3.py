@@ -18,6 +18,11 @@ def train(args: argparse.Namespace) -> None:
     commands.train(args, lambda config: _commands_of(config.task).experiment(config, args))
 
 
+def sweep(args: argparse.Namespace) -> None:
+    """Train with several seeds or settings, and give each setting's mean and spread."""
+    commands.sweep(args, lambda config: _commands_of(config.task).experiment(config, args))
+
+
 def evaluate(args: argparse.Namespace) -> None:
     """Score a model on a split of a data set."""
     cli.show(args, *_prepare(args).evaluate(args))
@@ -77,7 +82,12 @@ def make_parser() -> cli.Parser:
     command = cli.add_command(subcommands, "train", train, overrides=True)
     commands.add_training_flags(command, "l3", _DATA_HELP)
 
+    command = cli.add_command(subcommands, "sweep", sweep, overrides=True)
+    commands.add_training_flags(command, "l3", _DATA_HELP)
+    commands.add_sweep_flag(command)
+
     command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
+    cli.add_host_flags(command)
     command.add_argument("--model", required=True, help=_MODEL_HELP)
     command.add_argument("--data", default="generated", help=_DATA_HELP)
     command.add_argument("--split", default="test", choices=("train", "val", "test"))

@@ -1,12 +1,11 @@
 """The one training loop. It owns all input and output; an experiment supplies the mathematics."""
 
-import contextlib
 import importlib.metadata
 import logging
 import math
 import platform
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +13,15 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from launch import devices, workdir
-from launch.checkpoints import Checkpoints
-from launch.errors import UserError
-from launch.experiment import Experiment, Scores, State
-from launch.files import read_json_object, write_json
-from launch.metrics import MetricsLog
+from launch import devices, hosts, workdir
+from launch.errors import Stopped
+from launch.experiment import Experiment, State
+from launch.files import read_json_object
+from launch.ownership import owning
 from launch.progress import progress_bar
+from launch.records import Records, not_finite
+from launch.stepping import initial_state, make_step
+from launch.stopping import StopRequests
 from launch.version import VERSION
 
 _log = logging.getLogger(__name__)
@@ -31,118 +32,79 @@ def train(
     experiment: Experiment, config: ConfigDict, folder: Path, data: str, command: str
 ) -> dict[str, Any]:
     """Trains, from the latest checkpoint if there is one; then tests the best checkpoint."""
-    if config.batch_size % jax.device_count():
-        raise UserError(
-            f"config.batch_size ({config.batch_size}) must be a multiple of "
-            f"the {jax.device_count()} devices"
-        )
-    workdir.check_usable(folder, config)
     run = {"command": command, "data": data, "data_fingerprint": experiment.fingerprint}
-    workdir.claim(folder, config, {**run, "vocabulary": experiment.vocabulary})
-    _log.info(
-        "task %s, method %s, data %s, devices %s",
-        config.task,
-        config.method,
-        data,
-        devices.describe_devices(),
-    )
-    for note in experiment.notes:
-        _log.info("%s", note)
-    if (folder / workdir.RESULTS).exists():
+    if all(hosts.gather((folder / workdir.RESULTS).exists())):
+        workdir.check_usable(folder, config)
+        workdir.claim(folder, config, run)
+        _announce(experiment, config, data)
         _log.info("this run has finished already")
         return read_json_object(folder / workdir.RESULTS)
 
-    best = Checkpoints(folder / workdir.BEST)
-    seconds = _run_steps(experiment, config, folder, best)
-    started = time.monotonic()
-    chosen = best.restore()
-    scores = {"val": chosen.notes["val"]}
-    if "test" in experiment.counts:
-        scores["test"] = experiment.evaluate(chosen.tree["params"], "test")
-    results = {
-        "task": config.task,
-        "method": config.method,
-        "data": data,
-        "scores": scores,
-        "counts": dict(experiment.counts),
-        "step": chosen.step,
-        "steps": experiment.steps,
-        "seed": config.seed,
-        "versions": _versions(),
-        "device": devices.describe_devices(),
-        "wall_time": round(seconds + time.monotonic() - started, 1),
-    }
-    write_json(folder / workdir.RESULTS, results)
+    with owning(folder, config, {**run, "vocabulary": experiment.vocabulary}) as check_owner:
+        _announce(experiment, config, data)
+        records = Records(folder, experiment.score, check_owner)
+        with StopRequests().listening() as requests:
+            seconds = _run_steps(experiment, config, records, requests)
+        started = time.monotonic()
+        chosen = records.best()
+        scores = {"val": chosen.notes["val"]}
+        if "test" in experiment.counts:
+            scores["test"] = experiment.evaluate(devices.on_all(chosen.tree["params"]), "test")
+        results = {
+            "task": config.task,
+            "method": config.method,
+            "data": data,
+            "scores": scores,
+            "counts": dict(experiment.counts),
+            "step": chosen.step,
+            "steps": experiment.steps,
+            "seed": config.seed,
+            "versions": _versions(),
+            "device": devices.describe_devices(),
+            "wall_time": round(seconds + time.monotonic() - started, 1),
+        }
+        records.finish(results)
     return results
 
 
-def initial_state(experiment: Experiment, seed: int) -> State:
-    # It runs once, and optimising it would take far longer than that.
-    unoptimised = {"xla_backend_optimization_level": 0}
-    init = jax.jit(
-        experiment.init, out_shardings=devices.replicated(), compiler_options=unoptimised
-    )
-    state = init(jax.random.key(seed))
-    return {**state, "params": {**state["params"], **devices.on_all(experiment.given_params)}}
-
-
-def make_step(
-    experiment: Experiment, seed: int
-) -> Callable[[State, int], tuple[State, dict[str, jax.Array]]]:
-    """A data-parallel update that consumes its state. Batch and key follow from seed and step."""
-
-    def update(state: State, batch: Any, key: jax.Array, step: jax.Array) -> Any:
-        return experiment.update(state, batch, jax.random.fold_in(key, step))
-
-    whole, split = devices.replicated(), devices.data_parallel()
-    compiled = jax.jit(
-        update, in_shardings=(whole, split, whole, whole), out_shardings=whole, donate_argnums=0
-    )
-    key = jax.random.fold_in(jax.random.key(seed), 1)
-
-    def take_step(state: State, step: int) -> Any:
-        rng = np.random.default_rng([seed, step])
-        batch = (
-            experiment.batch(rng, step) if experiment.batch_takes_step else experiment.batch(rng)
+def _announce(experiment: Experiment, config: ConfigDict, data: str) -> None:
+    where = devices.describe_devices()
+    _log.info("task %s, method %s, data %s, devices %s", config.task, config.method, data, where)
+    if (parts := devices.parts_of(config.batch_size)) < jax.device_count():
+        _log.info(
+            "a batch of %d splits only %d ways; a multiple of %d would train faster",
+            *(config.batch_size, parts, jax.device_count()),
         )
-        return compiled(state, batch, key, step)
-
-    return take_step
+    if config.precision == "bfloat16" and jax.default_backend() == "cpu":
+        _log.warning("XLA on a CPU may ignore precision=bfloat16, and multiply in float32")
+    for note in experiment.notes:
+        _log.info("%s", note)
 
 
 def _run_steps(
-    experiment: Experiment, config: ConfigDict, folder: Path, best: Checkpoints
+    experiment: Experiment, config: ConfigDict, records: Records, requests: StopRequests
 ) -> float:
     """Gives the seconds spent, with those that led to the checkpoint that it resumed from."""
     started = time.monotonic()
-    latest = Checkpoints(folder / workdir.LATEST, keep=2)
-    if latest.exists():
-        done, state, notes = latest.restore(jax.eval_shape(experiment.init, jax.random.key(0)))
-        _log.info("resuming from step %d", done)
-        started -= notes["wall_time"]
+    if found := records.resume(lambda: jax.eval_shape(experiment.init, jax.random.key(0))):
+        done, state, notes = found.step, devices.on_all(found.tree), found.notes
     else:
         done, state = 0, initial_state(experiment, config.seed)
-    take_step = make_step(experiment, config.seed)
+        notes = {"wall_time": 0, "validated": experiment.steps > 0}
+    started -= notes["wall_time"]
+    take_step = make_step(experiment, config.seed, config.batch_size, config.precision)
 
-    def validate(step: int, params: Any) -> Scores:
-        scores = experiment.evaluate(params, "val")
-        log.write(step, "val", scores)
+    def validate(step: int, state: State) -> State:
+        with requests.at_once():
+            scores = experiment.evaluate(state["params"], "val")
         _log.info("step %d: validation %s %.4f", step, experiment.score, scores[experiment.score])
-        # A stopped run may have saved a best checkpoint after its latest: those steps are settled.
-        leader = best.restore() if best.exists() else None
-        if not leader or (
-            step > leader.step and scores[experiment.score] >= leader.notes["val"][experiment.score]
-        ):
-            best.save(step, {"step": np.array(step, np.int32), "params": params}, {"val": scores})
-        return scores
+        records.note_validation(step, state["params"], scores)
+        return experiment.review(state, scores)
 
-    with (
-        contextlib.closing(MetricsLog(folder, done)) as log,
-        progress_bar("training", experiment.steps, "step", initial=done) as bar,
-    ):
-        if not experiment.steps:
-            validate(0, state["params"])
-        window: list[dict[str, jax.Array]] = []
+    with progress_bar("training", experiment.steps, "step", initial=done) as bar:
+        if not notes.get("validated", True):
+            state = validate(done, state)
+        window: list[dict[str, Any]] = []
         converged = experiment.has_converged(state)
         for step in range(done + 1, experiment.steps + 1):
             if converged:
@@ -150,22 +112,28 @@ def _run_steps(
                 break
             state, metrics = take_step(state, step)
             # Stay at most one step ahead of the device, so that the time left is true.
-            jax.block_until_ready(window[-1:])
+            window[-1:] = [_finite(row, step - 1) for row in window[-1:]]
             window.append(metrics)
             bar.update()
+            stop = requests.poll()
             logs, validates, saves = (
                 step % every == 0 or step == experiment.steps
                 for every in (config.log_every, config.eval_every, config.checkpoint_every)
             )
-            if logs or validates or saves:
-                means, window = _finite_means(window, step), []
-                log.write(step, "train", means)
+            if logs or validates or saves or stop:
+                means, window = _means([*window[:-1], _finite(metrics, step)]), []
+                records.note_training(step, means)
                 bar.set_postfix(means, refresh=False)
+            # The save comes first, since validation may outlast a preemption's notice.
+            if validates or saves or stop:
+                notes = {"wall_time": time.monotonic() - started, "validated": not validates}
+                records.save_state(step, state, notes)
+            if stop:
+                _log.info("saved step %d; the same command resumes from it", step)
+                raise Stopped(stop, together=True)
             if validates:
-                state = experiment.review(state, validate(step, state["params"]))
+                state = validate(step, state)
                 converged = experiment.has_converged(state)
-            if saves or converged:
-                latest.save(step, state, {"wall_time": time.monotonic() - started})
     return time.monotonic() - started
 
 
@@ -174,12 +142,13 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), "latent-jax": VERSION, **installed}
 
 
-def _finite_means(window: Sequence[dict[str, jax.Array]], last_step: int) -> dict[str, float]:
-    rows = jax.device_get(window)
-    for step, row in enumerate(rows, last_step - len(rows) + 1):
-        if not all(map(math.isfinite, row.values())):
-            raise UserError(
-                f"the loss is not finite at step {step}; try a lower learning_rate in the config"
-            )
+def _finite(metrics: dict[str, Any], step: int) -> dict[str, Any]:
+    metrics = jax.device_get(metrics)
+    if not all(map(math.isfinite, metrics.values())):
+        raise not_finite(f"the loss is not finite at step {step}")
+    return metrics
+
+
+def _means(rows: Sequence[dict[str, Any]]) -> dict[str, float]:
     names = sorted({name for row in rows for name in row})  # steps may differ in what they measure
     return {name: float(np.mean([row[name] for row in rows if name in row])) for name in names}

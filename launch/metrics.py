@@ -1,26 +1,39 @@
 """Training curves, as metrics.jsonl and as TensorBoard events."""
 
 import json
+import struct
+import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from tensorboardX import SummaryWriter
+from tensorboardX.proto.event_pb2 import Event, SessionLog
+from tensorboardX.proto.summary_pb2 import Summary
+from tensorboardX.record_writer import masked_crc32c
 
-from launch.files import write_whole
+from launch.files import append, is_remote, make_folder, write_whole
 from launch.workdir import EVENTS, METRICS
+
+_UPLOAD_SECONDS = 30  # a bucket allows one write of a file a second
 
 
 class MetricsLog:
-    """Opens at a checkpoint's step, and forgets what a stopped run wrote after that step."""
+    """Opens at a checkpoint's step, and forgets what a stopped run wrote after that checkpoint."""
 
-    def __init__(self, workdir: Path, step: int) -> None:
+    def __init__(self, workdir: Path, step: int, *, validated: bool = True) -> None:
+        def is_settled(line: bytes) -> bool:
+            last = step - (b'"val/' in line and not validated)
+            return line.endswith(b"\n") and 0 < json.loads(line)["step"] <= last
+
         self._path = workdir / METRICS
         lines = self._path.read_bytes().splitlines(keepends=True) if self._path.exists() else []
-        kept = [
-            line for line in lines if line.endswith(b"\n") and 0 < json.loads(line)["step"] <= step
-        ]
-        write_whole(self._path, b"".join(kept))
-        self._events = SummaryWriter(str((workdir / EVENTS).resolve()), purge_step=step + 1)
+        write_whole(self._path, b"".join(filter(is_settled, lines)))
+        make_folder(workdir / EVENTS)
+        self._events = workdir / EVENTS / f"events.out.tfevents.{time.time():.6f}"
+        restart = _event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
+        self._waiting = {self._path: b"", self._events: _event(file_version="brain.Event:2")}
+        self._waiting[self._events] += restart
+        self._flushed = time.monotonic()
 
     def write(self, step: int, group: str, values: Mapping[str, object]) -> None:
         """Records the values that are numbers, each as GROUP/NAME."""
@@ -29,11 +42,23 @@ class MetricsLog:
             for name, value in values.items()
             if isinstance(value, int | float)
         }
-        with self._path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"step": step, **numbers}) + "\n")
-        for name, value in numbers.items():
-            self._events.add_scalar(name, value, step)
-        self._events.flush()
+        scalars = [Summary.Value(tag=name, simple_value=value) for name, value in numbers.items()]
+        self._waiting[self._path] += json.dumps({"step": step, **numbers}).encode() + b"\n"
+        self._waiting[self._events] += _event(step=step, summary=Summary(value=scalars))
 
-    def close(self) -> None:
-        self._events.close()
+    def is_due(self) -> bool:
+        return not is_remote(self._path) or time.monotonic() - self._flushed > _UPLOAD_SECONDS
+
+    def flush(self) -> None:
+        for path, content in self._waiting.items():
+            if content:
+                append(path, content)
+                self._waiting[path] = b""
+        self._flushed = time.monotonic()
+
+
+def _event(**fields: Any) -> bytes:
+    """One record. tensorboardX's own writer is a thread, which cannot report a full disk."""
+    content = Event(wall_time=time.time(), **fields).SerializeToString()
+    parts = struct.pack("<Q", len(content)), content
+    return b"".join(part + struct.pack("<I", masked_crc32c(part)) for part in parts)

@@ -11,7 +11,7 @@ from ml_collections import ConfigDict
 
 from launch import configs, workdir
 from launch.errors import UserError
-from launch.files import read_json_object, write_json, write_whole
+from launch.files import as_path, make_folder, read_json_object, write_json, write_whole
 
 SHIPPED = Path(__file__).parent / "shipped"
 
@@ -50,7 +50,7 @@ def task_of(name: str | Path, program: str | None = None) -> str:
 def _locate(name: str | Path, program: str | None) -> Path:
     """A shipped model's name wins over a folder of that name, which `./NAME` reaches."""
     shipped = sorted(path.parent.name for path in SHIPPED.glob(f"*/{workdir.MODEL}"))
-    folder = SHIPPED / name if name in shipped else Path(name)
+    folder = SHIPPED / name if name in shipped else as_path(name)
     if (folder / workdir.RUN).exists() or (folder / workdir.MODEL).exists():
         return folder
     problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
@@ -65,7 +65,7 @@ def export(model: StoredModel, folder: Path) -> None:
         raise UserError(f"{folder}: is a workdir; export to another folder")
     if (folder / workdir.MODEL).exists():
         raise UserError(f"{folder}: holds a model already; remove it or export to another folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     weights = traverse_util.flatten_dict(jax.device_get(model.params), sep="/")
     write_whole(folder / workdir.WEIGHTS, safetensors.numpy.save(weights))
     record = {
@@ -84,7 +84,7 @@ def _load_exported(folder: Path) -> StoredModel:
     facts = ("vocabulary", "command", "data", "step", "scores")
     record = workdir.read_record(folder / workdir.MODEL, "config", *facts)
     try:
-        weights = safetensors.numpy.load_file(folder / workdir.WEIGHTS)
+        weights = safetensors.numpy.load((folder / workdir.WEIGHTS).read_bytes())
     except (OSError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder / workdir.WEIGHTS}: missing or damaged: {error}") from None
     params = traverse_util.unflatten_dict(weights, sep="/")
@@ -94,9 +94,8 @@ def _load_exported(folder: Path) -> StoredModel:
 
 
 def _load_workdir(folder: Path) -> StoredModel:
-    from launch.checkpoints import (
-        Checkpoints,
-    )  # Orbax is slow to import, and exported models need none
+    # Orbax is slow to import, and exported models need none.
+    from launch.checkpoints import Checkpoints
 
     run = workdir.read_record(folder / workdir.RUN, "vocabulary", "command", "data")
     config = configs.load(str(folder / workdir.CONFIG))

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
+from launch import hosts
+
 
 @contextlib.contextmanager
 def progress_bar(title: str, total: int, unit: str, initial: int = 0) -> Iterator[tqdm]:
@@ -20,6 +22,7 @@ def progress_bar(title: str, total: int, unit: str, initial: int = 0) -> Iterato
             unit=unit,
             initial=initial,
             leave=False,
+            disable=not hosts.is_first(),
             position=position,
             dynamic_ncols=True,
             mininterval=interval,

@@ -22,6 +22,11 @@ def train(args: argparse.Namespace) -> None:
     commands.train(args, lambda config: _commands_of(config).experiment(config, args))
 
 
+def sweep(args: argparse.Namespace) -> None:
+    """Train with several seeds or settings, and give each setting's mean and spread."""
+    commands.sweep(args, lambda config: _commands_of(config).experiment(config, args))
+
+
 def ablate(args: argparse.Namespace) -> None:
     """Train with each of three baselines, with and without PPO, and compare the six."""
     config = commands.chosen_config(args)
@@ -102,7 +107,7 @@ def make_parser() -> cli.Parser:
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    for function in train, ablate:
+    for function in train, sweep, ablate:
         command = cli.add_command(subcommands, function.__name__, function, overrides=True)
         commands.add_training_flags(command, _PROGRAM, _DATA_HELP)
         command.add_argument(
@@ -110,8 +115,11 @@ def make_parser() -> cli.Parser:
             metavar="SOURCE",
             help="test on this file, or on this source's test split",
         )
+        if function is sweep:
+            commands.add_sweep_flag(command)
 
     command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
+    cli.add_host_flags(command)
     command.add_argument("--model", action="append", help=f"{_MODEL_HELP}; repeat it to compare")
     command.add_argument("--data", help=_DATA_HELP)
     command.add_argument("--split", default="test", choices=("train", "val", "test", "mismatched"))

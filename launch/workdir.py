@@ -1,5 +1,6 @@
 """A workdir's layout, and the guard that keeps one run from overwriting another."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -7,13 +8,15 @@ from ml_collections import ConfigDict
 
 from launch import configs
 from launch.errors import UserError
-from launch.files import read_json_object, write_json
+from launch.files import make_folder, read_json_object, write_json
 
 FORMAT_VERSION = 1  # of workdirs and exported models alike
 
 RUN = "run.json"
 CONFIG = "config.json"
 RESULTS = "results.json"
+LOCK = "lock"
+OWNER = "owner"
 METRICS = "metrics.jsonl"
 EVENTS = "tensorboard"
 CHECKPOINTS = "checkpoints"
@@ -41,7 +44,7 @@ def check_usable(workdir: Path, config: ConfigDict) -> None:
     if workdir.exists() and not workdir.is_dir():
         raise UserError(f"{workdir}: the workdir is a file, not a folder")
     if not (workdir / RUN).exists():
-        for name in CONFIG, RESULTS, METRICS, CHECKPOINTS, MODEL:
+        for name in CONFIG, RESULTS, METRICS, CHECKPOINTS, MODEL, OWNER:
             if (workdir / name).exists():
                 raise UserError(
                     f"{workdir}: holds a {name} that is not from a run of ours; "
@@ -63,7 +66,7 @@ def check_usable(workdir: Path, config: ConfigDict) -> None:
             )
 
 
-def claim(workdir: Path, config: ConfigDict, run: dict[str, Any]) -> None:
+def claim(workdir: Path, config: ConfigDict, run: Mapping[str, Any]) -> None:
     """Takes a workdir that passed `check_usable`, unless it holds a run on other data."""
     if (workdir / RUN).exists():
         earlier = read_record(workdir / RUN, "data", "data_fingerprint")
@@ -73,7 +76,7 @@ def claim(workdir: Path, config: ConfigDict, run: dict[str, Any]) -> None:
                 "Choose another workdir"
             )
     else:
-        workdir.mkdir(parents=True, exist_ok=True)
+        make_folder(workdir)
         write_json(workdir / RUN, {"format_version": FORMAT_VERSION, **run})
     if not (workdir / CONFIG).exists():
         write_json(workdir / CONFIG, configs.to_fields(config))

@@ -93,6 +93,7 @@ def python():
             env=os.environ | simulated,
             capture_output=True,
             text=True,
+            timeout=1800,  # only so that a hang ends
         )
         return Outcome(done.returncode, done.stdout, done.stderr)
 

@@ -40,13 +40,18 @@ class Pool:
         return int(self._counts[self._within(window)].sum())
 
     def draw(
-        self, rng: np.random.Generator, window: Window, shape: tuple[int, ...], balanced: bool
+        self,
+        rng: np.random.Generator,
+        window: Window,
+        shape: tuple[int, ...],
+        balanced: bool,
+        share: slice = slice(None),
     ) -> Batch:
         """With replacement. Each input is equally likely or, if `balanced`, each length is."""
         within = self._within(window)
         firsts, counts = self._firsts[within], self._counts[within]
         chosen = rng.choice(len(counts), shape, p=None if balanced else counts / counts.sum())
-        rows = firsts[chosen] + rng.integers(counts[chosen])
+        rows = (firsts[chosen] + rng.integers(counts[chosen]))[share]
         positions, lengths = np.arange(window[1], dtype=np.int32), self._lengths[rows]
         places, real = self._starts[rows][..., None] + positions, positions < lengths[..., None]
         batch = Batch(real * self._tokens.take(places, mode="clip"), lengths, self._labels[rows])

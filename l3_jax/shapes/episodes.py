@@ -32,15 +32,15 @@ class EpisodeSampler:
         for task, (concept, label) in enumerate(zip(concepts, tasks.labels, strict=True)):
             self._positives[concept] += [(task, image) for image in range(examples + int(label))]
 
-    def __call__(self, rng: np.random.Generator) -> Episode:
+    def __call__(self, rng: np.random.Generator, share: slice = slice(None)) -> Episode:
         chosen = rng.integers(len(self._all.label), size=self._size)
-        episodes = Episode(*(field[chosen] for field in self._all))
+        episodes = Episode(*(field[chosen[share]] for field in self._all))
         if not self._regroup:
             return episodes
         count = episodes.features.shape[1]
-        pools = [self._positives[concept] for concept in episodes.concept]
+        pools = [self._positives[concept] for concept in self._all.concept[chosen]]
         drawn = np.array(
             [[pool[i] for i in np.resize(rng.permutation(len(pool)), count)] for pool in pools]
-        )
+        )[share]
         features = self._all.features[drawn[..., 0], drawn[..., 1]]
         return episodes._replace(features=features, label=np.ones_like(episodes.label))

@@ -66,7 +66,7 @@ class EpisodeSampler:
         widest = [table.shape[1] for table in (self._inputs, self._outputs, self._descriptions)]
         self._shapes = np.minimum([*sampling.buckets, widest], widest)
 
-    def __call__(self, rng: np.random.Generator) -> Episode:
+    def __call__(self, rng: np.random.Generator, share: slice = slice(None)) -> Episode:
         """The first episode drawn sets the bucket, so each comes up as often as its episodes do."""
         size, num_queries = self._sampling.batch_size, self._sampling.queries
         draws = size * (_DRAWS_PER_EPISODE if len(self._shapes) > 1 else 1)
@@ -83,7 +83,7 @@ class EpisodeSampler:
             axis=1,
         )
         buckets = (needs[:, None] <= self._shapes).all(-1).argmax(1)
-        chosen = np.resize(np.flatnonzero(buckets == buckets[0]), size)
+        chosen = np.resize(np.flatnonzero(buckets == buckets[0]), size)[share]
         input_width, output_width, description_width = self._shapes[buckets[0]]
 
         def gather(rows: np.ndarray) -> Pairs:

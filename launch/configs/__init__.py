@@ -7,7 +7,6 @@ import json
 import math
 import runpy
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -15,7 +14,7 @@ from ml_collections import ConfigDict
 from launch.configs import listops, navigation, shapes, strings, text
 from launch.configs.requirements import Requirement
 from launch.errors import UserError, suggest
-from launch.files import read_json_object
+from launch.files import as_path, read_json_object
 
 PRESETS: dict[str, Callable[[], ConfigDict]] = {
     "strings/paper": strings.paper,
@@ -73,7 +72,7 @@ def check_program(config: ConfigDict, name: object, program: str | None) -> Conf
 def _load(name: str, program: str | None) -> ConfigDict:
     if name in PRESETS:
         return PRESETS[name]().lock()
-    path = Path(name)
+    path = as_path(name)
     if path.suffix == ".json":
         return from_fields(read_json_object(path))
     if path.suffix != ".py":

@@ -20,6 +20,7 @@ def paper() -> ConfigDict:
             "steps": 2500,
             "batch_size": 100,  # tasks; their episodes come to about 5000 steps
             "eval_batch_size": 1,  # tasks at once on each device
+            "precision": "default",
             "log_every": 50,
             "eval_every": 2500,  # the paper has no validation, and tests the last weights
             "checkpoint_every": 500,

@@ -22,6 +22,7 @@ SHARE = between(0, 1)
 
 # For the fields that every task has.
 LOOP = {
+    "precision": one_of("default", "float32", "bfloat16"),
     "batch_size": POSITIVE,
     "eval_batch_size": POSITIVE,
     "log_every": POSITIVE,

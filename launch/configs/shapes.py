@@ -18,6 +18,7 @@ def paper() -> ConfigDict:
             "steps": 20_000,  # the paper chooses the number on validation, as the loop does
             "batch_size": 100,
             "eval_batch_size": 8,  # tasks at once on each device
+            "precision": "default",
             "log_every": 100,
             "eval_every": 500,
             "checkpoint_every": 500,

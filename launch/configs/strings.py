@@ -19,6 +19,7 @@ def paper() -> ConfigDict:
             "steps": 75_000,
             "batch_size": 100,
             "eval_batch_size": 1,  # tasks at once on each device
+            "precision": "default",
             "log_every": 100,
             "eval_every": 2500,
             "checkpoint_every": 500,

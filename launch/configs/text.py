@@ -15,7 +15,7 @@ TASKS = ("sst2", "sst5", "snli", "multinli", "text")
 MAX_ROW_TOKENS = 65_536  # of a text in a data file, which is scored but never drawn
 _PAIR_TASKS = ("snli", "multinli")
 _EPOCHS = {"sst2": 1200, "sst5": 9960, "snli": 8580, "multinli": 14_700, "text": 1200}  # in steps
-_QUICK_STEPS = {"sst2": 3000, "sst5": 4000, "snli": 2000, "multinli": 2000, "text": 1500}
+_QUICK_STEPS = {"sst2": 3000, "sst5": 3000, "snli": 1500, "multinli": 1500, "text": 1500}
 
 
 def paper(task: str) -> ConfigDict:

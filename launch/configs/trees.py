@@ -39,6 +39,7 @@ def common(
         "steps": epoch * epochs,
         "batch_size": 64,
         "eval_batch_size": 64,  # the most inputs at once on each device
+        "precision": "default",
         "log_every": 50,
         "eval_every": epoch // 3,
         "checkpoint_every": epoch // 6,

@@ -6,7 +6,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from l3_jax.navigation import pictures
-from launch import cli, models
+from launch import cli, hosts, models
 from launch.errors import UserError
 from launch.experiment import Experiment
 from launch.navigation.bench import format_rows, measure
@@ -38,7 +38,7 @@ def evaluate(args: Namespace) -> tuple[Any, str]:
     )
     others = [_with_episodes_of(first, own) for own in others]
     beside = [evaluate_model(own, args.data, args.split, args.overrides)[0] for own in others]
-    if args.curves:
+    if args.curves and hosts.is_first():
         methods = [own["method"] + " (oracle)" * bool(own["oracle"]) for own in (report, *beside)]
         labels = methods if len(set(methods)) == len(methods) else names
         curves = [
@@ -46,7 +46,7 @@ def evaluate(args: Namespace) -> tuple[Any, str]:
             for label, own in zip(labels, (report, *beside), strict=True)
         ]
         args.curves.write_text(pictures.draw_curves(curves, report["expert_reward"]), "utf-8")
-    if args.rollouts:
+    if args.rollouts and hosts.is_first():
         traces = [(own.description or "", own.trace) for own in outcomes[:_ROLLOUTS_DRAWN]]
         args.rollouts.write_text(pictures.draw_traces(traces), "utf-8")
     return {**report, "beside": beside}, "\n\n".join(map(format_report, (report, *beside)))

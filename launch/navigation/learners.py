@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import jax
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from l3_jax.navigation.agent import Agent
 from l3_jax.navigation.exploration import Exploration
 from l3_jax.navigation.fine_tuning import FineTuning
@@ -38,9 +36,9 @@ def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Lea
     )
     return Learner(
         procedure,
-        jax.device_put(params, devices.replicated()),
+        devices.on_all(params),
         vocabulary,
-        Batching(config.eval_batch_size * jax.device_count(), devices.data_parallel()),
+        devices.batching(config.eval_batch_size),
     )
 
 

@@ -60,12 +60,13 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
         notes=notes,
         score="search_reward",
         batch_takes_step=True,
+        batch_takes_share=True,
     )
 
 
 def _make_sampler(
     config: ConfigDict, tasks: Sequence[Task], descriptions: np.ndarray
-) -> Callable[[np.random.Generator, int], Lesson]:
+) -> Callable[..., Lesson]:
     """As in the authors' code, a training task has one map."""
     settings = config.imitation
     worlds: Any = [World(task.grids[0], task.goals[0]) for task in tasks]
@@ -77,10 +78,10 @@ def _make_sampler(
             advice &= advice.cumsum(-1, np.int8) == 1
         return World(*map(np.stack, zip(*worlds, strict=True))), descriptions, advice  # type: ignore[arg-type]
 
-    def draw(rng: np.random.Generator, step: int) -> Lesson:
-        chosen = rng.integers(len(tasks), size=config.batch_size)
+    def draw(rng: np.random.Generator, step: int, share: slice = slice(None)) -> Lesson:
+        chosen = rng.integers(len(tasks), size=config.batch_size)[share]
         chance = settings.expert_decay ** ((step - 1) // settings.epoch_steps)
-        driven: Any = rng.random((config.batch_size, settings.episodes)) < chance
+        driven: Any = rng.random((config.batch_size, settings.episodes))[share] < chance
         return Lesson._make([*jax.tree.map(lambda leaf: leaf[chosen], lessons()), driven])
 
     return draw

@@ -13,10 +13,9 @@ import numpy as np
 import safetensors.numpy
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from l3_jax.shapes import Tasks, backbones
 from l3_jax.shapes.glimpses import take_glimpses
-from launch import devices
+from launch import devices, hosts
 from launch.errors import UserError
 from launch.files import write_whole
 from launch.pretrained import model_file
@@ -37,7 +36,7 @@ class FrontEnd:
     def __call__(self, images: np.ndarray) -> np.ndarray:
         if self.function is None:
             raise ValueError("this model was trained on stored features, and cannot read images")
-        batching = Batching(_IMAGES_AT_ONCE * jax.device_count(), devices.data_parallel())
+        batching = devices.batching(_IMAGES_AT_ONCE)
         return np.array(batching.map(self.function, list(images)), np.float16)
 
     def of_tasks(self, tasks: Tasks) -> Tasks:
@@ -55,7 +54,7 @@ class FrontEnd:
     def _cached(self, images: np.ndarray) -> np.ndarray:
         name = hashlib.sha256(self.digest.encode() + images.tobytes()).hexdigest()
         path = devices.cache_folder() / "features" / f"{name}.npy"
-        if not path.exists():
+        if not all(hosts.gather(path.exists())):
             content = io.BytesIO()
             np.save(content, self(images))
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,7 +71,7 @@ def open_front_end(settings: ConfigDict) -> FrontEnd:
         variables = backbones.from_timm(network, safetensors.numpy.load_file(path))
     except (ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{path}: not timm's {settings.kind} as safetensors: {error}") from None
-    variables = jax.device_put(variables, devices.replicated())
+    variables = devices.on_all(variables)
     return FrontEnd(functools.partial(_pooled, network, variables), _digest(path))
 
 

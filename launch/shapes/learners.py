@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-import jax
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.learner import Learner
 from l3_jax.shapes.methods import Method
@@ -30,10 +28,10 @@ def make_learner(
 ) -> Learner:
     return Learner(
         make_method(config, vocabulary),
-        jax.device_put(params, devices.replicated()),
+        devices.on_all(params),
         vocabulary,
         front_end,
-        Batching(config.eval_batch_size * jax.device_count(), devices.data_parallel()),
+        devices.batching(config.eval_batch_size),
     )
 
 

@@ -67,6 +67,7 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
             "features": train.images.shape[2:],
         },
         notes=notes + more_notes,
+        batch_takes_share=True,
     )
 
 

@@ -15,7 +15,7 @@ from ml_collections import ConfigDict
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Task
 from l3_jax.strings.vocabulary import Vocabulary
-from launch import configs, loop
+from launch import configs, stepping
 from launch.devices import describe_devices
 from launch.errors import UserError
 from launch.strings import data
@@ -67,11 +67,11 @@ def _time_search(learner: Learner, tasks: Sequence[Task]) -> float:
 def _time_training(config: ConfigDict, source: str, steps: int) -> tuple[Learner, float]:
     """Both runs take the same batches. The learner's weights stay fresh, so it samples in full."""
     experiment = make_experiment(config, source)
-    take_step = loop.make_step(experiment, config.seed)
-    state = loop.initial_state(experiment, config.seed)
+    take_step = stepping.make_step(experiment, config.seed, config.batch_size, config.precision)
+    state = stepping.initial_state(experiment, config.seed)
     vocabulary = Vocabulary(**experiment.vocabulary, language=config.language)
     learner = make_learner(
-        config, vocabulary, loop.initial_state(experiment, config.seed)["params"]
+        config, vocabulary, stepping.initial_state(experiment, config.seed)["params"]
     )
 
     def take_steps() -> None:

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import jax
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from l3_jax.strings.architecture import Architecture
 from l3_jax.strings.gru_model import GRUModel
 from l3_jax.strings.learner import Learner
@@ -34,10 +32,10 @@ def make_method(config: ConfigDict, vocabulary: Vocabulary, num_tasks: int = 0) 
 def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:
     return Learner(
         make_method(config, vocabulary),
-        jax.device_put(params, devices.replicated()),
+        devices.on_all(params),
         vocabulary,
         SearchSettings(**config.search),
-        Batching(config.eval_batch_size * jax.device_count(), devices.data_parallel()),
+        devices.batching(config.eval_batch_size),
     )
 
 

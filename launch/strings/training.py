@@ -45,6 +45,7 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
         fingerprint=fingerprint,
         vocabulary={"letters": vocabulary.letters, "words": vocabulary.words},
         notes=notes + more_notes,
+        batch_takes_share=True,
     )
 
 

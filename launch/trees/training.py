@@ -9,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
-from launch import optimizers
+from launch import devices, optimizers
 from launch.errors import UserError
 from launch.experiment import Experiment, Scores, State
 from launch.trees import limits
@@ -47,7 +47,7 @@ def experiment_of(
     rate_share = optimizers.rate_share(schedule, config.steps)
     for kind, window in (*curriculum.early, *curriculum.late):
         if curriculum.pool.count(window):
-            inputs = _shape(config, kind)[0] // jax.device_count()
+            inputs = _shape(config, kind)[0] // devices.parts_of(config.batch_size)
             limits.check_fits(trainer.model, window[1], inputs, training=True)
     limits.check_fits(trainer.model, padded_size(longest_held_out))
     if config.method == "soft_cyk" and longest_held_out > _SLOW_CHART:
@@ -92,6 +92,7 @@ def experiment_of(
         steps=config.steps,
         notes=notes,
         batch_takes_step=True,
+        batch_takes_share=True,
         review=review,
         has_converged=lambda state: 0 < schedule.stop_patience < int(state["plateau"].stalled),
         **facts,
@@ -101,16 +102,14 @@ def experiment_of(
 def _shape(config: ConfigDict, kind: str) -> tuple[int, ...]:
     if kind == SAMPLED:
         return (config.batch_size,)
-    if config.rehearsal.batch_size % jax.device_count():
+    if config.rehearsal.batch_size % (parts := devices.parts_of(config.batch_size)):
         raise UserError(
-            f"config.rehearsal.batch_size must be a multiple of the {jax.device_count()} devices"
+            f"config.rehearsal.batch_size must be a multiple of {parts} on these devices"
         )
     return config.rehearsal.batch_size, config.rehearsal.updates
 
 
-def _make_sampler(
-    config: ConfigDict, curriculum: Curriculum
-) -> Callable[[np.random.Generator, int], dict[str, Batch]]:
+def _make_sampler(config: ConfigDict, curriculum: Curriculum) -> Callable[..., dict[str, Batch]]:
     pool, balanced = curriculum.pool, config.batches.balanced
     # A small file may leave some windows empty, or even all those of a stage.
     early, late = (
@@ -118,11 +117,15 @@ def _make_sampler(
         for stage in (curriculum.early, curriculum.late)
     )
 
-    def draw(rng: np.random.Generator, step: int) -> dict[str, Batch]:
+    def draw(rng: np.random.Generator, step: int, share: slice = slice(None)) -> dict[str, Batch]:
         choices = (late or early) if step > curriculum.switch * config.steps else (early or late)
         counts = np.array([pool.count(window) for _, window in choices])
         turn = step % len(choices) if balanced else rng.choice(len(counts), p=counts / counts.sum())
         kind, window = choices[turn]
-        return {kind: pool.draw(rng, window, _shape(config, kind), balanced)}
+        shape = _shape(config, kind)
+        start, stop, _ = (
+            n * shape[0] // config.batch_size for n in share.indices(config.batch_size)
+        )
+        return {kind: pool.draw(rng, window, shape, balanced, slice(start, stop))}
 
     return draw

@@ -10,6 +10,7 @@ import pytest
 from tensorboardX.proto.event_pb2 import Event
 
 from launch import UserError, configs, loop, models
+from launch.checkpoints import Checkpoints
 from launch.experiment import Experiment
 
 
@@ -88,7 +89,7 @@ def test_a_stopped_run_ends_as_one_left_alone(tmp_path, stop):
     with (tmp_path / "stopped/metrics.jsonl").open("a") as file:
         file.write('{"step": 1')
     resumed = train(tmp_path / "stopped", batch=stopping)
-    assert next(steps) - 1 - stop == (20 if stop <= 10 else 10)
+    assert next(steps) - 1 - stop == 20 - {7: 4, 11: 10, 15: 12}[stop]
     assert (resumed["step"], resumed["scores"]) == (whole["step"], whole["scores"])
     assert rows(tmp_path / "stopped") == rows(tmp_path / "whole")
 
@@ -119,7 +120,7 @@ def test_a_loss_that_is_not_finite_stops_the_run(tmp_path):
 
     with pytest.raises(UserError, match="not finite at step 13"):
         train(tmp_path, update=diverging)
-    assert [path.name for path in (tmp_path / "checkpoints/latest").iterdir()] == ["10"]
+    assert Checkpoints(tmp_path / "checkpoints/latest").steps() == [10, 12]
 
 
 def test_a_converged_run_stops_and_stays_stopped(tmp_path):

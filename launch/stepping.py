@@ -1,0 +1,65 @@
+"""An experiment's first state and its step, compiled for all the devices."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+from jax.sharding import NamedSharding, PartitionSpec
+
+from launch import devices
+from launch.experiment import Experiment, State
+
+# bfloat16 rounds the operands of matrix products. Their sums, and all else, stay in float32.
+_PRODUCTS = {"float32": "highest", "bfloat16": "BF16_BF16_F32"}
+
+
+def initial_state(experiment: Experiment, seed: int) -> State:
+    # It runs once, and optimising it would take far longer than that.
+    unoptimised = {"xla_backend_optimization_level": 0}
+    init = jax.jit(
+        experiment.init, out_shardings=devices.replicated(), compiler_options=unoptimised
+    )
+    state = init(jax.random.key(seed))
+    return {**state, "params": {**state["params"], **devices.on_all(experiment.given_params)}}
+
+
+def jit_update(experiment: Experiment, split: NamedSharding, precision: str = "default") -> Any:
+    """Of a state, which it consumes, a batch, the run's key and the step."""
+
+    def update(state: State, batch: Any, key: jax.Array, step: jax.Array) -> Any:
+        with contextlib.ExitStack() as stack:
+            if precision in _PRODUCTS:
+                stack.enter_context(jax.default_matmul_precision(_PRODUCTS[precision]))
+            return experiment.update(state, batch, jax.random.fold_in(key, step))
+
+    whole = NamedSharding(split.mesh, PartitionSpec())
+    return jax.jit(
+        update, in_shardings=(whole, split, whole, whole), out_shardings=whole, donate_argnums=0
+    )
+
+
+def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slice(None)) -> Any:
+    """Every host makes the same random choices, and so takes the same bucket and stage."""
+    given = np.random.default_rng([seed, step]), *[step] * experiment.batch_takes_step
+    if experiment.batch_takes_share:
+        return experiment.batch(*given, share=share)
+    return jax.tree.map(lambda leaf: leaf[share], experiment.batch(*given))
+
+
+def make_step(
+    experiment: Experiment, seed: int, rows: int | None = None, precision: str = "default"
+) -> Callable[[State, int], tuple[State, dict[str, jax.Array]]]:
+    """A data-parallel update on batches of `rows`. Batch and key follow from seed and step."""
+    compiled = jit_update(experiment, devices.data_parallel(rows), precision)
+    key = jax.random.fold_in(jax.random.key(seed), 1)
+    share = devices.share_of(rows) if rows and jax.process_count() > 1 else None
+
+    def take_step(state: State, step: int) -> Any:
+        batch = draw_batch(experiment, seed, step, share or slice(None))
+        if rows and share:
+            batch = devices.from_share(batch, rows)
+        return compiled(state, batch, key, step)
+
+    return take_step

@@ -1,0 +1,44 @@
+import concurrent.futures
+import functools
+import json
+import socket
+
+import pytest
+
+from tests.conftest import run_here
+from tests.launch.faults import toy
+
+
+@pytest.fixture
+def train(capsys):
+    """Runs the toy command in this process."""
+    return functools.partial(run_here, toy.main, capsys, *toy.FLAGS)
+
+
+@pytest.fixture
+def losses():
+    def read(folder):
+        rows = map(json.loads, (folder / "metrics.jsonl").read_text().splitlines())
+        return [row["train/loss"] for row in rows if "train/loss" in row]
+
+    return read
+
+
+@pytest.fixture
+def two_hosts(python):
+    """Runs a command as two hosts on loopback. `own` has more flags for each; None never starts."""
+
+    def run(module, *words, own=((), ()), devices=1):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            shared = f"--coordinator=127.0.0.1:{free.getsockname()[1]}", "--host_count=2"
+
+        def host(index):
+            if own[index] is None:
+                return None
+            flags = *words, *shared, f"--host_index={index}", *own[index]
+            return python("-m", module, *flags, devices=devices)
+
+        with concurrent.futures.ThreadPoolExecutor(2) as pool:
+            return list(pool.map(host, range(2)))
+
+    return run

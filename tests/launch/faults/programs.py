@@ -1,0 +1,102 @@
+"""Each `paper` preset's programs, traced for any devices without running them.
+
+As a script, it compiles them for a TPU v5e 4 x 4 slice. See `make compile-tpu`.
+"""
+
+import math
+import sys
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+import jax
+import numpy as np
+from jax.experimental import topologies
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
+
+from l3_jax.batching import Batching
+from launch import configs, stepping
+from launch.listops import training as listops
+from launch.navigation import training as navigation
+from launch.shapes import training as shapes
+from launch.shapes.features import FrontEnd
+from launch.strings import training as strings
+from launch.text import training as text
+from tests.launch.faults.tasks import TASKS, data_flags
+
+_GENERATED = {"strings": strings, "shapes": shapes, "navigation": navigation, "listops": listops}
+_VGG = FrontEnd(lambda images: np.zeros((len(images), 3, 3, 512)))  # its features' shape
+
+
+def paper_experiment(task, chips, words):
+    """On little data. The batch is rounded up to a multiple of the chips."""
+    config = configs.load(f"{task}/paper")
+    config.batch_size = chips * math.ceil(config.batch_size / chips)
+    if task in _GENERATED:
+        sizes = {"train_tasks": 20, "val_tasks": 2, "test_tasks": 2}
+        sizes |= {"train_size": 500, "val_size": 64, "test_size": 1, "maps": 20}
+        config.data.update({name: size for name, size in sizes.items() if name in config.data})
+        with mock.patch.object(shapes, "open_front_end", lambda _: _VGG):
+            return config, _GENERATED[task].make_experiment(config, "generated")
+    with tempfile.TemporaryDirectory() as name:
+        (folder := Path(name)).joinpath("glove.txt").write_text("w0" + " 0.5" * 300)
+        config.vectors.source, config.batches.ends = str(folder / "glove.txt"), (64,)
+        source = data_flags(task, folder, words)[0].removeprefix("--data=")
+        return config, text.make_experiment(config, source)
+
+
+def programs(task, devices, precision="default", words=40):
+    """The training step on the largest batch, and the search or the parser that validates."""
+    config, experiment = paper_experiment(task, len(devices), words)
+    mesh = Mesh(np.array(devices), ("data",))
+    whole, split = NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec("data"))
+
+    def abstract(tree, sharding):
+        return jax.tree.map(
+            lambda x: jax.ShapeDtypeStruct(x.shape, x.dtype, sharding=sharding), tree
+        )
+
+    key, step = jax.random.key(0), np.int32(1)
+    state = jax.eval_shape(experiment.init, key)
+    batches = [stepping.draw_batch(experiment, 0, number) for number in range(1, 60)]
+    batch = max(batches, key=lambda own: sum(leaf.size for leaf in jax.tree.leaves(own)))
+    update = stepping.jit_update(experiment, split, precision)
+    rest = abstract(batch, split), *abstract((key, step), whole)
+    yield "step", update.trace(abstract(state, whole), *rest)
+
+    class Caught(Exception):
+        pass
+
+    def catch(_, function, items):
+        raise Caught(function, items[0])
+
+    with mock.patch.object(Batching, "map", catch):
+        try:
+            experiment.evaluate(
+                jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), state["params"]), "test"
+            )
+        except Caught as caught:
+            function, item = caught.args
+    rows = config.eval_batch_size * len(devices)
+    items = jax.tree.map(lambda leaf: np.broadcast_to(leaf, (rows, *leaf.shape)), item)
+    given = [
+        abstract(own, whole) if isinstance(own, dict | jax.Array) else own for own in function.args
+    ]
+    yield "search", function.func.trace(*given, abstract(items, split))
+
+
+def compile_for_a_slice(tasks):
+    chips = topologies.get_topology_desc("v5e:4x4", "tpu").devices
+    print("task        program  MB a chip  all-gathers")
+    for task in tasks:
+        for name, traced in programs(task, chips, words=50_000):
+            compiled = traced.lower().compile()
+            used = compiled.memory_analysis()
+            total = used.argument_size_in_bytes + used.temp_size_in_bytes
+            total += used.output_size_in_bytes - used.alias_size_in_bytes
+            gathers = compiled.as_text().count(" all-gather")
+            print(f"{task:11} {name:8} {total / 1e6:9.0f} {gathers:12}", flush=True)
+
+
+if __name__ == "__main__":
+    compile_for_a_slice(sys.argv[1:] or TASKS)

@@ -1,0 +1,29 @@
+"""A small run of each task, with its data."""
+
+from launch import configs
+
+TASKS = tuple(configs.PROGRAMS)
+MODULES = {"l3": "launch.l3", "latent-tree": "launch.tree"}
+
+
+def data_flags(task, folder, words=12):
+    """Text tasks get a file of 35 rows or more, in which `words` different words occur."""
+    if task in ("strings", "shapes", "navigation", "listops"):
+        return []
+    rows = []
+    for number in range(max(35, words)):
+        text = " ".join(f"w{(number + 5 * place) % words}" for place in range(1 + number % 30))
+        texts = f"{text}\tw{number % 3}" if task.endswith("nli") else text
+        rows.append(f"{texts}\t{number % 2}\t{('val', 'test', *['train'] * 3)[number % 5]}\n")
+    header = "sentence1\tsentence2" if task.endswith("nli") else "text"
+    (folder / "rows.tsv").write_text(f"{header}\tlabel\tsplit\n" + "".join(rows))
+    return [f"--data={folder}/rows.tsv"]
+
+
+def training(task, folder):
+    """The module to run, and its arguments. No split's size is a multiple of the devices."""
+    sizes = {"listops": ["--config.data.test_size=7", "--config.data.longest_test=16"]}
+    if configs.PROGRAMS[task] == "l3":
+        sizes[task] = ["--config.data.val_tasks=3", "--config.data.test_tasks=3"]
+    flags = [*data_flags(task, folder), *sizes.get(task, []), "--config.eval_batch_size=1"]
+    return MODULES[configs.PROGRAMS[task]], ["train", f"--config={task}/smoke", "--json", *flags]

@@ -1,0 +1,96 @@
+"""Two processes on loopback stand in for a pod."""
+
+import signal
+
+import pytest
+
+from launch import hosts
+from tests.launch.faults import toy
+
+TOY = toy.__name__, *toy.FLAGS
+
+
+def test_a_run_moves_from_one_host_to_two_and_back(train, two_hosts, losses, tmp_path):
+    alone, moved = tmp_path / "alone", f"--workdir={tmp_path / 'moved'}"
+    expected = train(f"--workdir={alone}").json["scores"]["test"]
+    assert train(moved, f"--fault=7:{signal.SIGTERM}").status == 143
+    first, second = two_hosts(*TOY, moved, own=((), [f"--fault=22:{signal.SIGTERM}"]), devices=2)
+    assert (first.status, second.status) == (143, 143), (first, second)
+    assert all(own in first.err for own in ("4 x cpu on 2 hosts", "from step 7", "saved step 23"))
+    assert (first.out, second.out, second.err) == ("", "", "l3: interrupted\n")
+    assert train(moved).json["scores"]["test"]["accuracy"] == pytest.approx(
+        expected["accuracy"], 1e-4
+    )
+    assert losses(tmp_path / "moved") == pytest.approx(losses(alone), 1e-4)
+    scores = [
+        (own / "metrics.jsonl").read_text().count('"val/count": 7') for own in tmp_path.iterdir()
+    ]
+    assert scores == [3, 3]
+
+
+def test_a_batch_that_the_devices_do_not_divide(train, two_hosts, losses, tmp_path):
+    expected = train(f"--workdir={tmp_path / 'one'}", "--config.batch_size=6").json["scores"]
+    first, second = two_hosts(
+        *TOY, f"--workdir={tmp_path / 'two'}", "--config.batch_size=6", devices=2
+    )
+    assert ("splits only 2 ways" in first.err, second) == (True, (0, "", ""))
+    assert first.json["scores"]["test"]["accuracy"] == pytest.approx(
+        expected["test"]["accuracy"], 1e-4
+    )
+    assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), 1e-4)
+
+
+@pytest.mark.parametrize("victim", [0, 1])
+def test_when_a_host_dies_the_other_says_so(two_hosts, tmp_path, victim):
+    own = [[f"--fault=12:{signal.SIGKILL}"] * (index == victim) for index in range(2)]
+    survivor = two_hosts(*TOY, f"--workdir={tmp_path}", own=own)[1 - victim]
+    assert survivor.status != 0
+    # If host 0 dies, JAX may notice first, and end the process in its own words.
+    assert "another host has stopped" in survivor.err or "another task died" in survivor.err
+
+
+@pytest.mark.parametrize("own", [((), None), (None, ())])
+def test_when_a_host_never_starts_the_other_says_so(two_hosts, tmp_path, own):
+    (done,) = filter(None, two_hosts(*TOY, f"--workdir={tmp_path}", "--host_timeout=1", own=own))
+    assert done.is_refusal("not all hosts joined within 1 s")
+
+
+def test_hosts_must_share_the_workdir(two_hosts, tmp_path):
+    own = [[f"--workdir={tmp_path / name}"] for name in "ab"]
+    assert all(
+        done.is_refusal("host 1", "must share the workdir") for done in two_hosts(*TOY, own=own)
+    )
+    assert not (tmp_path / "a/checkpoints").exists()
+
+
+def test_distributed_leaves_the_detection_to_jax(train, tmp_path, monkeypatch):
+    def no_cluster(*given, cluster_detection_method, **_):
+        assert (given, cluster_detection_method) == ((None, None, None), None)
+        raise ValueError("coordinator_address should be defined.")
+
+    monkeypatch.setattr(hosts.jax.distributed, "initialize", no_cluster)
+    assert train(f"--workdir={tmp_path}", "--distributed").is_refusal("neither Cloud TPU nor Slurm")
+
+
+def test_importing_every_module_starts_no_device(python):
+    code = (
+        "import importlib, pkgutil, jax, l3_jax, launch, tree_jax\n"
+        "for package in l3_jax, launch, tree_jax:\n"
+        "    for module in pkgutil.walk_packages(package.__path__, package.__name__ + '.'):\n"
+        "        importlib.import_module(module.name)\n"
+        "jax.config.update('jax_num_cpu_devices', 3)\n"  # refused once there are devices
+        "print(jax.device_count('cpu'))"
+    )
+    assert python("-c", code).out == "3\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "phrase"),
+    [
+        (["--host_count=2"], "go together"),
+        (["--coordinator=127.0.0.1", "--host_count=2", "--host_index=0"], "HOST:PORT"),
+        (["--coordinator=127.0.0.1:9", "--host_count=2", "--host_index=2"], "less than"),
+    ],
+)
+def test_refusals(train, tmp_path, flags, phrase):
+    assert train(f"--workdir={tmp_path}", *flags).is_refusal(phrase)
