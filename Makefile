@@ -30,7 +30,7 @@ compile-tpu:
 	$(VENV)-tpu/bin/python -m pip install --quiet -c requirements.txt -e '.[tpu]'
 	JAX_PLATFORMS=cpu TPU_SKIP_MDS_QUERY=1 ENABLE_RUNTIME_UPTIME_TELEMETRY=0 TPU_WORKER_ID=0 \
 	  TPU_ACCELERATOR_TYPE=v5litepod-16 TPU_WORKER_HOSTNAMES=localhost \
-	  $(OFFLINE) $(VENV)-tpu/bin/python -m tests.launch.faults.programs $(TASKS)
+	  $(VENV)-tpu/bin/python -m tests.launch.faults.programs $(TASKS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

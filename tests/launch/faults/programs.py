@@ -1,6 +1,7 @@
 """Each `paper` preset's programs, traced for any devices without running them.
 
-As a script, it compiles them for a TPU v5e 4 x 4 slice. See `make compile-tpu`.
+As a script, it compiles them for a TPU v5e 4 x 4 slice. See `make compile-tpu`. With `--simulated`,
+16 CPU devices stand in for the chips.
 """
 
 import math
@@ -38,8 +39,9 @@ def paper_experiment(task, chips, words):
         config.data.update({name: size for name, size in sizes.items() if name in config.data})
         with mock.patch.object(shapes, "open_front_end", lambda _: _VGG):
             return config, _GENERATED[task].make_experiment(config, "generated")
+    vectors = "".join(f"w{number}{' 0.5' * 300}\n" for number in range(9))
     with tempfile.TemporaryDirectory() as name:
-        (folder := Path(name)).joinpath("glove.txt").write_text("w0" + " 0.5" * 300)
+        (folder := Path(name)).joinpath("glove.txt").write_text(vectors)
         config.vectors.source, config.batches.ends = str(folder / "glove.txt"), (64,)
         source = data_flags(task, folder, words)[0].removeprefix("--data=")
         return config, text.make_experiment(config, source)
@@ -85,18 +87,19 @@ def programs(task, devices, precision="default", words=40):
     yield "search", function.func.trace(*given, abstract(items, split))
 
 
-def compile_for_a_slice(tasks):
-    chips = topologies.get_topology_desc("v5e:4x4", "tpu").devices
-    print("task        program  MB a chip  all-gathers")
+def compile_for_a_slice(tasks, simulated):
+    jax.config.update("jax_num_cpu_devices", 16)
+    chips = jax.devices("cpu") if simulated else topologies.get_topology_desc("v5e:4x4", "tpu").devices
+    print("task        program  MB a device  all-gathers")
     for task in tasks:
-        for name, traced in programs(task, chips, words=50_000):
+        for name, traced in programs(task, chips, words=20_000):
             compiled = traced.lower().compile()
             used = compiled.memory_analysis()
             total = used.argument_size_in_bytes + used.temp_size_in_bytes
             total += used.output_size_in_bytes - used.alias_size_in_bytes
             gathers = compiled.as_text().count(" all-gather")
-            print(f"{task:11} {name:8} {total / 1e6:9.0f} {gathers:12}", flush=True)
+            print(f"{task:11} {name:8} {total / 1e6:11.0f} {gathers:12}", flush=True)
 
 
 if __name__ == "__main__":
-    compile_for_a_slice(sys.argv[1:] or TASKS)
+    compile_for_a_slice([own for own in TASKS if own in sys.argv] or TASKS, "--simulated" in sys.argv)

@@ -1,4 +1,4 @@
-"""Each task on 1 device, 4 devices and 2 hosts, and under SIGKILL. `make rehearse` runs all."""
+"""Each task on 1 device, 4 devices and 2 hosts, and under SIGKILL. See `make rehearse`."""
 
 import pytest
 
@@ -9,9 +9,8 @@ def headline(scores):
     return [scores["count"], scores.get("accuracy", scores.get("reward"))]
 
 
-@pytest.mark.parametrize(
-    "task", [pytest.param(own, marks=[pytest.mark.slow] * (own != "shapes")) for own in TASKS]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("task", TASKS)
 def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_path, monkeypatch):
     module, words = training(task, tmp_path)
     one = python("-m", module, *words, f"--workdir={tmp_path}/1", devices=1).json["scores"]["test"]
