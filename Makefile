@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install rehearse test-newest compile-tpu
+.PHONY: demo test lint install rehearse test-newest compile-tpu test-install
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
@@ -23,6 +23,10 @@ test-newest:
 	$(PYTHON) -m venv $(VENV)-newest
 	$(VENV)-newest/bin/python -m pip install --quiet --upgrade --upgrade-strategy=eager -e '.[dev]'
 	$(VENV)-newest/bin/python -m pytest --numprocesses=2 --dist=loadfile
+
+PYTHONS ?= python3.11 python3.13
+test-install:
+	tests/install.sh $(PYTHONS)
 
 # libtpu takes 700 MB, so it has an environment of its own. These variables keep it off the network.
 compile-tpu:

@@ -5,5 +5,7 @@ Importing this package, or asking a command for `--help`, does not import JAX.
 
 from launch.api import load_image, load_model
 from launch.errors import UserError
+from launch.experiment import Experiment
+from launch.own_task import run_task
 
-__all__ = ["UserError", "load_image", "load_model"]
+__all__ = ["Experiment", "UserError", "load_image", "load_model", "run_task"]

@@ -111,7 +111,7 @@ def _among_hosts(args: argparse.Namespace) -> contextlib.AbstractContextManager[
         raise UserError("--host_timeout must be from 1 to 86400")
     from launch import hosts
 
-    return hosts.joined(args.program, *given, args.host_timeout)
+    return hosts.joined(args.program, address, count, index, args.host_timeout)
 
 
 def _take_overrides(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:

@@ -4,23 +4,25 @@ import argparse
 import inspect
 import json
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from ml_collections import ConfigDict
 
 from launch import cli, configs, sweeps, workdir
-from launch.files import as_path
+from launch.errors import UserError
+from launch.experiment import Experiment
+from launch.files import as_path, write_whole
 from launch.scores import format_scores
 
-if TYPE_CHECKING:
-    from launch.experiment import Experiment
+_MOST_EXAMPLES = 200
 
 
 def chosen_config(args: argparse.Namespace) -> ConfigDict:
     return configs.with_overrides(configs.load(args.config, args.program), args.overrides)
 
 
-def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Experiment"]) -> None:
+def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], Experiment]) -> None:
     config = chosen_config(args)
     args.data = args.data or configs.default_data(config)
     workdir.check_usable(args.workdir, config)
@@ -33,7 +35,7 @@ def train(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Exp
     cli.show(args, results, "\n".join([f"best checkpoint: step {results['step']}", *lines]))
 
 
-def sweep(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], "Experiment"]) -> None:
+def sweep(args: argparse.Namespace, make_experiment: Callable[[ConfigDict], Experiment]) -> None:
     config = chosen_config(args)
     args.data = args.data or configs.default_data(config)
     variants = sweeps.plan(config, args.over, args.workdir)
@@ -78,6 +80,42 @@ def show_configs(args: argparse.Namespace) -> None:
         )
 
 
+def report(args: argparse.Namespace) -> None:
+    """Write one HTML page with the scores, curves and examples of some runs."""
+    if args.out.suffix.lower() not in (".html", ".htm") or not args.out.parent.is_dir():
+        raise UserError(f"{args.out}: give the name of an .html file, in a folder that exists")
+    if not 0 <= args.examples <= _MOST_EXAMPLES:
+        raise UserError(f"--examples must be from 0 to {_MOST_EXAMPLES}")
+    from launch import devices, models
+    from launch.reports.page import make_page
+
+    devices.use_compilation_cache()
+    runs = {name: models.load(name, args.program) for name in args.workdirs}
+    write_whole(args.out, make_page(runs, args.data, args.examples).encode(errors="replace"))
+    cli.show(args, {"out": str(args.out), "runs": list(runs)}, f"wrote {args.out}")
+
+
+def add_training(
+    commands: Any, program: str, data_help: str, *functions: cli.Command
+) -> list[cli.Parser]:
+    """A subcommand for each function, by its name."""
+    added = []
+    for function in functions:
+        added.append(
+            command := cli.add_command(commands, function.__name__, function, overrides=True)
+        )
+        add_training_flags(command, program, data_help)
+        if function.__name__ == "sweep":
+            command.add_argument(
+                "--over",
+                action="append",
+                required=True,
+                metavar="FIELD=A,B",
+                help="a field of the config and its values; repeat it for a grid",
+            )
+    return added
+
+
 def add_training_flags(command: cli.Parser, program: str, data_help: str) -> None:
     command.add_argument(
         "--config", required=True, help=f"a name from `{program} configs`, or a .py or .json file"
@@ -87,14 +125,12 @@ def add_training_flags(command: cli.Parser, program: str, data_help: str) -> Non
     cli.add_host_flags(command)
 
 
-def add_sweep_flag(command: cli.Parser) -> None:
-    command.add_argument(
-        "--over",
-        action="append",
-        required=True,
-        metavar="FIELD=A,B",
-        help="a field of the config and its values; repeat it for a grid",
-    )
+def add_report(commands: Any) -> None:
+    command = cli.add_command(commands, "report", report)
+    command.add_argument("workdirs", nargs="+", metavar="DIR", help="a workdir, or any other model")
+    command.add_argument("--out", required=True, type=Path, metavar="FILE.html")
+    command.add_argument("--data", help="the source of the examples; by default, that of training")
+    command.add_argument("--examples", default=8, type=int, help="for each run (default: 8)")
 
 
 def add_export_and_configs(commands: Any, model_help: str) -> None:

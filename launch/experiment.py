@@ -1,10 +1,13 @@
 """What a task gives the training loop."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jax
+if TYPE_CHECKING:
+    import jax
 
 State = dict[str, Any]  # "params", and whatever else an update needs: all of it is checkpointed
 Scores = dict[str, Any]
@@ -21,7 +24,7 @@ class Experiment:
     steps: int
     counts: Mapping[str, int]  # the size of each split that has data
     fingerprint: str  # of the data, so that a run never resumes on other data
-    vocabulary: Mapping[str, Any]  # stored with the model, as JSON
+    vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)  # stored as JSON
     notes: Sequence[str] = ()  # for the log: what was left out or held out
     # Entries of "params" that start as these arrays, which are too large to compile into `init`.
     given_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)

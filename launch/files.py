@@ -9,6 +9,7 @@ from typing import Any, cast
 from launch.errors import UserError
 
 MAX_FILE_BYTES = 100_000_000
+MAX_LINES = 5_000_000
 
 
 def as_path(name: str | Path) -> Path:
@@ -48,6 +49,8 @@ def read_text(path: Path, limit: int | None = None) -> str:
         raise UserError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
         raise UserError(f"{path}: not UTF-8 text (it holds NUL bytes); save the file as UTF-8")
+    if text.count("\n") > MAX_LINES:
+        raise UserError(f"{path}: the file is longer than the limit of {MAX_LINES:,} lines")
     if not text.strip():
         raise UserError(f"{path}: the file is empty")
     return text

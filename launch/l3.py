@@ -79,12 +79,7 @@ def make_parser() -> cli.Parser:
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    command = cli.add_command(subcommands, "train", train, overrides=True)
-    commands.add_training_flags(command, "l3", _DATA_HELP)
-
-    command = cli.add_command(subcommands, "sweep", sweep, overrides=True)
-    commands.add_training_flags(command, "l3", _DATA_HELP)
-    commands.add_sweep_flag(command)
+    commands.add_training(subcommands, "l3", _DATA_HELP, train, sweep)
 
     command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
     cli.add_host_flags(command)
@@ -131,8 +126,12 @@ def make_parser() -> cli.Parser:
         "--description", metavar="TEXT", help="apply this wording, and search for none"
     )
     command.add_argument("--hypotheses", metavar="N", help="how many descriptions to draw")
+    command.add_argument(
+        "--out", type=Path, metavar="FILE.csv", help="strings: write the filled-in table"
+    )
 
     commands.add_export_and_configs(subcommands, _MODEL_HELP)
+    commands.add_report(subcommands)
 
     command = cli.add_command(subcommands, "bench", bench, overrides=True)
     command.add_argument(

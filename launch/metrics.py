@@ -11,7 +11,7 @@ from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from launch.files import append, is_remote, make_folder, write_whole
+from launch.files import append, is_remote, make_folder, parse_json, write_whole
 from launch.workdir import EVENTS, METRICS
 
 _UPLOAD_SECONDS = 30  # a bucket allows one write of a file a second
@@ -21,13 +21,12 @@ class MetricsLog:
     """Opens at a checkpoint's step, and forgets what a stopped run wrote after that checkpoint."""
 
     def __init__(self, workdir: Path, step: int, *, validated: bool = True) -> None:
-        def is_settled(line: bytes) -> bool:
-            last = step - (b'"val/' in line and not validated)
-            return line.endswith(b"\n") and 0 < json.loads(line)["step"] <= last
+        def is_settled(row: Mapping[str, Any]) -> bool:
+            is_redone = not validated and any(name.startswith("val/") for name in row)
+            return bool(0 < row["step"] <= step - is_redone)
 
         self._path = workdir / METRICS
-        lines = self._path.read_bytes().splitlines(keepends=True) if self._path.exists() else []
-        write_whole(self._path, b"".join(filter(is_settled, lines)))
+        write_whole(self._path, b"".join(map(_line, filter(is_settled, read_metrics(self._path)))))
         make_folder(workdir / EVENTS)
         self._events = workdir / EVENTS / f"events.out.tfevents.{time.time():.6f}"
         restart = _event(step=step + 1, session_log=SessionLog(status=SessionLog.START))
@@ -43,7 +42,7 @@ class MetricsLog:
             if isinstance(value, int | float)
         }
         scalars = [Summary.Value(tag=name, simple_value=value) for name, value in numbers.items()]
-        self._waiting[self._path] += json.dumps({"step": step, **numbers}).encode() + b"\n"
+        self._waiting[self._path] += _line({"step": step, **numbers})
         self._waiting[self._events] += _event(step=step, summary=Summary(value=scalars))
 
     def is_due(self) -> bool:
@@ -55,6 +54,16 @@ class MetricsLog:
                 append(path, content)
                 self._waiting[path] = b""
         self._flushed = time.monotonic()
+
+
+def read_metrics(path: Path) -> list[dict[str, Any]]:
+    """Its finished lines, so a run may still be writing it."""
+    *lines, _ = (path.read_bytes() if path.exists() else b"").decode(errors="replace").split("\n")
+    return [parse_json(line, path, number) for number, line in enumerate(lines, 1)]
+
+
+def _line(row: Mapping[str, Any]) -> bytes:
+    return json.dumps(row).encode() + b"\n"
 
 
 def _event(**fields: Any) -> bytes:

@@ -23,8 +23,18 @@ def mean_interval(values: Sequence[float]) -> list[float]:
     return [round(statistics.fmean(values) + sign * radius, 4) for sign in (-1, 1)]
 
 
+def headline_of(scores: Mapping[str, Any]) -> str:
+    """The name of the score that sums up a split."""
+    return next(name for name in ("accuracy", "reward", "search_reward", *scores) if name in scores)
+
+
 def format_scores(scores: Mapping[str, Any]) -> str:
-    return (format_accuracy if "accuracy" in scores else format_reward)(scores)
+    if {"accuracy", "correct", "count", "interval"} <= scores.keys():
+        return format_accuracy(scores)
+    if {"search_reward", "expert_reward"} <= scores.keys():
+        return format_reward(scores)
+    numbers = {name: own for name, own in scores.items() if isinstance(own, int | float)}
+    return ", ".join(f"{name} {value:g}" for name, value in numbers.items())
 
 
 def format_reward(scores: Mapping[str, Any]) -> str:

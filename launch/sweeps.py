@@ -14,9 +14,9 @@ from ml_collections import ConfigDict
 
 from launch import configs, workdir
 from launch.errors import UserError
+from launch.scores import headline_of
 
 MAX_RUNS = 1000
-_SCORES = ("accuracy", "reward", "search_reward")  # a split reports the first that it has
 
 
 class Variant(NamedTuple):
@@ -85,7 +85,7 @@ def format_table(report: Mapping[str, Any]) -> str:
 
 
 def _spread(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    name = next(name for name in _SCORES if name in scores[0])
+    name = headline_of(scores[0])
     values = [own[name] for own in scores]
     deviation = statistics.stdev(values) if len(values) > 1 else None
     mean = statistics.fmean(values)

@@ -41,15 +41,30 @@ class Layout(NamedTuple):
         return [own if self.aliases.get(own, own) in given else self.aliases[own] for own in given]
 
 
+class Table(NamedTuple):
+    """With all its columns. A file with no header gets the layout's."""
+
+    header: tuple[str, ...]
+    places: list[int]  # of the layout's columns; past the header's end for an absent one
+    rows: list[Row]
+
+    def selected(self) -> list[Row]:
+        """The layout's cells of each row in which any is filled."""
+        return [own for row in self.rows if any((own := _select(row, self.places)).cells)]
+
+
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     return parse_table(read_text(path), path, Layout(tuple(columns)))
 
 
 def parse_table(text: str, path: Path, layout: Layout) -> list[Row]:
-    """The layout's cells of each row that is not blank.
+    return parse_whole_table(text, path, layout).selected()
 
-    A header, in any letter case, may order the columns and add others; what stands above it is a
-    title. With no header, the table has just the needed columns, in their order.
+
+def parse_whole_table(text: str, path: Path, layout: Layout) -> Table:
+    """A header, in any letter case, may order the columns and add others. Above it is a title.
+
+    With no header, the table has just the needed columns, in their order.
     """
     columns, delimiter = layout.columns, _find_delimiter(path, text, layout)
     rows = (_split_prose if layout.prose else _split_lines)(path, text, delimiter)
@@ -62,7 +77,7 @@ def parse_table(text: str, path: Path, layout: Layout) -> list[Row]:
                     f"around a cell that holds {_DELIMITERS[delimiter]}, or add a header "
                     f"that names {' and '.join(columns)}"
                 )
-        return [_select(row, range(len(layout.all))) for row in rows]
+        return Table(columns, list(range(len(layout.all))), rows)
 
     names = layout.names(header.cells)
     for column in layout.all:
@@ -77,7 +92,11 @@ def parse_table(text: str, path: Path, layout: Layout) -> list[Row]:
         if any(row.cells[len(names) :]):
             raise UserError(f"{path}, line {row.line}: more cells than the header has")
     places = [names.index(column) if column in names else len(names) for column in layout.all]
-    return [selected for row in body if any((selected := _select(row, places)).cells)]
+    return Table(header.cells, places, body)
+
+
+def has_header(text: str, path: Path, layout: Layout) -> bool:
+    return any(_find_header(rows, layout) for rows in _samples(path, text).values())
 
 
 def _select(row: Row, places: Sequence[int]) -> Row:
@@ -136,12 +155,19 @@ def _split_prose(path: Path, text: str, delimiter: str) -> list[Row]:
     return [row for row, _ in rows]
 
 
+def _samples(path: Path, text: str) -> dict[str, list[Row]]:
+    """The first lines, split by each delimiter."""
+    lines = text.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]
+    return {
+        delimiter: [row for line in lines for row, _ in _split(path, line[:40_000], delimiter)]
+        for delimiter in _DELIMITERS
+    }
+
+
 def _find_delimiter(path: Path, text: str, layout: Layout) -> str:
     """The one that reveals a header, or else the one that splits most rows."""
-    lines = text.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]
     counts = {}
-    for delimiter in _DELIMITERS:
-        rows = [row for line in lines for row, _ in _split(path, line[:100_000], delimiter)]
+    for delimiter, rows in _samples(path, text).items():
         if _find_header(rows, layout):
             return delimiter
         counts[delimiter] = sum(len(row.cells) > 1 for row in rows)

@@ -107,16 +107,12 @@ def make_parser() -> cli.Parser:
     )
     subcommands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    for function in train, sweep, ablate:
-        command = cli.add_command(subcommands, function.__name__, function, overrides=True)
-        commands.add_training_flags(command, _PROGRAM, _DATA_HELP)
+    for command in commands.add_training(subcommands, _PROGRAM, _DATA_HELP, train, sweep, ablate):
         command.add_argument(
             "--test_data",
             metavar="SOURCE",
             help="test on this file, or on this source's test split",
         )
-        if function is sweep:
-            commands.add_sweep_flag(command)
 
     command = cli.add_command(subcommands, "eval", evaluate, overrides=True)
     cli.add_host_flags(command)
@@ -129,12 +125,13 @@ def make_parser() -> cli.Parser:
     command = cli.add_command(subcommands, "parse", parse, overrides=True)
     command.add_argument("text", nargs="*", help='a sentence, or "[MAX 1 [MIN 2 3 ] 9 ]"')
     command.add_argument("--model", default="listops", help=_MODEL_HELP)
-    command.add_argument("--file", type=Path, help="a file with one input on each line")
+    command.add_argument("--file", type=Path, help="a table, or a file with one input on each line")
     command.add_argument(
         "--svg", type=Path, metavar="FILE", help="also draw the trees in this file"
     )
 
     commands.add_export_and_configs(subcommands, _MODEL_HELP.removesuffix(" (the default)"))
+    commands.add_report(subcommands)
 
     command = cli.add_command(subcommands, "bench", bench, overrides=True)
     command.add_argument("--config", default="listops/paper", help="default: listops/paper")

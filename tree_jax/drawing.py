@@ -1,12 +1,14 @@
 """Pictures of trees: text for a terminal, and SVG."""
 
 import html
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tree_jax.trees import fold
 
 _CHARACTER, _LEVEL, _LINE, _MARGIN = 9, 16, 24, 12  # in pixels
+_NOT_IN_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def as_text(tokens: Sequence[str], order: Iterable[int]) -> str:
@@ -38,8 +40,8 @@ def as_svg(figures: Sequence[Figure]) -> str:
     groups, width, top = [], 0, _MARGIN
     for figure in figures:
         shapes, own_width, height = _draw(figure)
-        caption = f'<text y="{-height - _LINE // 2}">{html.escape(figure.caption)}</text>'
-        top += _LINE + height
+        caption = f'<text y="{-height - _LINE // 2}">{_escape(figure.caption)}</text>'
+        top += _LINE * bool(figure.caption) + height
         groups.append(f'<g transform="translate({_MARGIN} {top})">{caption}{shapes}</g>')
         width, top = max(width, own_width, _CHARACTER * len(figure.caption)), top + 2 * _LINE
     width += 2 * _MARGIN
@@ -50,13 +52,17 @@ def as_svg(figures: Sequence[Figure]) -> str:
     )
 
 
+def _escape(text: str) -> str:
+    return html.escape(_NOT_IN_XML.sub("\ufffd", text))
+
+
 def _draw(figure: Figure) -> tuple[str, int, int]:
     """The shapes, with the leaves at y = 0 and the root above; their width; their height."""
     labels, points, strokes, width = [], [], [], 0
     for token in figure.tokens:
         room = _CHARACTER * (len(token) + 2)
         points.append((width + room // 2, 0))
-        labels.append(f'<text x="{points[-1][0]}" y="{_LEVEL}">{html.escape(token)}</text>')
+        labels.append(f'<text x="{points[-1][0]}" y="{_LEVEL}">{_escape(token)}</text>')
         width += room
 
     def join(left: tuple[int, int], right: tuple[int, int]) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Configs by name or by path, with dotted overrides."""
 
 import ast
+import contextlib
 import copy
 import functools
 import json
@@ -12,7 +13,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from launch.configs import listops, navigation, shapes, strings, text
-from launch.configs.requirements import Requirement
+from launch.configs.requirements import LOOP, Requirement
 from launch.errors import UserError, suggest
 from launch.files import as_path, read_json_object
 
@@ -47,6 +48,27 @@ _REQUIREMENTS: dict[str, Mapping[str, Requirement]] = {
     "listops": listops.REQUIREMENTS,
     **{task: text.requirements(task) for task in text.TASKS},
 }
+
+
+@contextlib.contextmanager
+def own_task(name: str, presets: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
+    """For a while, a user's task is one of ours. Its program has its name."""
+    if name in (*PROGRAMS, *PROGRAMS.values()) or "/" in name or not presets:
+        raise ValueError(f"a task needs a new name with no slash, not {name!r}, and a preset")
+    named = {
+        f"{name}/{preset}": functools.partial(ConfigDict, fields)
+        for preset, fields in presets.items()
+    }
+    for make in named.values():
+        make.__doc__ = f"A config of the task {name}."
+    PRESETS.update(named)
+    PROGRAMS[name], _REQUIREMENTS[name] = name, LOOP
+    try:
+        yield
+    finally:
+        del PROGRAMS[name], _REQUIREMENTS[name]
+        for preset in named:
+            del PRESETS[preset]
 
 
 def default_data(config: ConfigDict) -> str:
@@ -87,11 +109,12 @@ def _load(name: str, program: str | None) -> ConfigDict:
 
 
 def from_fields(fields: Mapping[str, Any]) -> ConfigDict:
-    """Fields that are left out take the `paper` preset's values, so that older files still open."""
+    """Fields that are left out take the task's first preset's, so that older files still open."""
     task = str(fields.get("task"))
     if task not in _REQUIREMENTS:
         raise UserError(f"the config's task is {task!r}. {suggest(task, _REQUIREMENTS)}")
-    return with_values(load(f"{task}/paper"), flatten(fields))
+    first = next(name for name in PRESETS if name.startswith(f"{task}/"))
+    return with_values(load(first), flatten(fields))
 
 
 def to_fields(config: ConfigDict) -> dict[str, Any]:
@@ -148,7 +171,8 @@ def with_values(config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:
             value = float(value)
         if type(value) is not kind:
             raise UserError(f"config.{name} must be of type {kind.__name__}, not {given!r}")
-        if kind in (int, float) and not (math.isfinite(value) and 0 <= value < 2**31):
+        is_free = PROGRAMS[config.task] == config.task and name not in LOOP  # a user's own field
+        if kind in (int, float) and not (is_free or (math.isfinite(value) and 0 <= value < 2**31)):
             raise UserError(f"config.{name} must be at least 0 and less than 2**31, not {given!r}")
         if name in requirements and not requirements[name].holds(value):
             raise UserError(f"config.{name} must be {requirements[name].wording}, not {given!r}")

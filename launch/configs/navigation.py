@@ -4,6 +4,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.configs.defaults import adam
 from launch.configs.requirements import COMMON, POSITIVE, SHARE, Requirement, between, one_of
 
 
@@ -32,15 +33,7 @@ def paper() -> ConfigDict:
                 "epoch_steps": 10,
                 "any_best_action": False,
             },
-            "optimizer": {
-                "name": "adamw",
-                "learning_rate": 1e-3,
-                "b2": 0.999,
-                "weight_decay": 0.0,
-                "clip_norm": 0.0,  # 0 for no clipping
-                "warmup_steps": 0,
-                "decay_share": 0.0,  # the rate falls to 0 over this last share of the steps
-            },
+            "optimizer": adam(1e-3),
             "search": {"hypotheses": 100, "episodes": 10, "later_rounds": (), "max_length": 20},
             "fine_tuning": {
                 "algorithm": "reinforce",

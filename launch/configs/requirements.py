@@ -23,6 +23,8 @@ SHARE = between(0, 1)
 # For the fields that every task has.
 LOOP = {
     "precision": one_of("default", "float32", "bfloat16"),
+    "seed": between(0, 2**31 - 1),
+    "steps": between(0, 2**31 - 1),
     "batch_size": POSITIVE,
     "eval_batch_size": POSITIVE,
     "log_every": POSITIVE,

@@ -2,6 +2,7 @@
 
 from ml_collections import ConfigDict
 
+from launch.configs.defaults import adam
 from launch.configs.requirements import COMMON, POSITIVE, between, one_of
 
 
@@ -26,15 +27,7 @@ def paper() -> ConfigDict:
             "model": {"architecture": "dense", "width": 512},
             "episodes": {"group_size": 1},
             "loss": {"description_weight": 1.0},
-            "optimizer": {
-                "name": "adamw",
-                "learning_rate": 1e-4,
-                "b2": 0.999,
-                "weight_decay": 0.0,
-                "clip_norm": 0.0,  # 0 for no clipping
-                "warmup_steps": 0,
-                "decay_share": 0.0,  # the rate falls to 0 over this last share of the steps
-            },
+            "optimizer": adam(1e-4),
             "search": {"hypotheses": 10, "max_length": 16, "prior_weight": 0.0, "by_odds": False},
             "multitask": {"fit_steps": 10, "fit_rate": 0.001},
             # For the generator. The seed also picks validation tasks from data that has none.

@@ -2,6 +2,7 @@
 
 from ml_collections import ConfigDict
 
+from launch.configs.defaults import adam
 from launch.configs.requirements import COMMON, POSITIVE, SHARE, Requirement, between, one_of
 
 
@@ -39,15 +40,7 @@ def paper() -> ConfigDict:
                 "buckets": ((12, 13, 14), (14, 15, 18), (15, 16, 32), (17, 26, 14)),
             },
             "loss": {"description_weight": 1.0, "faithful_weight": 0.0},
-            "optimizer": {
-                "name": "adamw",
-                "learning_rate": 1e-3,
-                "b2": 0.999,
-                "weight_decay": 0.0,
-                "clip_norm": 0.0,  # 0 for no clipping
-                "warmup_steps": 0,
-                "decay_share": 0.0,  # the rate falls to 0 over this last share of the steps
-            },
+            "optimizer": adam(1e-3),
             "search": {
                 "hypotheses": 100,
                 "max_length": 20,

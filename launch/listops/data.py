@@ -9,12 +9,11 @@ from ml_collections import ConfigDict
 
 from launch.errors import UserError
 from launch.listops.files import read_examples
+from launch.splits import GENERATED, UNSPLIT, held_out_count
 from tree_jax.curriculum import Window
 from tree_jax.tasks.listops import Example, generate
 from tree_jax.tasks.listops.expressions import MAX_TOKENS
 
-GENERATED = "generated"
-UNSPLIT = "all"  # the one split of a single file
 STANDARD_FILES = {"train": "train_d20s.tsv", "test": "test_d20s.tsv"}
 Splits = dict[str, list[Example]]
 
@@ -116,7 +115,7 @@ def _with_validation(splits: Splits, settings: ConfigDict, source: str) -> Split
     train = random.Random(settings.seed).sample(splits["train"], len(splits["train"]))
     if len(train) < 2:
         raise UserError(f"{source}: too few rows; one is needed to train on and one to validate on")
-    held = min(settings.val_size, max(1, len(train) // 10))
+    held = held_out_count(len(train), settings.val_size)
     return {**splits, "train": train[held:], "val": train[:held]}
 
 

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from launch.errors import UserError
 from launch.files import read_text
-from launch.tables import read_table
+from launch.tables import Layout, has_header, parse_table, read_table
 from tree_jax.tasks.listops.expressions import Example, read_expression, value
 
 _log = logging.getLogger(__name__)
 # A spreadsheet may save the label 9 as 9.0 or 9E+00.
 _LABEL = re.compile(r"(?P<digit>[0-9])(\.0*)?([eE]\+?0+)?|-(1(\.0*)?)?")
+_LABELLED_CSV = re.compile(rf'[\s,;]*"?({_LABEL.pattern})"? *[,;] *"?[\d[(]')
 
 
 def read_examples(path: Path) -> list[Example]:
@@ -50,12 +51,18 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
 
 
 def read_lines(path: Path) -> list[tuple[str, str]]:
-    """The place and the expression of each line that is not blank, less any label and tab."""
+    """The place and the expression of each line that is not blank, or of each row of a table."""
+    text = read_text(path)
+    for columns in ("expression",), ("label", "expression"):
+        layout = Layout(columns)
+        if has_header(text, path, layout) or (len(columns) > 1 and _LABELLED_CSV.match(text)):
+            rows = parse_table(text, path, layout)
+            return [(f"{path}, line {line}", cells[-1]) for line, cells in rows]
     found = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in enumerate(text.split("\n"), 1):
         label, _, rest = (part.strip() for part in line.partition("\t"))
-        if text := rest if rest and _LABEL.fullmatch(label) else line.strip():
-            found.append((f"{path}, line {number}", text))
+        if own := rest if rest and _LABEL.fullmatch(label) else line.strip():
+            found.append((f"{path}, line {number}", own))
     return found
 
 

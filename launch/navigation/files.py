@@ -8,14 +8,13 @@ import numpy as np
 
 from l3_jax.navigation.instructions import Instruction
 from l3_jax.navigation.maps import SIDE, check_map
-from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import split_words
 from launch.errors import UserError, closest
 from launch.files import json_lines, read_text
+from launch.splits import SPLIT_NAMES, SPLITS
 
 T = TypeVar("T")
 _MAP_FIELDS = ("map", "grid", "split", "n_instructions")
-_SPLIT_NAMES = {"validation": "val", "valid": "val", "dev": "val"}
 
 
 class Map(NamedTuple):
@@ -36,7 +35,7 @@ def read_maps(folder: Path) -> list[Map]:
         if name in seen:
             raise ValueError(f"an earlier map is named {name} too")
         seen.add(name)
-        if (split := _SPLIT_NAMES.get(split, split)) not in SPLITS:
+        if (split := SPLIT_NAMES.get(split, split)) not in SPLITS:
             raise ValueError(f"the split must be one of {', '.join(SPLITS)}, not {split!r}")
         check_map(grid := _numbers(record["grid"]))
         return Map(name, split, grid.astype(np.int8), record.get("n_instructions") == 0)

@@ -28,6 +28,7 @@ def evaluate(args: Namespace) -> tuple[Any, str]:
 
 
 def infer(args: Namespace) -> tuple[Any, str]:
+    cli.refuse_flags(args, "a shapes model", "out")
     stored, queries = models.load(args.model), args.query or []
     report = describe_images(stored, args.files, queries, args.description, args.overrides)
     return report, format_report(report)

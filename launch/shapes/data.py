@@ -11,10 +11,8 @@ from ml_collections import ConfigDict
 from l3_jax.shapes import Tasks, generate_tasks
 from launch.errors import UserError
 from launch.shapes.task_files import read_arrays, read_picture_folders
+from launch.splits import GENERATED, SPLITS, UNSPLIT, held_out_count
 
-GENERATED = "generated"
-UNSPLIT = "all"  # the one split of a folder that has no others
-SPLITS = ("train", "val", "test")
 Splits = dict[str, Tasks]
 
 
@@ -56,7 +54,7 @@ def training_splits(source: str, config: ConfigDict) -> tuple[Splits, list[str]]
         raise UserError(
             f"{source}: too few tasks; one is needed to train on and one to validate on"
         )
-    held = min(config.data.val_tasks, max(1, len(order) // 10))
+    held = held_out_count(len(order), config.data.val_tasks)
     val, train = map(splits["train"].select, (order[:held], order[held:]))
     return {**splits, "train": train, "val": val}, [f"held out {held} tasks for validation"]
 

@@ -1,19 +1,17 @@
 """What `l3`'s subcommands do on strings. Each but `experiment` gives a report and its text."""
 
 from argparse import Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ml_collections import ConfigDict
 
 from launch import cli
 from launch.errors import UserError
+from launch.experiment import Experiment
 from launch.scores import format_accuracy
 
-if TYPE_CHECKING:
-    from launch.experiment import Experiment
 
-
-def experiment(config: ConfigDict, args: Namespace) -> "Experiment":
+def experiment(config: ConfigDict, args: Namespace) -> Experiment:
     from launch.strings.training import make_experiment
 
     return make_experiment(config, args.data)
@@ -37,7 +35,7 @@ def infer(args: Namespace) -> tuple[Any, str]:
     cli.refuse_flags(args, "a strings model", "query")
     if len(args.files) != 1:
         raise UserError(f"a strings model takes one table, not {len(args.files)} files")
-    report = fill_table(args.model, args.files[0], args.description, args.overrides)
+    report = fill_table(args.model, args.files[0], args.description, args.overrides, args.out)
     return report, format_report(report)
 
 

@@ -13,9 +13,9 @@ from l3_jax.strings.generator import generate_tasks
 from l3_jax.strings.tasks import Task
 from l3_jax.strings.words import WORDS
 from launch.errors import UserError
-from launch.strings.task_files import SPLITS, UNSPLIT, read_tasks
+from launch.splits import GENERATED, SPLITS, UNSPLIT, held_out_count
+from launch.strings.task_files import read_tasks
 
-GENERATED = "generated"
 _MOST_HELD_OUT = 500
 
 
@@ -37,6 +37,18 @@ def load_splits(
     return read_tasks(Path(source))
 
 
+def load_split(source: str, settings: ConfigDict, split: str) -> tuple[str, list[Task]]:
+    """A split and its name. A file that names no splits is read whole."""
+    splits = load_splits(source, settings, [split])
+    if UNSPLIT in splits:
+        return UNSPLIT, splits[UNSPLIT]
+    if split not in splits:
+        raise UserError(
+            f"{source}: has no {split} split, only {', '.join(splits)}; choose one with --split"
+        )
+    return split, splits[split]
+
+
 def training_splits(source: str, settings: ConfigDict) -> tuple[dict[str, list[Task]], list[str]]:
     """The splits and notes. A tenth of the training tasks is held out if there is no val split."""
     splits = load_splits(source, settings)
@@ -48,7 +60,7 @@ def training_splits(source: str, settings: ConfigDict) -> tuple[dict[str, list[T
     if "val" in splits:
         return splits, []
     train = random.Random(settings.seed).sample(train, len(train))
-    held = min(_MOST_HELD_OUT, max(1, len(train) // 10))
+    held = held_out_count(len(train), _MOST_HELD_OUT)
     note = f"{source} has no val split: held out {held} of its {len(train)} training tasks"
     return {**splits, "train": train[held:], "val": train[:held]}, [note]
 

@@ -15,7 +15,6 @@ from launch.progress import progress_bar
 from launch.scores import accuracy_scores
 from launch.strings import data
 from launch.strings.learners import open_model
-from launch.strings.task_files import UNSPLIT
 
 _log = logging.getLogger(__name__)
 
@@ -84,11 +83,4 @@ def _choose_tasks(
         if source != data.GENERATED:
             raise UserError("--unseen_in works only with --data=generated")
         return split, data.unseen_tasks(split, config.data, unseen_in)
-    splits = data.load_splits(source, config.data, [split])
-    if UNSPLIT in splits:
-        return UNSPLIT, splits[UNSPLIT]
-    if split not in splits:
-        raise UserError(
-            f"{source}: has no {split} split, only {', '.join(splits)}; choose one with --split"
-        )
-    return split, splits[split]
+    return data.load_split(source, config.data, split)

@@ -9,8 +9,10 @@ from typing import Any
 from l3_jax.strings.inference import infer
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from launch.errors import UserError
+from launch.files import read_text
 from launch.strings.learners import open_model
-from launch.tables import read_table
+from launch.strings.table_out import check_target, write_filled
+from launch.tables import Layout, Table, parse_whole_table
 
 _log = logging.getLogger(__name__)
 _MOST_NAMED = 20
@@ -18,8 +20,16 @@ _MOST_NAMED = 20
 
 def read_rows(path: Path) -> tuple[list[Pair], list[str]]:
     """The finished rows, and the inputs of those to fill in."""
+    return _pairs_and_words(_read(path), path)
+
+
+def _read(path: Path) -> Table:
+    return parse_whole_table(read_text(path), path, Layout(("input", "output")))
+
+
+def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
     examples, words = [], []
-    for line, cells in read_table(path, ("input", "output")):
+    for line, cells in table.selected():
         word, output = (unicodedata.normalize("NFC", cell) for cell in cells)
         try:
             check_pair(word, output)
@@ -37,9 +47,15 @@ def read_rows(path: Path) -> tuple[list[Pair], list[str]]:
 
 
 def fill_table(
-    model: str, path: Path, description: str | None, overrides: Mapping[str, str]
+    model: str,
+    path: Path,
+    description: str | None,
+    overrides: Mapping[str, str],
+    out: Path | None = None,
 ) -> dict[str, Any]:
-    examples, words = read_rows(path)
+    if out:
+        check_target(out, path)
+    examples, words = _pairs_and_words(table := _read(path), path)
     if not examples and (description is None or not words):
         raise UserError(
             f"{path}: no finished row to learn from. An example is an input and its output, "
@@ -50,6 +66,8 @@ def fill_table(
         found = infer(learner, examples, words, description=description, seed=config.seed)
     except ValueError as error:
         raise UserError(str(error)) from None
+    if out:
+        write_filled(out, table, found.outputs)
 
     foreign = sorted(
         set("".join([*words, *map("".join, examples)])) - set(learner.vocabulary.letters)

@@ -12,15 +12,8 @@ from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, Task, check_pair
 from l3_jax.strings.vocabulary import tokenize
 from launch.errors import UserError, closest, suggest
 from launch.files import json_lines, parse_json, read_text
+from launch.splits import SPLIT_NAMES, SPLITS, UNSPLIT
 
-SPLITS = ("train", "val", "test")
-UNSPLIT = "all"  # the key of the tasks of a file that names no split
-_SPLIT_NAMES = {
-    **{name: name for name in SPLITS},
-    "validation": "val",
-    "valid": "val",
-    "dev": "val",
-}
 _FIELDS = ("examples", "descriptions", "split", "rule")
 _CORPUS = re.compile(r'\s*\{\s*"(train|val|test)"\s*:\s*\[')
 
@@ -108,10 +101,10 @@ def parse_record(record: Any) -> tuple[str | None, Task]:
             )
 
     split = str(fields.get("split", "")).strip().lower()
-    if split and split not in _SPLIT_NAMES:
+    if split and split not in SPLIT_NAMES:
         raise ValueError(f"unknown split {split!r}. {suggest(split, SPLITS)}")
     texts = tuple(_clean(text) for text in descriptions if text.strip())
-    return _SPLIT_NAMES.get(split), Task(pairs, texts, _clean(rule) or None)
+    return SPLIT_NAMES.get(split), Task(pairs, texts, _clean(rule) or None)
 
 
 def _is_list_of_text(value: Any) -> bool:

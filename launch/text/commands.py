@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from pathlib import Path
 
 from ml_collections import ConfigDict
 
@@ -9,8 +10,11 @@ from launch import cli, models
 from launch.errors import UserError
 from launch.experiment import Experiment
 from launch.files import read_text
+from launch.tables import has_header, parse_table
 from launch.text import data
+from launch.text.files import read_records
 from launch.text.model import open_model, unseen_labels
+from launch.text.records import layout_of
 from launch.text.training import make_experiment
 from launch.trees.comparison import Evaluation
 from launch.trees.parses import Result
@@ -42,16 +46,30 @@ def parse(stored: models.StoredModel, args: argparse.Namespace) -> list[Result]:
         (f"input {start // size + 1}", texts[start : start + size])
         for start in range(0, len(texts), size)
     ]
-    lines = enumerate(read_text(args.file).split("\n"), 1) if args.file else ()
-    placed += [
-        (f"{args.file}, line {number}", line.strip().split("\t") if size > 1 else [line.strip()])
-        for number, line in lines
-        if line.strip()
-    ]
+    placed += _read_inputs(args.file, model.config) if args.file else []
     if not placed:
         raise UserError("give a sentence in quotes, or --file")
     parses = model.parse_words([_words(own, size, place) for place, own in placed])
     return [(own, found) for (_, own), found in zip(placed, parses, strict=True)]
+
+
+def _read_inputs(path: Path, config: ConfigDict) -> list[tuple[str, list[str]]]:
+    """A table or JSON lines with the model's text columns, or else one input on each line."""
+    text, labelled = read_text(path), layout_of(config)
+    columns, suffix = labelled.columns[:-1], path.suffix.lower()
+    layout = labelled._replace(columns=columns, optional=())
+    if suffix in (".jsonl", ".ndjson"):
+        records = read_records(path, labelled._replace(optional=()))
+        return [(place, [fields[name] for name in columns]) for place, fields in records]
+    if suffix == ".csv" or (suffix == ".tsv" and has_header(text, path, layout)):
+        advice = "A .txt file needs no header"
+        rows = parse_table(text, path, layout._replace(needs_header=True, advice=advice))
+        return [(f"{path}, line {line}", list(cells)) for line, cells in rows]
+    return [
+        (f"{path}, line {number}", line.strip().split("\t") if columns[1:] else [line.strip()])
+        for number, line in enumerate(text.split("\n"), 1)
+        if line.strip()
+    ]
 
 
 def _words(texts: list[str], size: int, place: str) -> tuple[Words, ...]:

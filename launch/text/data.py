@@ -12,11 +12,11 @@ from ml_collections import ConfigDict
 
 from launch import configs
 from launch.errors import UserError
+from launch.splits import UNSPLIT, held_out_count
 from launch.text import files
 from launch.text.records import layout_of, to_examples
 from tree_jax.tasks.text.examples import Example, labelled_phrases
 
-UNSPLIT = "all"  # the one split of a single file
 Splits = dict[str, list[Example]]
 
 
@@ -132,7 +132,7 @@ def _with_validation(splits: Splits, config: ConfigDict, source: str, notes: lis
     sizes = collections.Counter(example.texts[0] for example in rows)
     if len(sizes) < 2:
         raise UserError(f"{source}: too few rows; one is needed to train on and one to validate on")
-    target, held = min(config.data.val_size, max(1, len(rows) // 10)), set()
+    target, held = held_out_count(len(rows), config.data.val_size), set()
     for text in random.Random(config.data.seed).sample(list(sizes), len(sizes))[:-1]:
         if target > 0:
             held.add(text)

@@ -12,17 +12,13 @@ from typing import Any, NamedTuple
 
 from launch.errors import UserError
 from launch.files import json_lines, read_text
+from launch.splits import SPLIT_NAMES
 from launch.tables import Layout, parse_table
 
 MAX_BYTES = 1_000_000_000  # of one file, unpacked: SNLI's training pairs take half of this
 TREE = "tree"  # the one field of a treebank's record
 _SUFFIXES = (".jsonl", ".json", ".ndjson", ".tsv", ".csv", ".txt")  # of twins, the first is read
-_SPLIT_WORDS = {
-    "mismatched": "mismatched",
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
+_SPLIT_WORDS = {"mismatched": "mismatched", **SPLIT_NAMES}
 
 
 class Record(NamedTuple):
@@ -86,6 +82,8 @@ def from_mapping(value: Any, layout: Layout, place: str) -> Record:
             if isinstance(own := value[key], list | dict):
                 raise UserError(f"{place}: {key} must be text or a number")
             text = "" if own is None else own if isinstance(own, str) else json.dumps(own)
+            if re.search("[\ud800-\udfff]", text):
+                raise UserError(f"{place}: {key} holds half of a \\u pair, as a cut emoji does")
             fields[column] = text.strip()
     # The last column is the label, which a row may lack.
     if TREE not in fields and (

@@ -41,9 +41,16 @@ class TextModel:
     def parse_words(self, inputs: Sequence[tuple[Words, ...]]) -> list[Parse]:
         if self.config.method == ORACLE:
             raise UserError("this model composes over gold trees, which raw text does not have")
-        found, labels = self.predictor(list(map(self._encode, inputs))), self.vocabulary["labels"]
+        return self._parses(inputs, None)
+
+    def parse_examples(self, examples: Sequence[Example]) -> list[Parse]:
+        told = gold_trees(examples, self.config) if self.config.method == ORACLE else None
+        return self._parses([example.texts for example in examples], told)
+
+    def _parses(self, inputs: Sequence[tuple[Words, ...]], trees: list[Any] | None) -> list[Parse]:
+        found = self.predictor(list(map(self._encode, inputs)), trees)
         return [
-            parse_of(own, labels[own.label], texts)
+            parse_of(own, self.vocabulary["labels"][own.label], texts)
             for own, texts in zip(found, inputs, strict=True)
         ]
 

@@ -52,13 +52,14 @@ def as_text(results: Sequence[Result]) -> str:
 
 
 def as_svg(results: Sequence[Result]) -> str:
-    return drawing.as_svg(
-        [
-            drawing.Figure("" if side else _caption(parse), tokens, order or ())
-            for _, parse in results
-            for side, (tokens, order) in enumerate(_sides(parse))
-        ]
-    )
+    return drawing.as_svg([figure for _, parse in results for figure in figures(parse)])
+
+
+def figures(parse: Parse) -> list[drawing.Figure]:
+    return [
+        drawing.Figure("" if side else _caption(parse), tokens, order or ())
+        for side, (tokens, order) in enumerate(_sides(parse))
+    ]
 
 
 def as_json(results: Sequence[Result]) -> str:

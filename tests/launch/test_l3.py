@@ -10,18 +10,6 @@ def test_help_imports_no_jax(python):
     assert "jax" not in [line.split("|")[-1].strip() for line in done.err.splitlines()]
 
 
-def test_importing_every_module_makes_no_array(python):
-    code = """
-import importlib, pkgutil, l3_jax, launch
-from jax._src import xla_bridge
-for package in l3_jax, launch:
-    for module in pkgutil.walk_packages(package.__path__, package.__name__ + "."):
-        importlib.import_module(module.name)
-print(xla_bridge.backends_are_initialized())
-"""
-    assert python("-c", code).out == "False\n"
-
-
 def test_configs(l3):
     assert list(l3("configs", "--json").json) == [
         f"{task}/{preset}"

@@ -89,7 +89,9 @@ def programs(task, devices, precision="default", words=40):
 
 def compile_for_a_slice(tasks, simulated):
     jax.config.update("jax_num_cpu_devices", 16)
-    chips = jax.devices("cpu") if simulated else topologies.get_topology_desc("v5e:4x4", "tpu").devices
+    chips = (
+        jax.devices("cpu") if simulated else topologies.get_topology_desc("v5e:4x4", "tpu").devices
+    )
     print("task        program  MB a device  all-gathers")
     for task in tasks:
         for name, traced in programs(task, chips, words=20_000):
@@ -102,4 +104,6 @@ def compile_for_a_slice(tasks, simulated):
 
 
 if __name__ == "__main__":
-    compile_for_a_slice([own for own in TASKS if own in sys.argv] or TASKS, "--simulated" in sys.argv)
+    compile_for_a_slice(
+        [own for own in TASKS if own in sys.argv] or TASKS, "--simulated" in sys.argv
+    )

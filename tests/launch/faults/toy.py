@@ -35,12 +35,7 @@ def experiment(config, fault=""):
     def evaluate(params, split):
         miss = jax.jit(lambda weights, x: jnp.abs(x @ weights - x.sum(1)))
         misses = devices.batching(2).map(lambda x: miss(params["weights"], x), list(POINTS))
-        return {
-            "accuracy": -float(np.mean(misses)),
-            "count": len(misses),
-            "correct": 0,
-            "interval": [0, 0],
-        }
+        return {"accuracy": -float(np.mean(misses)), "count": len(misses)}
 
     return Experiment(
         lambda key: {"params": {"weights": jax.random.normal(key, (3,))}, "speed": jnp.zeros(3)},

@@ -69,6 +69,14 @@ def test_lines_to_parse_may_carry_labels(tmp_path):
     assert [text for _, text in read_lines(tmp_path / "lines")] == ["[MIN 4 7 ]", "7", "[MAX\t1 2]"]
 
 
+@pytest.mark.parametrize(
+    "text", ["Sums\nID;Expression\n1; [MIN 4 7 ]\n;\n2;7", '4,"[MIN 4 7 ]"\n7,7\n']
+)
+def test_inputs_to_parse_may_be_a_table(tmp_path, text):
+    (tmp_path / "rows.csv").write_text(text)
+    assert [own for _, own in read_lines(tmp_path / "rows.csv")] == ["[MIN 4 7 ]", "7"]
+
+
 def test_no_input_is_in_two_splits_even_with_an_outside_test_set(tmp_path):
     config = configs.with_values(CONFIG, {"data.extra_train_size": 500})
     plain, _ = data.training_splits("generated", None, config)

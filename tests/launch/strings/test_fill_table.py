@@ -53,6 +53,18 @@ def test_unknown_words_are_named(infer):
     assert "-> batata" in done.out
 
 
+def test_out_keeps_the_tables_rows_and_columns_and_holds_no_formula(infer, tmp_path):
+    table = "Note;Input;Output\n=1+1;banana;\n-5;cat;cot\nalone\n@é;=sun;\n"
+    flags = "--description=replace every vowel with o", f"--out={tmp_path}/out.csv"
+    assert infer(table, *flags).status == 0
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines() == [
+        *("Note,Input,Output", "'=1+1,banana,bonono", "-5,cat,cot"),
+        *("alone,,", "'@é,'=sun,'=son"),
+    ]
+    assert infer(table, f"--out={tmp_path}/table.csv").is_refusal("the table to read")
+    assert infer(table, f"--out={tmp_path}/out.xlsx").is_refusal(".csv or .tsv")
+
+
 @pytest.mark.parametrize(
     ("table", "phrase"),
     [

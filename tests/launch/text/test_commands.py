@@ -51,6 +51,34 @@ def test_a_model_of_the_users_file_labels_raw_sentences(tree, trained, tmp_path)
     assert tree("parse", " ", f"--model={trained}").is_refusal("input 1: the text is empty")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "so, good\r\n\r\nnull"),
+        ("a.csv", 'id,Review\n1,"so, good"\n2,null\n'),
+        ("a.jsonl", '{"review": "so, good"}\n{"review": "null"}\n'),
+    ],
+)
+def test_sentences_to_parse_come_as_lines_or_as_a_column(tree, trained, tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    found = tree("parse", f"--file={tmp_path / name}", f"--model={trained}", "--json").json
+    assert [own["text"] for own in found["results"]] == ["so, good", "null"]
+
+
+def test_a_report_keeps_the_users_words_as_text(tree, trained, tmp_path):
+    (tmp_path / "rows.csv").write_text("review,label\n<script>\x01,<b>\n")
+    flags = f"--out={tmp_path}/page.html", f"--data={tmp_path}/rows.csv"
+    assert tree("report", trained, *flags).status == 0
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert ("the answer is &lt;b&gt;" in page, "<b>" in page, "<script" in page) == (
+        True,
+        False,
+        False,
+    )
+    drawn = ElementTree.fromstring(page[page.rindex("<svg") : page.rindex("</svg>") + 6])
+    assert "<script>\ufffd" in "".join(drawn.itertext())
+
+
 def test_eval_finds_the_rows_that_training_held_out(tree, trained, folder):
     final = json.loads((trained / "results.json").read_text("utf-8"))["scores"]["val"]
     flags = "eval", f"--model={trained}", f"--data={folder}/mine.csv", "--json"

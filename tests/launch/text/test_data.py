@@ -57,6 +57,7 @@ def test_columns_can_be_named_and_may_be_a_pair(tmp_path):
             "review,stars\ngood,5\n",
             "no header names the columns text and label.*text_column",
         ),
+        ("text", r'{"text": "cut \ud83d", "label": "x"}', "half of a"),
         ("text", '{"review": "good"}', "line 1: there is no field text"),
         ("text", "text,label\ngood, really,yes\n", "line 2: more cells"),
         ("text", 'text,label\n"good,yes\nbad,no\n', "line 2: .*quote is not closed"),

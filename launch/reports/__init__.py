@@ -1,0 +1,1 @@
+"""`report`: runs as one self-contained HTML page."""

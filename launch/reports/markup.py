@@ -1,0 +1,66 @@
+"""Pieces of HTML. Every function takes plain text, and escapes it."""
+
+import base64
+import io
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+from PIL import Image
+
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 1180px; margin: 2em auto;
+  padding: 0 1em; overflow-wrap: break-word }
+h2 { border-bottom: 1px solid #ccc; margin-top: 2em }
+table { border-collapse: collapse; margin: .5em 0 }
+th, td { text-align: left; padding: 2px 14px 2px 0; vertical-align: top }
+th { border-bottom: 1px solid #ccc }
+.cards { display: flex; flex-wrap: wrap; gap: 12px }
+.card { border: 1px solid #ddd; border-left: 4px solid #009e73; padding: 4px 12px; overflow: auto;
+  max-width: 100%; max-height: 34em; box-sizing: border-box }
+.wrong { border-left-color: #d55e00 }
+.card p { margin: .4em 0 }
+img { width: 96px; margin-right: 4px; image-rendering: pixelated }
+"""
+
+
+def page(title: str, parts: Iterable[str]) -> str:
+    """The policy lets it run no script and load nothing."""
+    return (
+        '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width">\n'
+        '<meta http-equiv="Content-Security-Policy" '
+        "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+        f"{text('title', title)}\n<style>{_STYLE}</style>\n{text('h1', title)}\n"
+        + "\n".join(parts)
+        + "\n</html>\n"
+    )
+
+
+def text(tag: str, words: object) -> str:
+    return f"<{tag}>{escape(str(words))}</{tag}>"
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = ["".join(text("th", cell) for cell in header)]
+    lines += ["".join(text("td", cell) for cell in row) for row in rows]
+    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+
+
+def picture(pixels: np.ndarray, name: str) -> str:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "PNG")
+    encoded = base64.b64encode(content.getvalue()).decode()
+    return f'<img alt="{escape(name)}" src="data:image/png;base64,{encoded}">'
+
+
+def card(right: bool, *markup: str) -> str:
+    return f'<div class="card{"" if right else " wrong"}">{"".join(markup)}</div>'
+
+
+def side_by_side(markup: Iterable[str]) -> str:
+    return f'<div class="cards">{"".join(markup)}</div>'
+
+
+def verdict(answer: object, truth: object) -> str:
+    return text("p", f"✓ {answer}" if answer == truth else f"✗ {answer}; the answer is {truth}")

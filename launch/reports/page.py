@@ -1,0 +1,97 @@
+"""The page: for each task its scores and curves, and then each model's examples."""
+
+import collections
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from launch import charts, models, workdir
+from launch.errors import UserError
+from launch.files import as_path
+from launch.metrics import read_metrics
+from launch.reports import examples, markup, published
+from launch.scores import headline_of
+
+_NOT_DRAWN = ("count", "correct")
+_MOST_POINTS = 500  # of a curve; past that, neighbours are averaged
+Runs = Mapping[str, models.StoredModel]
+
+
+def make_page(runs: Runs, source: str | None, count: int) -> str:
+    parts = []
+    for task in dict.fromkeys(stored.config.task for stored in runs.values()):
+        own = {name: stored for name, stored in runs.items() if stored.config.task == task}
+        parts += [markup.text("h2", task), *_scores(own, task), *_curves(own)]
+        for name, stored in own.items():
+            parts += [markup.text("h3", name), markup.text("code", stored.command)]
+            if count and task in examples.CARDS:
+                parts += _examples(name, stored, source, count)
+    return markup.page("Report on " + ", ".join(runs), parts)
+
+
+def _scores(runs: Runs, task: str) -> Iterator[str]:
+    def cell(scores: Mapping[str, Any] | None) -> str:
+        if not scores:
+            return "-"
+        name = headline_of(scores)
+        shown = "{:.1%}".format if name == "accuracy" else "{:.3g}".format
+        interval = (
+            " ({} to {})".format(*map(shown, scores["interval"])) if "interval" in scores else ""
+        )
+        return f"{name.replace('_', ' ')} {shown(scores[name])}{interval}"
+
+    papers, unit = published.SCORES.get(task, {}), "" if task == "navigation" else "%"
+    rows = []
+    for name, stored in runs.items():
+        method = stored.config.get("method", "-")
+        rows.append(
+            [
+                *(name, method + " (oracle)" * (method == "gold"), stored.config.seed),
+                *(stored.data, stored.step, cell(stored.scores.get("val"))),
+                cell(stored.scores.get("test")),
+                f"{papers[method]}{unit}" if method in papers else "-",
+            ]
+        )
+    header = "Run", "Method", "Seed", "Data", "Best step", "Validation", "Test", "Published test"
+    yield markup.table(header, rows)
+    if papers:
+        yield markup.text(
+            "p", "Intervals are 95%. A published score is on its paper's data, at its full size."
+        )
+
+
+def _curves(runs: Runs) -> Iterator[str]:
+    lines: dict[str, dict[str, list[tuple[float, float]]]] = collections.defaultdict(
+        lambda: {name: [] for name in runs}
+    )
+    for name in runs:
+        for row in read_metrics(as_path(name) / workdir.METRICS):
+            for metric in row.keys() - {"step"}:
+                if metric.rpartition("/")[2] not in _NOT_DRAWN:
+                    lines[metric][name].append((row["step"], row[metric]))
+    drawn = (
+        charts.Chart(metric, "step", {name: _thinned(own) for name, own in lines[metric].items()})
+        for metric in sorted(lines)
+    )
+    yield markup.side_by_side(charts.as_svg([chart]) for chart in drawn)
+
+
+def _thinned(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
+    size = 1 + len(points) // _MOST_POINTS
+    groups = (points[start : start + size] for start in range(0, len(points), size))
+    return [(group[-1][0], sum(y for _, y in group) / len(group)) for group in groups]
+
+
+def _examples(name: str, stored: models.StoredModel, source: str | None, count: int) -> list[str]:
+    split = "test" if source or "test" in stored.scores else "val"
+    request = examples.Request(name, stored, source or stored.data, split, count)
+    try:
+        cards = list(examples.CARDS[stored.config.task](request))
+    except UserError as error:
+        if source:
+            raise
+        problem = f"No examples: {error}. --data=SOURCE gives others."
+        logging.getLogger(__name__).warning("%s: %s", name, problem)
+        return [markup.text("p", problem)]
+    how = f"{len(cards)} {split} examples from {request.source}, drawn at random with a fixed seed."
+    return [markup.text("p", how), markup.side_by_side(cards)]
