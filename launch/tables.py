@@ -14,6 +14,7 @@ from launch.files import read_text
 
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _LINES_TO_SNIFF = 200
+_FENCE = "```"  # around a table that was copied from Markdown
 
 
 class Row(NamedTuple):
@@ -88,6 +89,8 @@ def parse_whole_table(text: str, path: Path, layout: Layout) -> Table:
             "%s: took %d row(s) above the header as a title", path, len(title)
         )
     body = [row for row in rows if row.line > header.line and not _repeats(row, header)]
+    if title and body and title[-1].cells[0].startswith(_FENCE) and body[-1].cells == (_FENCE,):
+        body.pop()
     for row in body:
         if any(row.cells[len(names) :]):
             raise UserError(f"{path}, line {row.line}: more cells than the header has")

@@ -19,7 +19,11 @@ SENTENCES = Layout(("sentence", "label"), (TREE, "split"), {"text": "sentence"},
 PAIRS = Layout(
     ("sentence1", "sentence2", "label"),
     (*_PARSES, "split"),
-    {"premise": "sentence1", "hypothesis": "sentence2", "gold_label": "label"},
+    {
+        **dict.fromkeys(("premise", "sentence 1"), "sentence1"),
+        **dict.fromkeys(("hypothesis", "sentence 2"), "sentence2"),
+        **dict.fromkeys(("gold_label", "gold label"), "label"),
+    },
     prose=True,
 )
 _POLARITIES = ("negative", "negative", NO_LABEL, "positive", "positive")

@@ -66,6 +66,10 @@ def _own_labels(train: Sequence[Example], source: str, notes: list[str]) -> list
             f"{labels[0][:40]!r}, and from 2 to {MAX_LABELS} are needed. "
             "See config.data.label_column and config.data.no_label"
         )
+    first: dict[str, str] = {}
+    for label in labels:
+        if (twin := first.setdefault(label.casefold().rstrip("."), label)) != label:
+            notes.append(f"{twin!r} and {label!r} are taken as different labels")
     if "-1" in labels:
         notes.append("-1 is taken as a label; --config.data.no_label=-1 leaves such rows out")
     return labels

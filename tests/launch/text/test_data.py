@@ -30,6 +30,7 @@ def read(path, text, task="text", **data_fields):
         'text,label\n"Good, café",null\n007,NA\n',
         "\ufeffMy reviews\r\n\r\nID; Label; TEXT\r\n1; null; Good, cafe\u0301\r\n;;\r\n2; NA; 007",
         'text,label\n"Good,\ncafé",null\nunlabelled,\nunsure,-\n,NA\n007,NA\n',
+        '```csv\ntext,label\n"Good, café",null\n007,NA\n```\n',
         "text\tlabel\nGood, café\tnull\n007\tNA\n",
         '{"Text": "Good, café", "label": "null", "id": [1]}\n\n{"text": "007", "label": "NA"}',
     ],
