@@ -17,11 +17,25 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "code", blocks("python.md", "python"), ids=lambda code: code.split("\n")[0]
+    "code", blocks("python.md", "python") + blocks("new-task.md", "python"), ids=lambda code: code.split("\n")[0]
 )
 def test_python_examples_run_and_their_assertions_hold(code, monkeypatch):
     monkeypatch.chdir(DOCS.parent)
     exec(code, {})
+
+
+def test_every_link_has_its_file_and_heading():
+    def headings(path):
+        titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+    broken = []
+    for page in [*DOCS.glob("*.md"), *DOCS.parent.glob("[RB]*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in headings(target)):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
 
 
 def test_the_example_task_is_valid():
