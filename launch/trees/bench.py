@@ -63,6 +63,7 @@ def measure(
 
 def format_rows(report: Mapping[str, Any]) -> str:
     lines = ["work   inputs  length  seconds   direct  ratio  µs/token  kB/token"]
+    lines *= bool(report["results"])
     for row in report["results"]:
         direct = row["direct_seconds"]
         compared = (
