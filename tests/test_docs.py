@@ -17,7 +17,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "code", blocks("python.md", "python") + blocks("new-task.md", "python"), ids=lambda code: code.split("\n")[0]
+    "code",
+    blocks("python.md", "python") + blocks("new-task.md", "python"),
+    ids=lambda code: code.split("\n")[0],
 )
 def test_python_examples_run_and_their_assertions_hold(code, monkeypatch):
     monkeypatch.chdir(DOCS.parent)
