@@ -56,7 +56,7 @@ def test_ten_steps_a_restart_and_ten_more_equal_twenty(tree, train, trained, tmp
 
     def save_and_stop(self, step, state, notes):
         save(self, step, state, notes)
-        if "wall_time" in notes:
+        if "wall_time" in notes and step == 10:
             raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
