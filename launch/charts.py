@@ -46,6 +46,8 @@ def _draw(chart: Chart) -> str:
         *(_text(-6, down(y) + 4, f"{y:g}", 'text-anchor="end"') for y in y_ticks),
     ]
     for number, (name, line) in enumerate(chart.lines.items()):
+        if not line:
+            continue
         colour = _COLOURS[number % len(_COLOURS)]
         # The first point is doubled, so that a line of one point shows as a dot.
         points = " ".join(f"{across(x):.1f},{down(y):.1f}" for x, y in [*line[:1], *line])

@@ -110,7 +110,7 @@ def _sentences(request: Request) -> Iterator[str]:
 
 def _tree(parse: Parse, truth: object) -> str:
     drawn = drawing.as_svg([own._replace(caption="") for own in figures(parse)])
-    return markup.card(parse.label == truth, markup.verdict(parse.label, truth), drawn)
+    return markup.card(parse.label == truth, drawn, markup.verdict(parse.label, truth))
 
 
 CARDS: dict[str, Callable[[Request], Iterator[str]]] = {

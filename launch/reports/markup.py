@@ -17,7 +17,7 @@ th, td { text-align: left; padding: 2px 14px 2px 0; vertical-align: top }
 th { border-bottom: 1px solid #ccc }
 .cards { display: flex; flex-wrap: wrap; gap: 12px }
 .card { border: 1px solid #ddd; border-left: 4px solid #009e73; padding: 4px 12px; overflow: auto;
-  max-width: 100%; max-height: 34em; box-sizing: border-box }
+  max-width: 100%; box-sizing: border-box }
 .wrong { border-left-color: #d55e00 }
 .card p { margin: .4em 0 }
 img { width: 96px; margin-right: 4px; image-rendering: pixelated }
