@@ -50,9 +50,10 @@ def snapshot(folder):
 
 @pytest.mark.parametrize(("number", "step"), [(signal.SIGTERM, 13), (signal.SIGINT, 20)])
 def test_a_signal_saves_that_very_step(train, tmp_path, ends_as_if_alone, number, step):
+    handler = signal.getsignal(number)
     done = train(f"--workdir={tmp_path}", f"--fault={step}:{number}")
     assert (done.status, f"saved step {step}" in done.err) == (128 + number, True)
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    assert signal.getsignal(number) == handler
     ends_as_if_alone(tmp_path, step)
 
 
