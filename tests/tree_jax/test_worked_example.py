@@ -1,0 +1,63 @@
+"""The tables of docs/latent-trees.md are those that the code makes."""
+
+import itertools
+import re
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from tree_jax import composition, parsing
+
+PAGE = (Path(__file__).parents[2] / "docs/latent-trees.md").read_text(encoding="utf-8")
+LEAVES, ORDER = np.float32([[1], [2], [4], [8]]), np.array([1, 0, 2])
+
+
+def score(nodes):
+    return -abs(nodes[..., 0] - 6)
+
+
+def table(heading):
+    """The numbers of the table under a heading, without its first column. A dot is NaN."""
+    section = PAGE.split(f"### {heading}\n")[1].split("\n#")[0]
+    lines = re.findall(r"^\| .*", section.replace("−", "-").replace("·", "nan"), re.MULTILINE)
+    return np.array([line.split("|")[2:-1] for line in lines[1:]], float)
+
+
+def test_the_samplers_table_before_each_merge(monkeypatch):
+    tables = []
+
+    def spy(array, indices):
+        if array.ndim == 2:
+            jax.debug.callback(lambda rows: tables.append(rows[:7, 0]), array, ordered=True)
+        return composition.rows(array, indices)
+
+    monkeypatch.setattr(parsing, "rows", spy)
+    order = parsing.choose_merges(jnp.add, score, jnp.asarray(LEAVES), 4)
+    jax.effects_barrier()
+    shown = table("Choosing merges")
+    found = np.column_stack([tables, order])
+    np.testing.assert_array_equal(np.where(np.isnan(shown), np.nan, found), shown)
+
+
+def test_the_windows_and_the_nodes():
+    windows = composition.merge_windows(ORDER, 4)
+    nodes, _ = composition.grow(lambda pair: (pair.sum(0), None), LEAVES, windows[:, 1:3])
+    found = np.column_stack([windows, range(4, 7), nodes[4:]])
+    np.testing.assert_array_equal(found, table("Composing"))
+
+
+def test_the_candidates_and_the_orders_probability():
+    values = [*LEAVES[:, 0], *table("Composing")[:, -1]]
+    candidates = [
+        [left, right, max(0, left - 3, right - 3), merge, -abs(values[left] + values[right] - 6)]
+        for merge, window in enumerate(composition.merge_windows(ORDER, 4).tolist())
+        for left, right in itertools.pairwise(window)
+        if composition.NO_NODE not in (left, right)
+    ]
+    np.testing.assert_array_equal(candidates, table("Replaying"))
+    found = parsing.replay(jnp.add, score, jnp.asarray(LEAVES), 4, ORDER)
+    stated = float(re.search(r"· 1 = (0\.\d+)", PAGE)[1])
+    assert np.exp(found.log_prob) == pytest.approx(stated, abs=5e-4)
