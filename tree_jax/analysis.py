@@ -9,13 +9,13 @@ Forest = Sequence[Sequence[int]]
 
 
 def depth(order: Sequence[int]) -> float:
-    """The mean number of merges above a token."""
+    """Gives the mean number of merges above a token."""
     length = len(order) + 1
     return sum(last - first + 1 for first, last in trees.spans(order, length)) / length
 
 
 def mean_f1(found: Forest, other: Forest) -> float:
-    """Unlabelled bracket F1, as a mean over texts. The whole text counts as a bracket."""
+    """Gives unlabelled bracket F1, as a mean over texts. The whole text counts as a bracket."""
     return statistics.fmean(
         trees.f1(trees.spans(one, len(one) + 1), trees.spans(two, len(two) + 1))
         for one, two in zip(found, other, strict=True)
@@ -23,6 +23,7 @@ def mean_f1(found: Forest, other: Forest) -> float:
 
 
 def describe(found: Forest, gold: Forest | None) -> dict[str, float | None]:
+    """Sums up trees by their depth, and their F1 against gold, left and right-branching ones."""
     if not found:
         return dict.fromkeys(("depth", "f1", "f1_left", "f1_right"))
     lefts = [range(len(order)) for order in found]

@@ -18,13 +18,29 @@ PerClass = Float[Array, "*batch classes"]
 
 @dataclasses.dataclass(frozen=True)
 class Classifier:
-    """A parser and a composer that share nothing: params["parser"] and params["composer"]."""
+    """Classifies token sequences by composing over the trees that a parser chooses.
+
+    The two halves share nothing, not even embeddings (Havrylov et al. 2019).
+
+    Attributes:
+      parser: chooses the trees, with `params["parser"]`.
+      composer: runs a cell over them, with `params["composer"]`, which also holds the head.
+      frame: the embeddings before both, and the head after the composer.
+    """
 
     parser: Parser
     composer: Composer
     frame: Frame
 
     def init(self, key: jax.Array) -> Params:
+        """Draws fresh parameters.
+
+        Args:
+          key: a random key.
+
+        Returns:
+          A dict with "parser" and "composer", and what `Frame.complete` puts beside them.
+        """
         parser_key, composer_key, head_key = jax.random.split(key, 3)
         no_merges = jnp.zeros(0, int)
         halves = {
@@ -41,26 +57,71 @@ class Classifier:
         key: jax.Array | None = None,
         noise: Noise = None,
     ) -> Order:
+        """Chooses a tree for each text.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          key: samples the trees. With none, each merge is the most likely one.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          `[*batch, n - 1]`, each tree's order of merges.
+        """
         return self._run("parser", "__call__", params, tokens, noise, lengths, key)
 
     def replay(
         self, params: Params, tokens: Tokens, lengths: Lengths, orders: Order, noise: Noise = None
     ) -> Replay:
-        """For a pair of texts, the probability is that of both trees."""
+        """Scores given trees under the parser, differentiably.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          Each example's log-probability and entropy. For a pair of texts, the probability is that
+          of both trees, and the entropy is their mean.
+        """
         found = self._run("parser", "replay", params, tokens, noise, lengths, orders)
         return _of_all_texts(found, self.frame)
 
     def logits(
         self, params: Params, tokens: Tokens, lengths: Lengths, orders: Order, noise: Noise = None
     ) -> tuple[PerClass, Params]:
-        """As `Frame.classify` gives them."""
+        """Composes over given trees, and classifies their roots.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          Each example's logits, and the entries of `params` that a training batch updates.
+        """
         roots = self._run("composer", "__call__", params, tokens, noise, lengths, orders)
         return self.frame.classify(params, roots, noise)
 
     def predict(self, params: Params, tokens: Tokens, lengths: Lengths) -> tuple[PerClass, Order]:
-        """The classes' probabilities over the greedy tree, and that tree."""
+        """Classifies each example over its greedy tree.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+
+        Returns:
+          Each example's probabilities, `[..., classes]`, and the trees, `[*batch, n - 1]`.
+        """
         orders = self.parse(params, tokens, lengths)
-        return jax.nn.softmax(self.logits(params, tokens, lengths, orders)[0]), orders
+        logits, _ = self.logits(params, tokens, lengths, orders)
+        return jax.nn.softmax(logits), orders
 
     def _run(
         self, half: str, method: str, params: Params, tokens: Tokens, noise: Noise, *others: Any
@@ -72,12 +133,26 @@ class Classifier:
 
 @dataclasses.dataclass(frozen=True)
 class RivalClassifier:
-    """One encoder, in params["composer"], and its params["temperature"]."""
+    """Classifies token sequences with one encoder of `tree_jax.rivals`.
+
+    Attributes:
+      encoder: makes a vector of each text, with `params["composer"]`, which also holds the head.
+        It is given `params["temperature"]`.
+      frame: the embeddings before the encoder, and the head after it.
+    """
 
     encoder: Encoder
     frame: Frame
 
     def init(self, key: jax.Array) -> Params:
+        """Draws fresh parameters.
+
+        Args:
+          key: a random key.
+
+        Returns:
+          A dict with "composer", a "temperature" of 1, and what `Frame.complete` puts beside them.
+        """
         encoder_key, head_key = jax.random.split(key)
         half = self.frame.init_half("composer", self.encoder, encoder_key, None, jnp.zeros(0, int))
         halves = {"composer": half, "temperature": jnp.ones(())}
@@ -92,18 +167,44 @@ class RivalClassifier:
         key: jax.Array | None = None,
         noise: Noise = None,
     ) -> Encoding:
+        """Embeds each text, and runs the encoder over it.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          trees: `[*batch, n - 1]`, gold orders, for the oracle alone.
+          key: makes the encoder sample, as in training.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          Each text's vector and tree, and each example's choices, if the encoder makes any.
+        """
         embeddings = self.frame.embed(params, "composer", tokens, noise)
         variables = {"params": params["composer"]["layer"]}
-        found: Any = self.encoder.apply(
-            variables, embeddings, lengths, key, trees, params["temperature"]
-        )
-        return found._replace(choices=found.choices and _of_all_texts(found.choices, self.frame))
+        temperature = params["temperature"]
+        found: Any = self.encoder.apply(variables, embeddings, lengths, key, trees, temperature)
+        if found.choices is None:
+            return found
+        return found._replace(choices=_of_all_texts(found.choices, self.frame))
 
     def predict(
         self, params: Params, tokens: Tokens, lengths: Lengths, trees: Order | None = None
     ) -> tuple[PerClass, Order | None]:
+        """Classifies each example, with no sampling.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          trees: `[*batch, n - 1]`, gold orders, for the oracle alone.
+
+        Returns:
+          Each example's probabilities, `[..., classes]`, and the trees, or None if there are none.
+        """
         found = self.encode(params, tokens, lengths, trees)
-        return jax.nn.softmax(self.frame.classify(params, found.vector, None)[0]), found.order
+        logits, _ = self.frame.classify(params, found.vector, None)
+        return jax.nn.softmax(logits), found.order
 
 
 def _of_all_texts(each: Replay, frame: Frame) -> Replay:

@@ -2,7 +2,8 @@
 
 A tree over n tokens is its `order`: the n - 1 gaps between tokens, in the order that merges close
 them. Gap g lies between tokens g and g + 1, and the gaps in the padding come last. Nodes are
-numbered too: first the n leaves, then node n + t for merge t.
+numbered too: first the n leaves, then node n + t for merge t. docs/latent-trees.md works through
+the tables for four tokens.
 """
 
 from collections.abc import Callable
@@ -19,25 +20,23 @@ T = TypeVar("T")
 
 
 def merge_windows(order: Order, length: Int[Array, ""]) -> Int[Array, "n-1 4"]:
-    """For each merge: the node before, the two children, and the node after (or NO_NODE)."""
+    """Lists for each merge the node before, the two children, and the node after (or NO_NODE)."""
     n = len(order) + 1
 
     # The first and the last token of each live node hold that node's other end, and its number.
     def merge(ends: jax.Array, step: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
         gap, parent = step
         (first, left), (last, right) = rows(ends, jnp.stack([gap, gap + 1]))
-        ends = set_rows(
-            ends, jnp.stack([first, last]), jnp.array([[last, parent], [first, parent]])
-        )
+        parent_ends = jnp.array([[last, parent], [first, parent]])
+        ends = set_rows(ends, jnp.stack([first, last]), parent_ends)
         before, after = rows(ends, jnp.stack([first - 1, last + 1]))[:, 1]
-        before, after = (
-            jnp.where(first > 0, before, NO_NODE),
-            jnp.where(last + 1 < length, after, NO_NODE),
-        )
+        before = jnp.where(first > 0, before, NO_NODE)
+        after = jnp.where(last + 1 < length, after, NO_NODE)
         return ends, jnp.stack([before, left, right, after])
 
     tokens = jnp.arange(n)
-    return jax.lax.scan(merge, jnp.stack([tokens, tokens], 1), (order, n + tokens[:-1]))[1]
+    _, windows = jax.lax.scan(merge, jnp.stack([tokens, tokens], 1), (order, n + tokens[:-1]))
+    return windows
 
 
 def grow(
@@ -45,16 +44,17 @@ def grow(
     leaves: Float[Array, "n node"],
     inputs: Int[Array, "n-1 k"],
 ) -> tuple[Float[Array, "2*n-1 node"], T]:
-    """Every node of a tree, by number, and what else `step` gives at each merge.
+    """Makes every node of a tree, by number, and keeps what else `step` gives at each merge.
 
     `step` makes the next node from the k nodes that `inputs` names.
     """
     n = len(leaves)
 
     def merge(nodes: jax.Array, numbers: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, T]:
-        nodes, given = read_rows(nodes, numbers[0])
+        to_read, to_write = numbers
+        nodes, given = read_rows(nodes, to_read)
         parent, record = keep_only_products(step)(given)
-        return write_once(nodes, parent, numbers[1]), record
+        return write_once(nodes, parent, to_write), record
 
     # The maximum changes no value, but makes the numbers an array under vmap. With a scalar index,
     # XLA on a CPU copies the whole table at each merge of the backward pass.
@@ -66,7 +66,7 @@ def grow(
 def compose(
     cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
 ) -> Float[Array, " node"]:
-    """The root of the tree over the first `length` leaves."""
+    """Runs the cell over the tree of the first `length` leaves, and gives its root."""
     if len(leaves) == 1:
         return leaves[0]
     children = merge_windows(order, length)[:, 1:3]
@@ -75,17 +75,17 @@ def compose(
 
 
 def keep_only_products(step: Callable[..., T]) -> Callable[..., T]:
-    """For a scan's body. Redoing the rest for the gradient is faster than storing it."""
+    """Makes a scan's body redo all but its products for the gradient: that beats storing it."""
     return jax.checkpoint(step, prevent_cse=False, policy=jax.checkpoint_policies.dots_saveable)
 
 
 def rows(table: jax.Array, indices: jax.Array) -> jax.Array:
-    """An index out of range reads the nearest row."""
+    """Reads rows of a table. An index out of range reads the nearest row."""
     return table.at[indices].get(mode="clip", wrap_negative_indices=False)
 
 
 def set_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Array:
-    """An index out of range writes nothing."""
+    """Replaces rows of a table. An index out of range writes nothing."""
     return table.at[indices].set(values, mode="drop", wrap_negative_indices=False)
 
 
@@ -93,23 +93,22 @@ def set_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Arr
 # These two hand one table of gradients back through the scan, and update it in place.
 @jax.custom_vjp
 def read_rows(table: jax.Array, indices: jax.Array) -> tuple[jax.Array, jax.Array]:
-    """The table, to be used from here on, and its rows."""
+    """Reads rows of a table, and gives first the table to be used from here on."""
     return table, rows(table, indices)
 
 
 @jax.custom_vjp
 def write_once(table: jax.Array, row: jax.Array, index: jax.Array) -> jax.Array:
-    """The row that is replaced must be a constant, since its gradient is not cleared."""
+    """Replaces a row, which must have been a constant, since its gradient is not cleared."""
     return set_rows(table, index, row)
 
 
-read_rows.defvjp(
-    lambda table, indices: (read_rows(table, indices), indices),
-    lambda indices, grads: (
-        grads[0].at[indices].add(grads[1], mode="drop", wrap_negative_indices=False),
-        None,
-    ),
-)
+def _add_to_rows(indices: jax.Array, grads: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, None]:
+    of_table, of_rows = grads
+    return of_table.at[indices].add(of_rows, mode="drop", wrap_negative_indices=False), None
+
+
+read_rows.defvjp(lambda table, indices: (read_rows(table, indices), indices), _add_to_rows)
 write_once.defvjp(
     lambda table, row, index: (write_once(table, row, index), index),
     lambda index, grad: (grad, rows(grad, index), None),

@@ -12,14 +12,12 @@ Texts = Sequence[Sequence[int]]  # of one input: the tokens, or the order, of it
 
 
 class Pool:
-    """Labelled inputs. A pair's length is that of its longer text."""
+    """Labelled inputs, to draw batches from. A pair's length is that of its longer text."""
 
     def __init__(
         self, inputs: Sequence[Texts], labels: Sequence[int], trees: Iterable[Texts] | None = None
     ) -> None:
-        def flat(items: Iterable[Iterable[object]]) -> Iterable:
-            return itertools.chain.from_iterable(items)
-
+        flat = itertools.chain.from_iterable
         lengths = np.fromiter(map(len, flat(inputs)), np.int32)
         starts = (np.cumsum(lengths) - lengths).reshape(len(inputs), -1)
         lengths = lengths.reshape(starts.shape)
@@ -37,6 +35,7 @@ class Pool:
         self._labels = np.array(labels, np.int32)[by_length]
 
     def count(self, window: Window) -> int:
+        """Counts the inputs whose length lies in the window."""
         return int(self._counts[self._within(window)].sum())
 
     def draw(
@@ -47,18 +46,23 @@ class Pool:
         balanced: bool,
         share: slice = slice(None),
     ) -> Batch:
-        """With replacement. Each input is equally likely or, if `balanced`, each length is."""
+        """Draws a batch of this shape, with replacement, and keeps the rows in `share`.
+
+        Each input of the window is equally likely or, if `balanced`, each length is.
+        """
         within = self._within(window)
         firsts, counts = self._firsts[within], self._counts[within]
         chosen = rng.choice(len(counts), shape, p=None if balanced else counts / counts.sum())
         rows = (firsts[chosen] + rng.integers(counts[chosen]))[share]
-        positions, lengths = np.arange(window[1], dtype=np.int32), self._lengths[rows]
+        _, longest = window
+        positions, lengths = np.arange(longest, dtype=np.int32), self._lengths[rows]
         places, real = self._starts[rows][..., None] + positions, positions < lengths[..., None]
-        batch = Batch(real * self._tokens.take(places, mode="clip"), lengths, self._labels[rows])
+        tokens = np.where(real, self._tokens.take(places, mode="clip"), 0)
         if self._orders is None:
-            return batch
+            return Batch(tokens, lengths, self._labels[rows])
         orders = np.where(real, self._orders.take(places, mode="clip"), positions)
-        return batch._replace(trees=orders[..., :-1])
+        return Batch(tokens, lengths, self._labels[rows], orders[..., :-1])
 
     def _within(self, window: Window) -> np.ndarray:
-        return (window[0] <= self._distinct) & (self._distinct <= window[1])
+        shortest, longest = window
+        return (shortest <= self._distinct) & (self._distinct <= longest)

@@ -16,6 +16,8 @@ from tree_jax.parsing import Replay, Score, merge_noise
 
 _IMPOSSIBLE = -1e30  # finite, so that a softmax over no options is not NaN
 _STAGES = 4  # the row of nodes is cut this often, so that little of the work is on dead places
+_Choose = Callable[[jax.Array, jax.Array, jax.Array], jax.Array]  # (step, scores, gaps) -> a place
+_Row = tuple[jax.Array, jax.Array]  # the live nodes, and the gaps between them
 
 
 class _Outcome(NamedTuple):
@@ -31,6 +33,8 @@ def choose_merges(
     length: Int[Array, ""],
     key: jax.Array | None = None,
 ) -> Order:
+    """Samples each merge from the softmax of the scores. With no key, takes the highest."""
+
     def choose(step: jax.Array, scores: jax.Array, gaps: jax.Array) -> jax.Array:
         noise = 0 if key is None else merge_noise(key, step, len(leaves) - 1)[gaps]
         return jnp.argmax(scores + noise)
@@ -41,31 +45,26 @@ def choose_merges(
 def replay(
     cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
 ) -> Replay:
-    return _run(cell, score, leaves, length, lambda t, _, gaps: jnp.argmax(gaps == order[t])).replay
+    """Gives the log-probability of an order of merges, and the entropy on the way."""
+    return _run(cell, score, leaves, length, _following(order)).replay
 
 
 def compose(
     cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
 ) -> Float[Array, " node"]:
-    def no_score(nodes: jax.Array) -> jax.Array:
-        return jnp.zeros(len(nodes))
+    """Runs the cell over the tree of the first `length` leaves, and gives its root."""
+    return _run(cell, lambda nodes: jnp.zeros(len(nodes)), leaves, length, _following(order)).root
 
-    return _run(
-        cell, no_score, leaves, length, lambda t, _, gaps: jnp.argmax(gaps == order[t])
-    ).root
+
+def _following(order: Order) -> _Choose:
+    return lambda step, scores, gaps: jnp.argmax(gaps == order[step])
 
 
 def _run(
-    cell: Cell,
-    score: Score,
-    leaves: jax.Array,
-    length: jax.Array,
-    choose: Callable[[jax.Array, jax.Array, jax.Array], jax.Array],
+    cell: Cell, score: Score, leaves: jax.Array, length: jax.Array, choose: _Choose
 ) -> _Outcome:
     @jax.checkpoint  # without it, the gradient's memory is O(n²) too
-    def merge(
-        state: tuple[jax.Array, jax.Array], step: jax.Array
-    ) -> tuple[tuple[jax.Array, jax.Array], tuple[jax.Array, ...]]:
+    def merge(state: _Row, step: jax.Array) -> tuple[_Row, tuple[jax.Array, jax.Array, jax.Array]]:
         nodes, gaps = state
         places, options = jnp.arange(len(gaps)), length - 1 - step
         parents = cell(nodes[:-1], nodes[1:])
@@ -91,10 +90,9 @@ def _run(
     stage = max(8, -(-n // _STAGES))
     for start in range(0, n - 1, stage):
         steps = jnp.arange(start, min(start + stage, n - 1))
-        (nodes, gaps), record = jax.lax.scan(
-            merge, (nodes[: n - start], gaps[: n - 1 - start]), steps
-        )
-        records.append((record[0], record[1], record[2]))
+        live = nodes[: n - start], gaps[: n - 1 - start]
+        (nodes, gaps), record = jax.lax.scan(merge, live, steps)
+        records.append(record)
     order, log_probs, entropies = map(jnp.concatenate, zip(*records, strict=True))
     mean_entropy = entropies.sum() / jnp.maximum(length - 2, 1)
     return _Outcome(nodes[0], order, Replay(log_probs.sum(), mean_entropy))

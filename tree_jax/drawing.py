@@ -12,7 +12,7 @@ _NOT_IN_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def as_text(tokens: Sequence[str], order: Iterable[int]) -> str:
-    """One token on each line, with the root at the right."""
+    """Draws a tree with one token on each line, and the root at the right."""
     widest = max(map(len, tokens))
     lines = [f"{token} ".ljust(widest + 1, "─") for token in tokens]
 
@@ -30,20 +30,22 @@ def as_text(tokens: Sequence[str], order: Iterable[int]) -> str:
 
 
 class Figure(NamedTuple):
+    """A tree to draw, with its caption."""
+
     caption: str
     tokens: Sequence[str]
     order: Iterable[int]
 
 
 def as_svg(figures: Sequence[Figure]) -> str:
-    """The trees one below another, each under its caption."""
+    """Draws the trees one below another, each under its caption."""
     groups, width, top = [], 0, _MARGIN
     for figure in figures:
-        shapes, own_width, height = _draw(figure)
+        shapes, tree_width, height = _draw(figure)
         caption = f'<text y="{-height - _LINE // 2}">{_escape(figure.caption)}</text>'
-        top += _LINE * bool(figure.caption) + height
+        top += height + (_LINE if figure.caption else 0)
         groups.append(f'<g transform="translate({_MARGIN} {top})">{caption}{shapes}</g>')
-        width, top = max(width, own_width, _CHARACTER * len(figure.caption)), top + 2 * _LINE
+        width, top = max(width, tree_width, _CHARACTER * len(figure.caption)), top + 2 * _LINE
     width += 2 * _MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{top}" '
@@ -62,14 +64,15 @@ def _draw(figure: Figure) -> tuple[str, int, int]:
     for token in figure.tokens:
         room = _CHARACTER * (len(token) + 2)
         points.append((width + room // 2, 0))
-        labels.append(f'<text x="{points[-1][0]}" y="{_LEVEL}">{_escape(token)}</text>')
+        labels.append(f'<text x="{width + room // 2}" y="{_LEVEL}">{_escape(token)}</text>')
         width += room
 
     def join(left: tuple[int, int], right: tuple[int, int]) -> tuple[int, int]:
-        y = min(left[1], right[1]) - _LEVEL
-        strokes.append(f"M{left[0]} {left[1]}V{y}H{right[0]}V{right[1]}")
-        return (left[0] + right[0]) // 2, y
+        (left_x, left_y), (right_x, right_y) = left, right
+        y = min(left_y, right_y) - _LEVEL
+        strokes.append(f"M{left_x} {left_y}V{y}H{right_x}V{right_y}")
+        return (left_x + right_x) // 2, y
 
-    height = -fold(points, figure.order, join)[1]
+    _, root_y = fold(points, figure.order, join)
     path = f'<path d="{"".join(strokes)}" fill="none" stroke="#456" stroke-width="1.5"/>'
-    return f'{path}<g text-anchor="middle">{"".join(labels)}</g>', width, height
+    return f'{path}<g text-anchor="middle">{"".join(labels)}</g>', width, -root_y

@@ -13,18 +13,21 @@ PerTree = Float[Array, "*trees"]
 
 
 class Averages(NamedTuple):
+    """Running averages over batches, for the baseline and the advantages' scale."""
+
     cost: Float[Array, ""]
     variance: Float[Array, ""]  # of the advantages
 
 
 def initial_averages(classes: int) -> Averages:
+    """Starts the averages at the cost of a uniform guess, and a variance of 1."""
     return Averages(jnp.log(jnp.float32(classes)), jnp.ones(()))
 
 
 def advantages(
     baseline: str, costs: PerTree, greedy_costs: PerTree | None, averages: Averages
 ) -> tuple[PerTree, Averages]:
-    """(cost - baseline) / max(1, running standard deviation), and the averages after this batch.
+    """Gives (cost - baseline) / max(1, running deviation), and the averages after this batch.
 
     The moving average is read before it is updated, so that it does not depend on these trees.
     """
@@ -36,13 +39,24 @@ def advantages(
         centred = costs
     else:
         raise ValueError(f"baseline must be one of {BASELINES}; the last needs greedy costs")
-    now = Averages(costs.mean(), centred.var(ddof=int(costs.size > 1)))
+    now = Averages(costs.mean(), centred.var(ddof=1 if costs.size > 1 else 0))
     after = jax.tree.map(lambda old, new: _DECAY * old + (1 - _DECAY) * new, averages, now)
     return centred / jnp.maximum(1, jnp.sqrt(after.variance)), after
 
 
 def reinforce_loss(log_probs: PerTree, advantages: PerTree) -> Float[Array, ""]:
-    """mean(A · log p), whose gradient estimates that of the expected cost (Williams 1992)."""
+    """Gives a loss whose gradient estimates that of the expected cost (Williams 1992).
+
+    The loss is mean(A · log p).
+
+    Args:
+      log_probs: `[*trees]`, the log-probability of each sampled tree.
+      advantages: `[*trees]`, each tree's cost less a baseline, so that lower is better. No gradient
+        passes through them.
+
+    Returns:
+      A scalar to minimise.
+    """
     chex.assert_equal_shape([log_probs, advantages])
     return jnp.mean(jax.lax.stop_gradient(advantages) * log_probs)
 
@@ -50,7 +64,20 @@ def reinforce_loss(log_probs: PerTree, advantages: PerTree) -> Float[Array, ""]:
 def ppo_loss(
     log_probs: PerTree, old_log_probs: PerTree, advantages: PerTree, epsilon: float = 0.2
 ) -> Float[Array, ""]:
-    """mean(max(r · A, clip(r, 1 - ε, 1 + ε) · A)), with r = p / p_old (Schulman et al. 2017)."""
+    """Gives PPO's clipped loss, for several updates on the same trees (Schulman et al. 2017).
+
+    The loss is mean(max(r · A, clip(r, 1 - ε, 1 + ε) · A)), with r = p / p_old.
+
+    Args:
+      log_probs: `[*trees]`, the log-probability of each sampled tree now.
+      old_log_probs: `[*trees]`, the same when it was sampled. No gradient passes through them.
+      advantages: `[*trees]`, each tree's cost less a baseline, so that lower is better. No gradient
+        passes through them.
+      epsilon: how far r may move from 1, in the good direction, before its gradient stops.
+
+    Returns:
+      A scalar to minimise.
+    """
     chex.assert_equal_shape([log_probs, old_log_probs, advantages])
     old_log_probs, advantages = jax.lax.stop_gradient((old_log_probs, advantages))
     # A long input's ratio can overflow, and the clipped branch would then give 0 · inf.

@@ -17,39 +17,73 @@ _STREAMS = ("parser", "composer", "words", "features", "hidden")
 
 @dataclasses.dataclass(frozen=True)
 class Frame:
-    """With pretrained vectors, a half's embedding is the vector plus an offset that it learns.
+    """Embeds tokens for an encoder, and classifies the vectors that it gives.
 
-    Token 0 stands for any unknown word. With `texts=2`, the tokens are [batch, 2, n].
+    Each half of a model, "parser" or "composer", has its embeddings. With pretrained vectors, a
+    half's embedding is the vector plus an offset that it learns.
+
+    Attributes:
+      vocabulary_size: how many tokens there are. Token 0 stands for any unknown word.
+      classes: how many labels there are.
+      embedding_scale: the deviation of fresh embeddings, which are as wide as their layer. Unused
+        with pretrained vectors.
+      texts: 1, or 2 for pairs of texts, whose tokens are `[batch, 2, n]`.
+      vector_size: the size of `params["vectors"]`, which the caller fills in; 0 for none.
+      tuned_words: only this many first tokens have offsets.
+      tuned_by: the halves that learn offsets.
+      dropout: the rate for embeddings, and in the MLP head.
+      word_dropout: the share of tokens shown as unknown in training.
+      head_width: the MLP head's hidden size; 0 for a linear head.
+      batch_norm: whether the MLP head normalises its features and its hidden layer.
     """
 
     vocabulary_size: int
     classes: int
-    embedding_scale: float = 0.01  # with no vectors; the embeddings are as wide as their layer
+    embedding_scale: float = 0.01
     texts: int = 1
-    vector_size: int = 0  # of params["vectors"], which the caller fills in; 0 for none
-    tuned_words: int = 0  # only the first tokens have offsets
-    tuned_by: tuple[str, ...] = ()  # the halves that learn offsets
-    dropout: float = 0.0  # of embeddings, and in the MLP head
-    word_dropout: float = 0.0  # the share of tokens shown as unknown
-    head_width: int = 0  # 0 for a linear head
-    batch_norm: bool = False  # in the MLP head
+    vector_size: int = 0
+    tuned_words: int = 0
+    tuned_by: tuple[str, ...] = ()
+    dropout: float = 0.0
+    word_dropout: float = 0.0
+    head_width: int = 0
+    batch_norm: bool = False
 
     def init_half(self, half: str, layer: nn.Module, key: jax.Array, *others: Any) -> Params:
+        """Draws the parameters of one half.
+
+        Args:
+          half: "parser" or "composer".
+          layer: the half's module, which has a `width`.
+          key: a random key.
+          *others: what the layer takes after one token's embeddings and its length.
+
+        Returns:
+          A dict with "layer" and, if the half learns any, "embedding".
+        """
         table_key, layer_key = jax.random.split(key)
         size = self.vector_size or layer.width
-        own = {
-            "layer": layer.init(layer_key, jnp.zeros((1, size)), jnp.array(1), *others)["params"]
-        }
+        variables = layer.init(layer_key, jnp.zeros((1, size)), jnp.array(1), *others)
+        params = {"layer": variables["params"]}
         if not self.vector_size:
             table = jax.random.normal(table_key, (self.vocabulary_size, size))
-            own["embedding"] = self.embedding_scale * table
+            params["embedding"] = self.embedding_scale * table
         elif half in self.tuned_by:
-            own["embedding"] = jnp.zeros((self.tuned_words, size))
-        return own
+            params["embedding"] = jnp.zeros((self.tuned_words, size))
+        return params
 
     def complete(self, halves: Params, width: int, key: jax.Array) -> Params:
-        """Adds the head to the composer, and beside the halves what no gradient changes."""
-        head = self._head.init(key, jnp.zeros((1, width * self.texts**2)))
+        """Adds the head to the composer, and beside the halves what no gradient changes.
+
+        Args:
+          halves: what `init_half` gave, under each half's name.
+          width: the size of the composer's vectors.
+          key: a random key.
+
+        Returns:
+          A model's parameters, with batch norm's "statistics" and zeros for "vectors" where needed.
+        """
+        head = self._head.init(key, jnp.zeros((1, 4 * width if self.texts == 2 else width)))
         params = {**halves, "composer": {**halves["composer"], "head": head["params"]}}
         if "batch_stats" in head:
             params["statistics"] = head["batch_stats"]
@@ -60,8 +94,19 @@ class Frame:
     def embed(
         self, params: Params, half: str, tokens: Tokens, noise: Noise
     ) -> Float[Array, "*batch n size"]:
+        """Looks up one half's embeddings.
+
+        Args:
+          params: a model's parameters.
+          half: "parser" or "composer".
+          tokens: `[*batch, n]`.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          `[*batch, n, size]`.
+        """
         if noise is not None and self.word_dropout:
-            tokens = tokens * _kept(noise, "words", tokens.shape, self.word_dropout)
+            tokens = jnp.where(_kept(noise, "words", tokens.shape, self.word_dropout), tokens, 0)
         if self.vector_size:
             embeddings = jnp.asarray(params["vectors"])[tokens]
             if half in self.tuned_by:
@@ -74,14 +119,22 @@ class Frame:
     def classify(
         self, params: Params, vectors: jax.Array, noise: Noise
     ) -> tuple[Float[Array, "*batch classes"], Params]:
-        """The logits, and the entries of `params` that a training batch updates."""
+        """Runs the head. Of a pair's vectors u and v, it reads u, v, |u - v| and u · v.
+
+        Args:
+          params: a model's parameters.
+          vectors: `[*batch, width]`, or `[*batch, 2, width]` for pairs.
+          noise: `[batch]`, a key for each example, which turns on dropout and batch
+            statistics. None at test time.
+
+        Returns:
+          The logits, `[*batch, classes]`, and the entries of `params` that training updates.
+        """
         if self.texts == 2:
             first, second = vectors[..., 0, :], vectors[..., 1, :]
             vectors = jnp.concatenate([first, second, jnp.abs(first - second), first * second], -1)
-        variables = {
-            "params": params["composer"]["head"],
-            "batch_stats": params.get("statistics", {}),
-        }
+        statistics = params.get("statistics", {})
+        variables = {"params": params["composer"]["head"], "batch_stats": statistics}
         if noise is None or not self.head_width:
             return jnp.asarray(self._head.apply(variables, vectors)), {}
         logits, changed = self._head.apply(
@@ -122,7 +175,7 @@ class _MLP(nn.Module):
 
 def _kept(noise: jax.Array, stream: str, shape: tuple[int, ...], rate: float) -> jax.Array:
     def draw(key: jax.Array) -> jax.Array:
-        own = jax.random.fold_in(key, _STREAMS.index(stream))
-        return jax.random.bernoulli(own, 1 - rate, shape[1:])
+        stream_key = jax.random.fold_in(key, _STREAMS.index(stream))
+        return jax.random.bernoulli(stream_key, 1 - rate, shape[1:])
 
     return jax.vmap(draw)(noise)

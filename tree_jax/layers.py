@@ -21,12 +21,15 @@ Lengths = Int[Array, "*batch"]  # how many tokens are real; the padding comes af
 
 
 class TreeLayer(nn.Module):
+    """A layer with leaves and a cell, which maps a function of one input over any batch axes."""
+
     width: int
     cell: str = "lstm"
     leaves: str = "affine"
-    quadratic: bool = False  # the direct algorithm: the same results, slowly, for comparison
+    quadratic: bool = False
 
     def setup(self) -> None:
+        """Makes the cell, `join`, and the leaves, `leaf`."""
         if self.cell not in CELLS:
             raise ValueError(f"cell must be one of {', '.join(CELLS)}, not {self.cell!r}")
         self.join = CELLS[self.cell](self.width)
@@ -60,19 +63,36 @@ class TreeLayer(nn.Module):
 
 
 class Parser(TreeLayer):
-    """Builds a tree by merging adjacent nodes, scored by a query vector (Havrylov et al. 2019).
+    """Builds a tree by merging adjacent nodes, until one is left (Havrylov et al. 2019).
 
-    `cell` is "lstm" or "gated", and `leaves` is "affine", "lstm", "bilstm" or "conv".
+    A merge's probability is the softmax, over all adjacent pairs, of query · cell(left, right).
+
+    Attributes:
+      width: the size of a node's output.
+      cell: "lstm" for a Tree-LSTM, or "gated" for the cell of Ordered Memory.
+      leaves: what makes leaves of embeddings: "affine", "lstm", "bilstm" or "conv".
+      quadratic: runs the direct algorithm, which gives the same results slowly, for comparison.
     """
 
     def setup(self) -> None:
+        """Adds the query vector."""
         super().setup()
         self.query = self.param("query", nn.initializers.normal(0.01), (self.width,))
 
     def __call__(
         self, embeddings: Embeddings, lengths: Lengths, key: jax.Array | None = None
     ) -> Order:
-        """A tree for each input: sampled with the key or, with none, the greedy one."""
+        """Chooses a tree for each input.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          key: samples the trees. With none, each merge is the most likely one.
+
+        Returns:
+          `[*batch, n - 1]`, the gaps between tokens in the order that merges close them. Gap g
+          follows token g, and the gaps in the padding come last.
+        """
         score, algorithm = score_by(self.query), direct if self.quadratic else parsing
 
         def choose(cell: Cell, *inputs: Any) -> Order:
@@ -81,7 +101,16 @@ class Parser(TreeLayer):
         return self._map_inputs(choose, embeddings, lengths, keys_for(lengths, key))
 
     def replay(self, embeddings: Embeddings, lengths: Lengths, orders: Order) -> Replay:
-        """The log-probability and the entropy of given trees, both differentiable."""
+        """Scores given trees, differentiably. Call it by `apply(..., method="replay")`.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees.
+
+        Returns:
+          Each order's log-probability, and the parser's entropy along it.
+        """
         score, algorithm = score_by(self.query), direct if self.quadratic else parsing
 
         def rescore(cell: Cell, *inputs: Any) -> Replay:
@@ -91,31 +120,50 @@ class Parser(TreeLayer):
 
 
 class Composer(TreeLayer):
-    """Runs a cell over given trees. `cell` and `leaves` are as for `Parser`."""
+    """Runs a cell over given trees, from the leaves to the root.
+
+    Attributes:
+      width: the size of a node's output.
+      cell: "lstm" for a Tree-LSTM, or "gated" for the cell of Ordered Memory.
+      leaves: what makes leaves of embeddings: "affine", "lstm", "bilstm" or "conv".
+      quadratic: runs the direct algorithm, which gives the same results slowly, for comparison.
+    """
 
     def __call__(
         self, embeddings: Embeddings, lengths: Lengths, orders: Order
     ) -> Float[Array, "*batch width"]:
-        """The vector at each tree's root."""
+        """Composes each input over its tree.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees, as `Parser` or `from_nested` gives them.
+
+        Returns:
+          `[*batch, width]`, the vector at each root.
+        """
         compose = direct.compose if self.quadratic else composition.compose
         roots = self._map_inputs(compose, embeddings, lengths, checked_orders(orders, embeddings))
         return roots[..., : self.width]
 
 
 def score_by(query: jax.Array) -> parsing.Score:
+    """Makes the function that scores nodes: the query times their output."""
     return lambda nodes: (nodes[..., : len(query)] * query).sum(-1)
 
 
 def keys_for(lengths: Lengths, key: jax.Array | None) -> jax.Array | None:
+    """Splits a key into one for each input. None stays None."""
     return None if key is None else jax.random.split(key, jnp.shape(lengths))
 
 
 def checked_orders(orders: Order, embeddings: Embeddings) -> Order:
+    """Checks that there is an order for each input, and gives them as integers."""
     chex.assert_shape(orders, (*embeddings.shape[:-2], embeddings.shape[-2] - 1))
     return jnp.asarray(orders, int)
 
 
 def as_function(layer: nn.Module) -> Callable[..., Any]:
-    """The layer as a plain function, which `lax.scan` and `vmap` may call."""
+    """Turns a layer into a plain function, which `lax.scan` and `vmap` may call."""
     unbound, variables = layer.unbind()
     return functools.partial(unbound.apply, variables)

@@ -3,12 +3,14 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+from flax.linen import initializers
 from jaxtyping import Array, Float, Int
 
 from tree_jax.cells import sigmoid
 from tree_jax.composition import keep_only_products
 
 LEAF_KINDS = ("affine", "lstm", "bilstm", "conv")
+_State = tuple[jax.Array, jax.Array]  # an LSTM's h and c
 
 
 class Leaves(nn.Module):
@@ -22,6 +24,7 @@ class Leaves(nn.Module):
     def __call__(
         self, embeddings: Float[Array, "n e"], length: Int[Array, ""]
     ) -> Float[Array, "n node"]:
+        """Makes a leaf of each token of one input."""
         positions = jnp.arange(len(embeddings))
         real = (positions < length)[:, None]
         x = jnp.where(real, embeddings, 0)
@@ -36,7 +39,7 @@ class Leaves(nn.Module):
             x = jnp.tanh(nn.Conv(self.width, (3,), name="narrow")(x))
         elif self.kind != "affine":
             raise ValueError(f"leaves must be one of {', '.join(LEAF_KINDS)}, not {self.kind!r}")
-        linear = nn.Dense(self.node_size, kernel_init=nn.initializers.orthogonal(), name="linear")
+        linear = nn.Dense(self.node_size, kernel_init=initializers.orthogonal(), name="linear")
         return jnp.tanh(linear(x))
 
 
@@ -47,23 +50,21 @@ class LSTM(nn.Module):
 
     @nn.compact
     def __call__(self, inputs: Float[Array, "n e"]) -> Float[Array, "n width"]:
-        size, initializers = 4 * self.width, nn.initializers
-        of_input = self.param(
-            "input_kernel", initializers.xavier_uniform(), (inputs.shape[1], size)
-        )
+        """Gives the output h after each input."""
+        features, size = inputs.shape[1], 4 * self.width
+        of_input = self.param("input_kernel", initializers.xavier_uniform(), (features, size))
         of_state = self.param("state_kernel", initializers.orthogonal(), (self.width, size))
         bias = self.param("bias", initializers.zeros, (size,))
-        first = self.param("first_state", initializers.zeros, (2, self.width))
+        first_h, first_c = self.param("first_state", initializers.zeros, (2, self.width))
         kernel = jnp.concatenate([of_input, of_state])
 
         @keep_only_products
-        def step(
-            state: tuple[jax.Array, jax.Array], x: jax.Array
-        ) -> tuple[tuple[jax.Array, jax.Array], jax.Array]:
+        def step(state: _State, x: jax.Array) -> tuple[_State, jax.Array]:
             h, c = state
             i, f, g, o = jnp.split(jnp.concatenate([x, h]) @ kernel + bias, 4)
             c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
             h = sigmoid(o) * jnp.tanh(c)
             return (h, c), h
 
-        return jax.lax.scan(step, (first[0], first[1]), inputs)[1]
+        _, outputs = jax.lax.scan(step, (first_h, first_c), inputs)
+        return outputs

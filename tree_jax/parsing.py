@@ -1,7 +1,8 @@
 """Choosing merges, and scoring given ones, with three cell evaluations for each token.
 
 A candidate is the parent that two adjacent nodes would have. A merge ends three candidates and
-starts two, and leaves all the others as they were.
+starts two, and leaves all the others as they were. docs/latent-trees.md works through the tables
+for four tokens.
 """
 
 from collections.abc import Callable
@@ -14,13 +15,21 @@ from jaxtyping import Array, Float, Int
 from tree_jax.composition import NO_NODE, Cell, Order, grow, merge_windows, rows, set_rows
 
 Score = Callable[[jax.Array], jax.Array]  # of candidates, with leading batch axes
-_Search = tuple[jax.Array, jax.Array, jax.Array]
+_Search = tuple[jax.Array, jax.Array, jax.Array]  # the table, the gaps' scores, the other ends
 _MERGES_AT_ONCE = 128  # bounds the table of merges by candidates, so that memory stays linear
 
 
 class Replay(NamedTuple):
-    log_prob: Float[Array, "*batch"]  # of the whole order of merges
-    entropy: Float[Array, "*batch"]  # from 0 to 1: the mean, over choices, of H / log(options)
+    """What a parser makes of given trees.
+
+    Attributes:
+      log_prob: `[*batch]`, the log-probability of the whole order of merges.
+      entropy: `[*batch]`, from 0 to 1: the mean of H / log(options) over the merges that had a
+        choice, where H is the entropy of that choice.
+    """
+
+    log_prob: Float[Array, "*batch"]
+    entropy: Float[Array, "*batch"]
 
 
 def choose_merges(
@@ -54,18 +63,19 @@ def choose_merges(
     candidates = cell(leaves[:-1], leaves[1:])
     table = jnp.stack([leaves, jnp.pad(candidates, ((0, 1), (0, 0)))], 1).reshape(2 * n, -1)
     scores = jnp.where(gaps < length - 1, score(candidates), -jnp.inf)
-    return jax.lax.scan(merge, (table, scores, jnp.arange(n)), gaps)[1]
+    _, order = jax.lax.scan(merge, (table, scores, jnp.arange(n)), gaps)
+    return order
 
 
 def merge_noise(key: jax.Array, step: jax.typing.ArrayLike, gaps: int) -> Float[Array, " gaps"]:
-    """Gumbel noise, with which the highest score is a draw from the softmax."""
+    """Draws Gumbel noise, with which the highest score is a draw from the softmax."""
     return jax.random.gumbel(jax.random.fold_in(key, step), (gaps,))
 
 
 def replay(
     cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
 ) -> Replay:
-    """How likely `choose_merges` is to sample this order, and how undecided it is on the way."""
+    """Gives how likely `choose_merges` is to sample this order, and how undecided it is."""
     n = len(leaves)
     if n == 1:
         return Replay(jnp.zeros(()), jnp.zeros(()))
@@ -96,7 +106,5 @@ def replay(
     log_totals, entropies = jax.lax.map(normalise, steps, batch_size=_MERGES_AT_ONCE)
     options = length - 1 - steps
     shares = jnp.where(options > 1, entropies / jnp.log(jnp.maximum(options, 2)), 0)
-    return Replay(
-        jnp.where(options > 1, taken - log_totals, 0).sum(),
-        shares.sum() / jnp.maximum(length - 2, 1),
-    )
+    log_prob = jnp.where(options > 1, taken - log_totals, 0).sum()
+    return Replay(log_prob, shares.sum() / jnp.maximum(length - 2, 1))

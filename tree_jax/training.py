@@ -1,7 +1,7 @@
-"""Updates, as pure functions of a state that holds "params", "optimizers" and "averages"."""
+"""Updates, as pure functions of a `State`."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar, cast
 
 import jax
 import jax.numpy as jnp
@@ -13,19 +13,44 @@ from tree_jax.classifier import Classifier, RivalClassifier
 from tree_jax.composition import Order
 from tree_jax.frame import Params
 
-State = dict[str, Any]
+Optimizer: TypeAlias = optax.GradientTransformation
 Metrics = dict[str, jax.Array]
 _NOISE_STREAM = 2**31 - 1  # apart from the inputs' keys, which splitting numbers from 0
 _COLDEST = 0.005
 
 
+class State(TypedDict):
+    """All that an update changes. It is a plain dict, whose keys are a checkpoint's paths.
+
+    Attributes:
+      params: the model's, with its batch statistics and frozen vectors.
+      optimizers: the state of each trained half's optimizer.
+      averages: of the costs and the advantages.
+    """
+
+    params: Params
+    optimizers: dict[str, optax.OptState]
+    averages: estimators.Averages
+
+
+S = TypeVar("S", bound=State | dict[str, Any])  # a caller's state may have further keys
+
+
 class Batch(NamedTuple):
-    """Integer arrays, NumPy's or JAX's. The tokens have one more axis than the lengths."""
+    """Labelled inputs, as integer arrays, NumPy's or JAX's.
+
+    Attributes:
+      tokens: `[batch, n]`, padded at the end, or `[batch, 2, n]` for pairs of texts.
+      lengths: `[batch]` or `[batch, 2]`, how many tokens are real.
+      labels: `[batch]`, each example's class.
+      trees: `[batch, n - 1]` or `[batch, 2, n - 1]`, gold orders, only for the oracle that composes
+        over them.
+    """
 
     tokens: Any
     lengths: Any
     labels: Any
-    trees: Any = None  # gold orders, only for the oracle that composes over them
+    trees: Any = None
 
 
 class _Outcome(NamedTuple):
@@ -36,32 +61,65 @@ class _Outcome(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Trainer:
-    """The cooperative update: a gradient step for the composer, then K for the parser."""
+    """Trains a `Classifier` by the cooperative update of Havrylov et al. (2019).
+
+    A step samples trees, and takes a gradient step for the composer and then K for the parser,
+    which minimises `ppo_loss` - entropy_weight · entropy. The methods are pure: `jit` them.
+
+    Attributes:
+      model: the classifier.
+      parser_optimizer: for `params["parser"]`.
+      composer_optimizer: for `params["composer"]`.
+      baseline: what is taken from a tree's cost: the greedy tree's for "self_critical", the
+        recent batches' for "moving_average", or "none".
+      ppo: False for REINFORCE, which makes one parser update whatever `updates` says.
+      updates: K.
+      epsilon: PPO's clipping range.
+      trees: how many are sampled for each input.
+    """
 
     model: Classifier
-    parser_optimizer: optax.GradientTransformation
-    composer_optimizer: optax.GradientTransformation
-    baseline: str = "self_critical"  # or "moving_average", or "none"
-    ppo: bool = True  # False for REINFORCE, which makes one parser update whatever `updates` says
-    updates: int = 15  # K
+    parser_optimizer: Optimizer
+    composer_optimizer: Optimizer
+    baseline: str = "self_critical"
+    ppo: bool = True
+    updates: int = 15
     epsilon: float = 0.2
-    trees: int = 1  # sampled for each input
+    trees: int = 1
 
     def init(self, key: jax.Array) -> State:
+        """Draws the first state.
+
+        Args:
+          key: a random key.
+
+        Returns:
+          Fresh parameters under "params", with the optimizers' states and the running averages.
+        """
         optimizers = {"parser": self.parser_optimizer, "composer": self.composer_optimizer}
         return _initial_state(self.model, optimizers, key)
 
     def update(
         self,
-        state: State,
+        state: S,
         batch: Batch,
         key: jax.Array,
         entropy_weight: ArrayLike = 0.0,
         rate_scale: ArrayLike = 1.0,
-    ) -> tuple[State, Metrics]:
-        """Trains both halves on sampled trees. `rate_scale` multiplies both learning rates.
+    ) -> tuple[S, Metrics]:
+        """Trains both halves on sampled trees.
 
         An input keeps one dropout mask throughout, so that its costs differ by the tree alone.
+
+        Args:
+          state: as `init` gives it. Any further keys are handed back unchanged.
+          batch: labelled inputs.
+          key: a random key, new for each step.
+          entropy_weight: of the bonus for an undecided parser.
+          rate_scale: multiplies both learning rates.
+
+        Returns:
+          The next state, and the "loss", "accuracy" and "entropy" from before the update.
         """
         params, noise, greedy_costs = state["params"], _noise(key, batch), None
         if self.baseline == "self_critical":
@@ -77,52 +135,64 @@ class Trainer:
             state, batch, orders, noise, advantages, entropy_weight, rate_scale
         )
         metrics = {"loss": outcome.costs.mean(), "accuracy": outcome.accuracy, "entropy": entropy}
-        return {**state, "averages": averages}, metrics
+        return _replaced(state, averages=averages), metrics
 
     def rehearse(
-        self, state: State, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
-    ) -> tuple[State, Metrics]:
-        """Trains the composer alone, on greedy trees."""
+        self, state: S, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
+    ) -> tuple[S, Metrics]:
+        """Trains the composer alone, on greedy trees.
+
+        Args:
+          state: as `init` gives it. Any further keys are handed back unchanged.
+          batch: labelled inputs.
+          key: a random key, new for each step.
+          rate_scale: multiplies the learning rate.
+
+        Returns:
+          The next state, and the "greedy_loss" and "greedy_accuracy" from before the update.
+        """
         orders = self.model.parse(state["params"], batch.tokens, batch.lengths)
         state, outcome = self._train_composer(state, batch, orders, _noise(key, batch), rate_scale)
         return state, {"greedy_loss": outcome.costs.mean(), "greedy_accuracy": outcome.accuracy}
 
     def _judge(self, params: Params, batch: Batch, orders: Order, noise: jax.Array) -> _Outcome:
-        return _outcome(*self.model.logits(params, *batch[:2], orders, noise), batch.labels)
+        logits, statistics = self.model.logits(params, batch.tokens, batch.lengths, orders, noise)
+        return _outcome(logits, statistics, batch.labels)
 
     def _train_composer(
-        self, state: State, batch: Batch, orders: Order, noise: jax.Array, rate_scale: ArrayLike
-    ) -> tuple[State, _Outcome]:
+        self, state: S, batch: Batch, orders: Order, noise: jax.Array, rate_scale: ArrayLike
+    ) -> tuple[S, _Outcome]:
         def loss(composer: Params) -> tuple[jax.Array, _Outcome]:
             outcome = self._judge({**state["params"], "composer": composer}, batch, orders, noise)
             return outcome.costs.mean(), outcome
 
         grads, outcome = jax.grad(loss, has_aux=True)(state["params"]["composer"])
         state = _descend(state, "composer", self.composer_optimizer, grads, rate_scale)
-        return {**state, "params": {**state["params"], **outcome.statistics}}, outcome
+        return _replaced(state, params={**state["params"], **outcome.statistics}), outcome
 
     def _train_parser(
         self,
-        state: State,
+        state: S,
         batch: Batch,
         orders: Order,
         noise: jax.Array,
         advantages: jax.Array,
         entropy_weight: ArrayLike,
         rate_scale: ArrayLike,
-    ) -> tuple[State, jax.Array]:
-        def step(carry: tuple[State, jax.Array], is_first: jax.Array) -> tuple[Any, jax.Array]:
+    ) -> tuple[S, jax.Array]:
+        tokens, lengths = batch.tokens, batch.lengths
+
+        def step(carry: tuple[S, jax.Array], is_first: jax.Array) -> tuple[Any, jax.Array]:
             state, known = carry
 
             def loss(parser: Params) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
                 params = {**state["params"], "parser": parser}
-                log_probs, entropy = self.model.replay(params, *batch[:2], orders, noise)
+                log_probs, entropy = self.model.replay(params, tokens, lengths, orders, noise)
                 old = jnp.where(is_first, log_probs, known)  # the first update sees the sampler
-                surrogate = (
-                    estimators.ppo_loss(log_probs, old, advantages, self.epsilon)
-                    if self.ppo
-                    else estimators.reinforce_loss(log_probs, advantages)
-                )
+                if self.ppo:
+                    surrogate = estimators.ppo_loss(log_probs, old, advantages, self.epsilon)
+                else:
+                    surrogate = estimators.reinforce_loss(log_probs, advantages)
                 return surrogate - entropy_weight * entropy.mean(), (old, entropy.mean())
 
             grads, (old, entropy) = jax.grad(loss, has_aux=True)(state["params"]["parser"])
@@ -136,34 +206,61 @@ class Trainer:
 
 @dataclasses.dataclass(frozen=True)
 class RivalTrainer:
-    """Gradient descent, with REINFORCE against a moving average if the encoder samples actions."""
+    """Trains a `RivalClassifier` by gradient descent. The methods are pure: `jit` them.
+
+    An encoder that samples actions also gets REINFORCE, against a moving average of the costs.
+
+    Attributes:
+      model: the classifier.
+      optimizer: for `params["composer"]`.
+      cooling: multiplies the temperature at each update, down to 0.005.
+    """
 
     model: RivalClassifier
-    optimizer: optax.GradientTransformation
-    cooling: float = 1.0  # multiplies the temperature at each update
+    optimizer: Optimizer
+    cooling: float = 1.0
 
     def init(self, key: jax.Array) -> State:
+        """Draws the first state.
+
+        Args:
+          key: a random key.
+
+        Returns:
+          Fresh parameters under "params", with the optimizers' states and the running averages.
+        """
         return _initial_state(self.model, {"composer": self.optimizer}, key)
 
     def update(
         self,
-        state: State,
+        state: S,
         batch: Batch,
         key: jax.Array,
         entropy_weight: ArrayLike = 0.0,
         rate_scale: ArrayLike = 1.0,
-    ) -> tuple[State, Metrics]:
+    ) -> tuple[S, Metrics]:
+        """Takes one gradient step.
+
+        Args:
+          state: as `init` gives it. Any further keys are handed back unchanged.
+          batch: labelled inputs.
+          key: a random key, new for each step.
+          entropy_weight: of the bonus for an undecided encoder, if it samples actions.
+          rate_scale: multiplies the learning rate.
+
+        Returns:
+          The next state, and the "loss", "accuracy" and any "entropy" from before the update.
+        """
         noise = _noise(key, batch)
 
         def loss(composer: Params) -> tuple[jax.Array, tuple[Params, Any, Metrics]]:
             params, averages = {**state["params"], "composer": composer}, state["averages"]
-            found = self.model.encode(params, *batch[:2], batch.trees, key, noise)
-            outcome = _outcome(
-                *self.model.frame.classify(params, found.vector, noise), batch.labels
-            )
+            found = self.model.encode(params, batch.tokens, batch.lengths, batch.trees, key, noise)
+            logits, statistics = self.model.frame.classify(params, found.vector, noise)
+            outcome = _outcome(logits, statistics, batch.labels)
             total = outcome.costs.mean()
             metrics = {"loss": total, "accuracy": outcome.accuracy}
-            if found.choices:
+            if found.choices is not None:
                 advantages, averages = estimators.advantages(
                     "moving_average", outcome.costs, None, averages
                 )
@@ -172,32 +269,41 @@ class RivalTrainer:
                 total -= entropy_weight * metrics["entropy"]
             return total, (outcome.statistics, averages, metrics)
 
-        grads, (statistics, averages, metrics) = jax.grad(loss, has_aux=True)(
-            state["params"]["composer"]
-        )
+        gradient = jax.grad(loss, has_aux=True)
+        grads, (statistics, averages, metrics) = gradient(state["params"]["composer"])
         after = _descend(state, "composer", self.optimizer, grads, rate_scale)
         temperature = jnp.maximum(self.cooling * state["params"]["temperature"], _COLDEST)
         params = {**after["params"], **statistics, "temperature": temperature}
-        return {**after, "params": params, "averages": averages}, metrics
+        return _replaced(after, params=params, averages=averages), metrics
 
     def rehearse(
-        self, state: State, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
-    ) -> tuple[State, Metrics]:
-        """With no parser to hold still, this is an update without the entropy bonus."""
+        self, state: S, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
+    ) -> tuple[S, Metrics]:
+        """Takes an `update` without the entropy bonus, since there is no parser to hold still.
+
+        Args:
+          state: as `init` gives it. Any further keys are handed back unchanged.
+          batch: labelled inputs.
+          key: a random key, new for each step.
+          rate_scale: multiplies the learning rate.
+
+        Returns:
+          What `update` returns.
+        """
         return self.update(state, batch, key, 0.0, rate_scale)
 
 
 def _initial_state(
-    model: Classifier | RivalClassifier,
-    optimizers: dict[str, optax.GradientTransformation],
-    key: jax.Array,
+    model: Classifier | RivalClassifier, optimizers: dict[str, Optimizer], key: jax.Array
 ) -> State:
     params = model.init(key)
-    return {
-        "params": params,
-        "optimizers": {half: own.init(params[half]) for half, own in optimizers.items()},
-        "averages": estimators.initial_averages(model.frame.classes),
-    }
+    moments = {half: optimizer.init(params[half]) for half, optimizer in optimizers.items()}
+    averages = estimators.initial_averages(model.frame.classes)
+    return State(params=params, optimizers=moments, averages=averages)
+
+
+def _replaced(state: S, **changes: Any) -> S:
+    return cast(S, {**state, **changes})
 
 
 def _noise(key: jax.Array, batch: Batch) -> jax.Array:
@@ -209,18 +315,9 @@ def _outcome(logits: jax.Array, statistics: Params, labels: jax.Array) -> _Outco
     return _Outcome(costs, jnp.mean(logits.argmax(-1) == labels), statistics)
 
 
-def _descend(
-    state: State,
-    half: str,
-    optimizer: optax.GradientTransformation,
-    grads: Params,
-    rate_scale: ArrayLike,
-) -> State:
+def _descend(state: S, half: str, optimizer: Optimizer, grads: Params, rate_scale: ArrayLike) -> S:
     params, optimizers = state["params"], state["optimizers"]
     changes, moments = optimizer.update(grads, optimizers[half], params[half])
     changed = optax.apply_updates(params[half], optax.tree.scale(rate_scale, changes))
-    return {
-        **state,
-        "params": {**params, half: changed},
-        "optimizers": {**optimizers, half: moments},
-    }
+    params, optimizers = {**params, half: changed}, {**optimizers, half: moments}
+    return _replaced(state, params=params, optimizers=optimizers)

@@ -13,7 +13,7 @@ Span = tuple[int, int]  # the first token, and the last
 
 
 def fold(leaves: Sequence[T], order: Iterable[int], join: Callable[[T, T], T]) -> T:
-    """The root's value, where a parent's is join(left, right). Merges of padding are ignored."""
+    """Gives the root's value, where a parent's is join(left, right). Ignores padding's merges."""
     gaps = [int(gap) for gap in order][: len(leaves) - 1]
     if not leaves or sorted(gaps) != list(range(len(leaves) - 1)):
         raise ValueError(f"an order over {len(leaves)} tokens must start with each gap, once")
@@ -26,12 +26,34 @@ def fold(leaves: Sequence[T], order: Iterable[int], join: Callable[[T, T], T]) -
 
 
 def to_nested(tokens: Sequence[Any], order: Iterable[int]) -> Any:
-    """The tree as nested pairs of tokens."""
+    """Turns an order of merges into nested pairs: `to_nested("abc", [1, 0])` is (a, (b, c)).
+
+    Args:
+      tokens: the leaves, with no padding.
+      order: the gaps between tokens, in the order that merges close them. Padding's are ignored.
+
+    Returns:
+      Nested tuples of two, or the token itself if there is only one.
+
+    Raises:
+      ValueError: if the order does not start with each of the tokens' gaps, once.
+    """
     return fold(tokens, order, lambda left, right: (left, right))
 
 
 def from_nested(tree: Any, size: int | None = None) -> tuple[list[Any], np.ndarray]:
-    """The tokens of nested pairs (tuples or lists), and an order, padded for `size` tokens."""
+    """Turns nested pairs into tokens and an order of merges. It undoes `to_nested`.
+
+    Args:
+      tree: tuples or lists of two. Anything else is a token.
+      size: pads the order for this many tokens.
+
+    Returns:
+      The tokens, and the order as an array, in which a left child is built before its sibling.
+
+    Raises:
+      ValueError: if a node has not two children, or there are more than `size` tokens.
+    """
     tokens: list[Any] = []
     order: list[int] = []
     open_gaps: list[int] = []
@@ -45,7 +67,8 @@ def from_nested(tree: Any, size: int | None = None) -> tuple[list[Any], np.ndarr
         elif not isinstance(node, tuple | list):
             tokens.append(node)
         elif len(node) == 2:
-            pending += [("merge", None), ("visit", node[1]), ("split", None), ("visit", node[0])]
+            left, right = node
+            pending += [("merge", None), ("visit", right), ("split", None), ("visit", left)]
         else:
             raise ValueError(f"a node must have two children, not {len(node)}")
     if size is not None and size < len(tokens):
@@ -54,17 +77,18 @@ def from_nested(tree: Any, size: int | None = None) -> tuple[list[Any], np.ndarr
 
 
 def spans(order: Iterable[int], length: int) -> set[Span]:
-    """The constituents of two tokens or more, with the whole input."""
+    """Gives the constituents of two tokens or more, with the whole input."""
     found = set()
 
     def join(left: Span, right: Span) -> Span:
-        found.add((left[0], right[1]))
-        return left[0], right[1]
+        (first, _), (_, last) = left, right
+        found.add((first, last))
+        return first, last
 
     fold([(token, token) for token in range(length)], order, join)
     return found
 
 
 def f1(found: set[Span], gold: set[Span]) -> float:
-    """Unlabelled bracket F1, from 0 to 1. Two trees of one token agree."""
+    """Gives unlabelled bracket F1, from 0 to 1. Two trees of one token agree."""
     return 2 * len(found & gold) / (len(found) + len(gold)) if found or gold else 1.0

@@ -6,7 +6,7 @@ LEFT, BALANCED = [0, 1, 2], [0, 2, 1]
 
 
 def test_depth_is_the_mean_over_tokens():
-    assert [analysis.depth(own) for own in (LEFT, BALANCED, [])] == [(3 + 3 + 2 + 1) / 4, 2, 0]
+    assert [analysis.depth(order) for order in (LEFT, BALANCED, [])] == [(3 + 3 + 2 + 1) / 4, 2, 0]
 
 
 def test_f1_against_gold_left_and_right():

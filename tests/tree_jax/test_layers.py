@@ -78,9 +78,9 @@ def test_padding_changes_nothing_and_gradients_are_finite():
         x, ((0, 0), (0, 110), (0, 0)), constant_values=np.nan
     )  # over one block of merges
     short, long = run(0, x, lengths), run(0, padded, lengths)
-    for own, other in zip(short[:2], long[:2], strict=True):
-        np.testing.assert_array_equal(own, other[:, :29])
-        assert (other[:, 29:] == np.arange(29, 139)).all()
+    for order, padded_order in zip(short[:2], long[:2], strict=True):
+        np.testing.assert_array_equal(order, padded_order[:, :29])
+        assert (padded_order[:, 29:] == np.arange(29, 139)).all()
     assert all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(long))
     jax.tree.map(close, short[2:4], long[2:4])
     close(short[4], long[4][:, :30])

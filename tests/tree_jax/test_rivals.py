@@ -114,10 +114,11 @@ def spinn(params, nodes, key, constants):
 
 
 def lstm(params, nodes, key, constants):
-    own = params["reader"]
-    h, c = own["first_state"]
+    reader = params["reader"]
+    h, c = reader["first_state"]
     for node in nodes:
-        h, c = lstm_step(node @ own["input_kernel"] + h @ own["state_kernel"] + own["bias"], c)
+        gates = node @ reader["input_kernel"] + h @ reader["state_kernel"] + reader["bias"]
+        h, c = lstm_step(gates, c)
     return h, None, 0
 
 
@@ -214,7 +215,7 @@ def test_reinforce_pushes_down_the_actions_that_cost_more_than_usual():
     batch = Batch(np.array([[1, 2, 3], [4, 2, 1]]), np.array([3, 3]), np.array([0, 2]))
     state = jax.jit(trainer.init)(KEY)
     params = state["params"]
-    found = jax.jit(model.encode)(params, *batch[:2], None, KEY)
+    found = jax.jit(model.encode)(params, batch.tokens, batch.lengths, None, KEY)
     logits = model.frame.classify(params, found.vector, None)[0]
     advantages = optax.softmax_cross_entropy_with_integer_labels(logits, batch.labels) - math.log(3)
     # Three tokens leave one free choice, at even odds: d log p / d bias is 1/2 for a reduce.

@@ -49,7 +49,7 @@ def test_rates_halve_after_each_run_of_stalled_validations():
 
 def test_batches_hold_whole_inputs_of_their_window():
     inputs = [b"\5\6\7", b"\1", b"\2\3", *[b"\4\4\4"] * 8, b"\1\2\3\4\5"]
-    pool, rng = Pool([(own,) for own in inputs], list(map(max, inputs))), np.random.default_rng(0)
+    pool, rng = Pool([(text,) for text in inputs], list(map(max, inputs))), np.random.default_rng(0)
     assert pool.count((2, 4)) == 10
     for balanced, share in (False, 0.1), (True, 0.5):
         batch = pool.draw(rng, (2, 4), (2000,), balanced)
@@ -67,7 +67,7 @@ def test_batches_hold_whole_inputs_of_their_window():
 def test_a_pair_goes_by_its_longer_text_and_keeps_its_trees():
     pool = Pool([([1], [2, 3, 4]), ([5, 6], [7])], [0, 1], [([], [1, 0]), ([0], [])])
     batch = pool.draw(np.random.default_rng(0), (3, 4), (1,), False)
-    assert [own.tolist() for own in batch] == [
+    assert [array.tolist() for array in batch] == [
         [[[1, 0, 0, 0], [2, 3, 4, 0]]],
         [[1, 3]],
         [0],
@@ -103,16 +103,15 @@ def assert_close(found, expected):
 def test_an_update_is_the_papers_algorithm_written_out(state):
     key, twice = jax.random.key(1), jax.tree.map(lambda array: array.repeat(2, 0), BATCH)
     parser, composer = state["params"]["parser"], state["params"]["composer"]
-    sampled, greedy = (
-        jax.jit(MODEL.parse)(state["params"], *twice[:2], own) for own in (key, None)
-    )
+    sampled = jax.jit(MODEL.parse)(state["params"], twice.tokens, twice.lengths, key)
+    greedy = jax.jit(MODEL.parse)(state["params"], twice.tokens, twice.lengths)
     advantages = costs(composer, twice, sampled) - costs(composer, twice, greedy)
-    old = jax.jit(MODEL.replay)(state["params"], *twice[:2], sampled).log_prob
+    old = jax.jit(MODEL.replay)(state["params"], twice.tokens, twice.lengths, sampled).log_prob
 
     @jax.jit
     @jax.grad
     def parser_grads(parser):
-        new, entropy = MODEL.replay({"parser": parser}, *twice[:2], sampled)
+        new, entropy = MODEL.replay({"parser": parser}, twice.tokens, twice.lengths, sampled)
         return ppo_loss(new, old, advantages) - 0.05 * entropy.mean()
 
     history = [parser]
@@ -135,5 +134,5 @@ def test_rehearsal_teaches_the_composer_and_leaves_the_parser(state):
         later, _ = rehearse(later, BATCH, jax.random.key(0))
     after = later["params"]
     assert_close(after["parser"], state["params"]["parser"])
-    chances = jax.jit(MODEL.predict)(after, *BATCH[:2])[0]
+    chances = jax.jit(MODEL.predict)(after, BATCH.tokens, BATCH.lengths)[0]
     assert (chances[np.arange(4), BATCH.labels] > 0.8).all()

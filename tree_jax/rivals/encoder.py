@@ -12,25 +12,39 @@ from tree_jax.parsing import Replay
 
 
 class Encoding(NamedTuple):
+    """What an encoder makes of its inputs.
+
+    Attributes:
+      vector: `[*batch, width]`, one for each input.
+      order: `[*batch, n - 1]`, the trees; None for an encoder with no tree.
+      choices: the log-probability and entropy of sampled actions that need a policy gradient;
+        None for an encoder with no such actions.
+    """
+
     vector: Float[Array, "*batch width"]
-    order: Order | None  # None for an encoder with no tree
-    choices: Replay | None = None  # of an encoder whose choices need a policy gradient
+    order: Order | None
+    choices: Replay | None = None
 
 
 class Hints(NamedTuple):
-    """For one input. An encoder reads those that its method has a use for."""
+    """What comes with one input. An encoder reads those that its method has a use for."""
 
     key: jax.Array | None
     tree: Order | None
     temperature: jax.typing.ArrayLike
 
 
-# Of the cell, and one input's leaves, length and hints. It gives the whole root node as its vector.
 Encode = Callable[[Callable[..., jax.Array], jax.Array, jax.Array, Hints], Encoding]
 
 
 class Encoder(TreeLayer):
-    """One network from embeddings to a vector. `cell` and `leaves` are as for `Parser`."""
+    """One network from embeddings to a vector. A subclass gives `for_one_input`.
+
+    Attributes:
+      width: the size of the vector.
+      cell: "lstm" or "gated", as for `Parser`.
+      leaves: "affine", "lstm", "bilstm" or "conv", as for `Parser`.
+    """
 
     def __call__(
         self,
@@ -40,7 +54,18 @@ class Encoder(TreeLayer):
         trees: Order | None = None,
         temperature: jax.typing.ArrayLike = 1.0,
     ) -> Encoding:
-        """With a key it samples, as in training. With none, it is deterministic."""
+        """Encodes each input.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          key: makes the encoder sample, as in training. With none, it is deterministic.
+          trees: `[*batch, n - 1]`, gold orders, which only `FixedTree(kind="gold")` reads.
+          temperature: of the softmax in `SoftCYK` and `GumbelTree`.
+
+        Returns:
+          Each input's vector and, where the encoder has them, its tree and its choices.
+        """
         encode = self.for_one_input()
 
         def one(cell: Callable[..., jax.Array], *inputs: jax.Array) -> Encoding:
@@ -52,4 +77,10 @@ class Encoder(TreeLayer):
         return found._replace(vector=found.vector[..., : self.width])
 
     def for_one_input(self) -> Encode:
+        """Makes the pure function that `__call__` maps over the batch.
+
+        Returns:
+          `(cell, leaves, length, hints) -> Encoding`, for `leaves` of `[n, node]`. Its vector is
+          the whole root node.
+        """
         raise NotImplementedError

@@ -16,15 +16,20 @@ TREE_KINDS = ("gold", "left", "balanced", "random")
 
 
 class FixedTree(Encoder):
-    """`gold` composes over the trees that the caller gives.
+    """Composes over a tree that is not learned. Its call is that of `Encoder`.
 
-    `random` merges in a uniformly random order. With no key, that follows from `seed` and length.
+    Attributes:
+      kind: "gold" for the trees that the caller gives, "left" for left-branching ones, "balanced",
+        or "random" for a uniformly random order of merges.
+      seed: with no key, a random order follows from this and the input's length.
     """
 
     kind: str = "balanced"
     seed: int = 0
 
     def for_one_input(self) -> Encode:
+        """Makes the function that picks one input's tree and composes over it."""
+
         def encode(cell: Cell, leaves: jax.Array, length: jax.Array, hints: Hints) -> Encoding:
             order = self._order(len(leaves), length, hints)
             return Encoding(compose(cell, leaves, length, order), order)
@@ -47,9 +52,13 @@ class FixedTree(Encoder):
 
 
 class Sequential(Encoder):
-    """The last state of an LSTM over the leaves. It has no cell and no tree."""
+    """Encodes an input as the last state of an LSTM over its leaves, with no cell and no tree.
+
+    Its attributes and its call are those of `Encoder`.
+    """
 
     def setup(self) -> None:
+        """Adds the LSTM."""
         super().setup()
         self.reader = LSTM(self.width)
 
@@ -61,6 +70,7 @@ class Sequential(Encoder):
         """`for_one_input` has made them."""
 
     def for_one_input(self) -> Encode:
+        """Makes the function that reads one input's leaves in order."""
         if self.is_initializing():
             self.reader(jnp.zeros((1, self.width)))
         read: Callable[[jax.Array], jax.Array] = as_function(self.reader)

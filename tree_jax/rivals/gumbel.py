@@ -11,20 +11,26 @@ from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 
 _IMPOSSIBLE = -1e30  # finite, so that a softmax over no options is not NaN
 _STAGES = 3  # the row of nodes is cut this often, so that little of the work is on dead places
+_Row = tuple[jax.Array, jax.Array]  # the live nodes, and the gaps between them
 
 
 class GumbelTree(Encoder):
-    """Each merge is a hard sample going forward, and a Gumbel-softmax going back.
+    """Parses and composes with one network: the Gumbel Tree-LSTM (Choi, Yoo and Lee 2018).
 
-    That gradient passes through every adjacent pair at every merge, so training takes O(n²) cells.
-    The greedy pass has no such gradient, and takes O(n).
+    Each merge is a hard sample going forward, and softmax((score + noise) / temperature) going
+    back. That gradient passes through every adjacent pair at every merge, so training takes O(n²)
+    cells. The greedy pass has no such gradient, and takes O(n).
+
+    Its attributes and its call are those of `Encoder`.
     """
 
     def setup(self) -> None:
+        """Adds the query vector."""
         super().setup()
         self.query = self.param("query", nn.initializers.normal(0.01), (self.width,))
 
     def for_one_input(self) -> Encode:
+        """Makes the function that encodes one input: straight through with a key, else greedily."""
         score = score_by(self.query)
 
         def encode(cell: Cell, leaves: jax.Array, length: jax.Array, hints: Hints) -> Encoding:
@@ -44,12 +50,11 @@ def straight_through(
     key: jax.Array,
     temperature: jax.typing.ArrayLike,
 ) -> Encoding:
+    """Samples one input's merges, and hands their gradient to the Gumbel-softmax."""
     n = len(leaves)
 
     @jax.checkpoint
-    def merge(
-        state: tuple[jax.Array, jax.Array], step: jax.Array
-    ) -> tuple[tuple[jax.Array, jax.Array], jax.Array]:
+    def merge(state: _Row, step: jax.Array) -> tuple[_Row, jax.Array]:
         nodes, gaps = state
         places, options = jnp.arange(len(gaps)), length - 1 - step
         parents = cell(nodes[:-1], nodes[1:])

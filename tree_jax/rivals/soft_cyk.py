@@ -18,22 +18,35 @@ _IMPOSSIBLE = -1e30
 
 
 class SoftCYK(Encoder):
-    """A span's node is a mixture over its split points, by softmax(cos(query, h) / temperature).
+    """Composes over all trees at once, in a chart of spans (Maillard, Clark and Yogatama 2017).
 
-    Its tree takes the heaviest split of each span. Each span is projected once, so with the `lstm`
+    A span's node is a mixture over its split points, by softmax(cos(query, h) / temperature). Its
+    tree takes the heaviest split of each span. Each span is projected once, so with the `lstm`
     cell the time is O(n³d + n²d²). The `gated` cell's second layer makes it O(n³d²).
+
+    Its attributes and its call are those of `Encoder`.
     """
 
     def setup(self) -> None:
+        """Adds the query vector."""
         super().setup()
         self.query = self.param("query", nn.initializers.normal(1.0), (self.width,))
 
     def for_one_input(self) -> Encode:
+        """Makes the function that fills one input's chart."""
         return functools.partial(_fill_chart, self.query)
 
     @nn.nowrap
     def bytes_needed(self, n: int, *, training: bool) -> int:
-        """A little more than one input takes. The gradient keeps the chart of every span size."""
+        """Estimates the memory that one input takes, from above.
+
+        Args:
+          n: the padded length.
+          training: whether to count the gradient, which keeps the chart of every span size.
+
+        Returns:
+          A number of bytes.
+        """
         cell = CELLS[self.cell](self.width, parent=None)
         chart = 4 * n * n * (cell.parts * self.width + 2 * cell.mixed_size)
         return chart * (n // 2 + 16 if training else 2)
@@ -67,13 +80,13 @@ def _fill_chart(
         return (lefts, rights), (nodes[0], _padded(energies.argmax(0) + 1, n))
 
     as_left, as_right = entries(leaves)
-    chart = as_left[None], jnp.roll(as_right, -1, 0)[None]
+    lefts, rights = as_left[None], jnp.roll(as_right, -1, 0)[None]
     prefixes, splits = [leaves[:1]], [jnp.ones((1, n), int)]
     stage = max(8, -(-n // _STAGES))
     for smallest in range(2, n + 1, stage):
-        end = min(smallest + stage, n + 1)
-        chart = jax.tree.map(lambda own: _padded(own[:, : n - smallest + 1], end - 1), chart)  # noqa: B023
-        chart, (prefix, split) = jax.lax.scan(widen, chart, jnp.arange(smallest, end))
+        end, starts = min(smallest + stage, n + 1), n - smallest + 1
+        chart = _padded(lefts[:, :starts], end - 1), _padded(rights[:, :starts], end - 1)
+        (lefts, rights), (prefix, split) = jax.lax.scan(widen, chart, jnp.arange(smallest, end))
         prefixes.append(prefix)
         splits.append(split)
     heaviest = jnp.concatenate(splits).ravel()

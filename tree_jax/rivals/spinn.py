@@ -15,12 +15,16 @@ from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 
 
 class RLSpinn(Encoder):
-    """The tracker reads the next token and the top two of the stack (Bowman et al. 2016).
+    """Parses by shifts and reduces, which REINFORCE must train (Yogatama et al. 2017).
 
-    Its state decides between shift and reduce where both are legal, and feeds the cell.
+    A tracking LSTM reads the next token and the top two of the stack (Bowman et al. 2016). Its
+    state decides between shift and reduce where both are legal, and feeds the cell.
+
+    Its attributes and its call are those of `Encoder`, and its `Encoding` has `choices`.
     """
 
     def setup(self) -> None:
+        """Adds the tracker and its policy."""
         super().setup()
         size, dense = self.width // 2, nn.initializers.lecun_normal()  # of the tracker's state
         self.tracker = self.param(
@@ -35,6 +39,7 @@ class RLSpinn(Encoder):
         )
 
     def for_one_input(self) -> Encode:
+        """Makes the function that takes one input's 2n - 1 actions."""
         return functools.partial(_shift_and_reduce, self.tracker, self.width)
 
 
@@ -55,39 +60,40 @@ def _shift_and_reduce(
 ) -> Encoding:
     n = len(leaves)
     steps = jnp.arange(2 * n - 1)
-    noise = (
-        jnp.zeros(len(steps)) if hints.key is None else jax.random.logistic(hints.key, steps.shape)
-    )
+    key = hints.key
+    noises = jnp.zeros(steps.shape) if key is None else jax.random.logistic(key, steps.shape)
 
     @keep_only_products
     def think(seen: jax.Array, tracked: tuple[jax.Array, jax.Array]) -> tuple[Any, ...]:
-        inputs = jnp.concatenate([seen[:, :width].ravel(), tracked[0]])
+        h, c = tracked
+        inputs = jnp.concatenate([seen[:, :width].ravel(), h])
         i, f, g, o = jnp.split(inputs @ tracker["kernel"] + tracker["bias"], 4)
-        c = sigmoid(f) * tracked[1] + sigmoid(i) * jnp.tanh(g)
+        c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
         h = sigmoid(o) * jnp.tanh(c)
         mixed = cell(inputs[: 2 * width], method="mix") + h @ tracker["context_kernel"]
         parent = cell(mixed, seen[0], seen[1], method="finish")
         return (h, c), parent, jnp.sum(h * tracker["policy"]) + tracker["policy_bias"]
 
     def act(machine: _Machine, now: tuple[jax.Array, jax.Array]) -> tuple[_Machine, Any]:
-        step, shifted = now[0], machine.shifted
+        (step, noise), shifted = now, machine.shifted
         depth = 2 * shifted - step
         can_shift, can_reduce = shifted < length, depth > 1
         (left, first), (right, boundary) = rows(machine.stack, jnp.stack([depth, depth + 1]))
         upcoming = jnp.where(can_shift, shifted + 1, 0)
         nodes, seen = read_rows(machine.nodes, jnp.stack([left, right, upcoming]))
         tracked, parent, logit = think(seen, machine.tracked)
-        reduces = can_reduce & (~can_shift | (logit + now[1] > 0))
+        reduces = can_reduce & (~can_shift | (logit + noise > 0))
         number = jnp.maximum(n + 1 + step, left)  # an array under vmap, as in `grow`
         entry = jnp.where(reduces, jnp.stack([number, first]), jnp.stack([upcoming, shifted]))
         stack = set_rows(machine.stack, jnp.where(reduces, depth, depth + 2), entry)
-        after = _Machine(write_once(nodes, parent, number), stack, shifted + ~reduces, tracked)
+        shifted = jnp.where(reduces, shifted, shifted + 1)
+        after = _Machine(write_once(nodes, parent, number), stack, shifted, tracked)
         return after, (logit, reduces, can_shift & can_reduce, boundary - 1)
 
     blank, rest = jnp.zeros_like(leaves[:1]), jnp.zeros_like(tracker["policy"])
     nodes = jnp.concatenate([blank, leaves, jnp.repeat(blank, len(steps), 0)])
     start = _Machine(nodes, jnp.zeros((n + 2, 2), int), jnp.zeros((), int), (rest, rest))
-    end, (logits, reduces, is_free, gaps) = jax.lax.scan(act, start, (steps, noise))
+    end, (logits, reduces, is_free, gaps) = jax.lax.scan(act, start, (steps, noises))
 
     reductions = jnp.argsort(~reduces)[: n - 1]  # the real ones come first
     order = jnp.where(steps[: n - 1] < length - 1, rows(gaps, reductions), steps[: n - 1])

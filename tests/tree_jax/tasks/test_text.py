@@ -32,7 +32,7 @@ def test_a_treebank_tree_gives_its_phrases_with_their_own_trees():
     words, order, phrases = read_tree("(1 (2 not) (4 (2 a) (3 gem)))", labelled=True)
     assert to_nested(words, order) == ("not", ("a", "gem"))
     found = labelled_phrases(Example((words,), "1", (order,), phrases))
-    assert [(to_nested(own.texts[0], own.trees[0]), own.label) for own in found] == [
+    assert [(to_nested(*node.texts, *node.trees), node.label) for node in found] == [
         *(("not", "2"), ("a", "2"), ("gem", "3")),
         *((("a", "gem"), "4"), (("not", ("a", "gem")), "1")),
     ]
@@ -60,7 +60,7 @@ def test_words_are_numbered_by_frequency_and_unknown_ones_are_zero():
 def test_a_pair_is_drawn_by_its_longer_text_and_padded_with_its_trees():
     pool = Pool([((1, 2, 3), (4,)), ((5,), (6,))], [7, 8], [((1, 0), ()), ((), ())])
     batch = pool.draw(np.random.default_rng(0), (2, 4), (1,), balanced=False)
-    assert [own[0].tolist() for own in batch] == [
+    assert [array[0].tolist() for array in batch] == [
         *([[1, 2, 3, 0], [4, 0, 0, 0]], [3, 1], 7),
         [[1, 0, 2], [0, 1, 2]],
     ]

@@ -29,12 +29,29 @@ _PIECE = re.compile(r"\[\s*[^\W\d_]*|\]|[^\s\[\](),]+")
 
 
 class Example(NamedTuple):
+    """An expression with its answer.
+
+    Attributes:
+      tokens: one byte for each token, which indexes `TOKENS`.
+      label: the expression's value, from 0 to 9.
+    """
+
     tokens: bytes
     label: int
 
 
 def read_expression(text: str) -> bytes:
-    """Takes any letter case and spacing. A ValueError names the mistake and its position."""
+    """Reads an expression such as `[MAX 1 [MIN 2 3 ] 9 ]`.
+
+    Args:
+      text: in any letter case and spacing. Round brackets and commas only separate tokens.
+
+    Returns:
+      One byte for each token, which indexes `TOKENS`.
+
+    Raises:
+      ValueError: naming the mistake and its position, or the limit of 4096 tokens.
+    """
     tokens = bytearray()
     unclosed: list[int] = []  # the positions of operators
 
@@ -77,10 +94,12 @@ def _why_unknown(piece: str) -> str:
 
 
 def words(tokens: bytes) -> list[str]:
+    """Spells out an expression's tokens."""
     return [TOKENS[number] for number in tokens]
 
 
 def value(tokens: bytes) -> int:
+    """Works out an expression's answer."""
     lists: list[list[int]] = [[]]
     for number in tokens:
         if number == CLOSE:
@@ -94,19 +113,22 @@ def value(tokens: bytes) -> int:
 
 
 def gold_order(tokens: bytes) -> list[int]:
-    """The gold tree, in which each list branches left."""
+    """Gives the gold tree, in which each list branches left."""
     order, starts = [], []
     for position, number in enumerate(tokens):
         if FIRST_OPERATOR <= number < CLOSE:
             starts.append(position)
         elif starts:
             order.append(position - 1)
-            if number == CLOSE and (start := starts.pop()):
-                order.append(start - 1)
+            if number == CLOSE:
+                start = starts.pop()
+                if starts:  # an inner list joins what came before it
+                    order.append(start - 1)
     return order
 
 
 def operator_spans(tokens: bytes) -> set[Span]:
+    """Gives the first and the last token of each `[OP … ]` list."""
     lists, starts = set(), []
     for position, number in enumerate(tokens):
         if FIRST_OPERATOR <= number < CLOSE:

@@ -26,7 +26,21 @@ def generate(
     longest: int = MAX_TOKENS,
     without: Collection[bytes] = (),
 ) -> list[Example]:
-    """The first `count` distinct expressions within the window, less those in `without`."""
+    """Draws distinct expressions, as Nangia and Bowman (2018) do, within a window of lengths.
+
+    Args:
+      count: how many. A smaller count gives the first of a larger one's.
+      seed: for NumPy's `default_rng`.
+      shortest: the fewest tokens.
+      longest: the most tokens, up to 4096.
+      without: the tokens of expressions to leave out.
+
+    Returns:
+      The expressions with their answers.
+
+    Raises:
+      ValueError: if the window is not valid, or too few distinct expressions are found in it.
+    """
     if not 1 <= shortest <= longest <= MAX_TOKENS:
         raise ValueError(f"lengths must be a window from 1 to {MAX_TOKENS} tokens")
     rng, seen = np.random.default_rng(seed), set(without)
@@ -62,7 +76,8 @@ def _best_tilt(shortest: int) -> float:
     """Long trees are rare, so they are drawn with a bias that rejection then undoes exactly."""
     tilts = 1 + np.linspace(0, 0.02, 201)
     with np.errstate(all="ignore"):
-        gains = [shortest * np.log(tilt) - np.log(_tilted_chances(tilt)[1]) for tilt in tilts]
+        totals = [total for _, total in map(_tilted_chances, tilts)]
+        gains = shortest * np.log(tilts) - np.log(totals)
     return float(tilts[np.nanargmax(gains)])
 
 
@@ -72,7 +87,8 @@ def _draw_counts(
     """For each level: the accepted trees that reach it, and their counts of each kind of node."""
     trees, nodes = np.arange(_TREES_AT_ONCE), np.ones(_TREES_AT_ONCE, int)
     lengths, levels = np.zeros(_TREES_AT_ONCE, int), []
-    for chances in _tilted_chances(tilt)[0]:
+    chances_by_level, _ = _tilted_chances(tilt)
+    for chances in chances_by_level:
         counts = rng.multinomial(nodes, chances)
         levels.append((trees, counts))
         lengths[trees] += counts @ _TOKENS

@@ -1,7 +1,7 @@
 """How a model's answers and trees compare with the true ones."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tree_jax import trees
@@ -16,39 +16,30 @@ def accuracy_by_group(
     answers: Sequence[int],
     windows: Sequence[tuple[int, int]] = LENGTH_WINDOWS,
 ) -> dict[str, Any]:
-    """By length, and by the outermost operator. A group with no example is left out."""
+    """Gives accuracy by length, and by outermost operator. An empty group is left out."""
+    by_length: dict[str, list[bool]] = {f"{low}-{high}": [] for low, high in windows}
+    by_operator: dict[str, list[bool]] = {name: [] for name in OPERATORS}
+    for (tokens, label), answer in zip(examples, answers, strict=True):
+        for low, high in set(map(tuple, windows)):
+            if low <= len(tokens) <= high:
+                by_length[f"{low}-{high}"].append(answer == label)
+        if tokens[0] >= FIRST_OPERATOR:
+            by_operator[OPERATORS[tokens[0] - FIRST_OPERATOR]].append(answer == label)
+    return {"by_length": _tally(by_length), "by_operator": _tally(by_operator)}
 
-    def tally(belongs: Callable[[bytes, Any], bool], groups: dict[str, Any]) -> dict[str, Any]:
-        marks = {
-            name: [
-                answer == label
-                for (tokens, label), answer in zip(examples, answers, strict=True)
-                if belongs(tokens, group)
-            ]
-            for name, group in groups.items()
-        }
-        return {
-            name: {"accuracy": sum(own) / len(own), "count": len(own)}
-            for name, own in marks.items()
-            if own
-        }
 
+def _tally(groups: dict[str, list[bool]]) -> dict[str, Any]:
     return {
-        "by_length": tally(
-            lambda tokens, window: window[0] <= len(tokens) <= window[1],
-            {f"{low}-{high}": (low, high) for low, high in windows},
-        ),
-        "by_operator": tally(
-            lambda tokens, number: tokens[0] == number,
-            {name: number for number, name in enumerate(OPERATORS, FIRST_OPERATOR)},
-        ),
+        name: {"accuracy": sum(marks) / len(marks), "count": len(marks)}
+        for name, marks in groups.items()
+        if marks
     }
 
 
 def operator_spans_found(
     examples: Sequence[Example], orders: Sequence[Iterable[int]]
 ) -> float | None:
-    """The share of inner `[OP … ]` spans that are nodes. The outermost is one in every tree."""
+    """Gives the share of inner `[OP … ]` spans that are nodes. The outermost always is one."""
     found, lists = 0, 0
     for (tokens, _), order in zip(examples, orders, strict=True):
         inner = operator_spans(tokens) - {(0, len(tokens) - 1)}

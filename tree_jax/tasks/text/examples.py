@@ -12,12 +12,16 @@ _PIECE = re.compile(r"[()]|[^()\s]+", re.ASCII)  # a token may hold a no-break s
 
 
 class Phrase(NamedTuple):
+    """A labelled node of a gold tree, by its first and last word."""
+
     first: int
     last: int
     label: str
 
 
 class Example(NamedTuple):
+    """A labelled text or pair of texts, perhaps with gold trees."""
+
     texts: tuple[Words, ...]  # one, or a pair
     label: str
     trees: tuple[tuple[int, ...], ...] | None = None  # each text's gold order
@@ -25,32 +29,34 @@ class Example(NamedTuple):
 
 
 def read_tree(text: str, *, labelled: bool) -> tuple[Words, tuple[int, ...], tuple[Phrase, ...]]:
-    """The words, order and labelled nodes of `(3 (2 a) (4 gem))` or, unlabelled, of `( a gem )`.
+    """Reads the words, order and labelled nodes of `(3 (2 a) (4 gem))` or of `( a gem )`.
 
     A node with over two children branches left. A ValueError names what is malformed.
     """
     words: list[str] = []
     order: list[int] = []
     phrases: list[Phrase] = []
-    unclosed: list[tuple[int, str]] = []  # each open node's first word, and its label
+    unclosed: list[Phrase] = []  # whose last words are not known yet
     pieces = iter(_PIECE.findall(unicodedata.normalize("NFC", text)))
     for piece in pieces:
         if words and not unclosed:
             raise ValueError(f"{piece[:20]!r} comes after the end of the tree")
         if piece == "(":
-            unclosed.append((len(words), next(pieces, "") if labelled else NO_LABEL))
-            if unclosed[-1][1] in ("(", ")"):
+            label = next(pieces, "") if labelled else NO_LABEL
+            if label in ("(", ")"):
                 raise ValueError("a node has no label")
+            unclosed.append(Phrase(len(words), len(words), label))
             continue
         first = len(words)
         if piece != ")":
             words.append(unescape(piece))
-        elif not unclosed or unclosed[-1][0] == first:
+        elif not unclosed or unclosed[-1].first == first:
             raise ValueError("a ) closes no words")
         else:
-            first, label = unclosed.pop()
-            phrases += [Phrase(first, len(words) - 1, label)] * labelled
-        if unclosed and unclosed[-1][0] < first:
+            first, _, label = unclosed.pop()
+            if labelled:
+                phrases.append(Phrase(first, len(words) - 1, label))
+        if unclosed and unclosed[-1].first < first:
             order.append(first - 1)
         if len(words) > MAX_TOKENS:
             raise ValueError(f"the tree is longer than the limit of {MAX_TOKENS} tokens")
@@ -60,11 +66,11 @@ def read_tree(text: str, *, labelled: bool) -> tuple[Words, tuple[int, ...], tup
 
 
 def labelled_phrases(example: Example) -> Iterator[Example]:
-    """Each labelled node as an example of its own or, if there are none, the example itself."""
+    """Yields each labelled node as an example or, if there are none, the example itself."""
     if not example.phrases or example.trees is None:
         yield example
         return
     (words,), (order,) = example.texts, example.trees
     for first, last, label in example.phrases:
-        own = tuple(gap - first for gap in order if first <= gap < last) if first < last else ()
-        yield Example((words[first : last + 1],), label, (own,))
+        gaps = tuple(gap - first for gap in order if first <= gap < last) if first < last else ()
+        yield Example((words[first : last + 1],), label, (gaps,))

@@ -17,7 +17,18 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U
 
 
 def tokenise(text: str, limit: int = MAX_TOKENS) -> Words:
-    """Punctuation and English clitics stand apart. A ValueError refuses empty or too long text."""
+    """Splits raw text into tokens, with punctuation and English clitics apart.
+
+    Args:
+      text: in any script. One that puts no spaces between words is split into characters.
+      limit: the most tokens to accept.
+
+    Returns:
+      The tokens, in Unicode's NFC form, with plain quotes and a treebank's escapes undone.
+
+    Raises:
+      ValueError: if the text is empty, or longer than the limit.
+    """
     plain = unicodedata.normalize("NFC", text).translate(_PLAIN_QUOTES)
     words: list[str] = []
     for found in _token().finditer(plain):
@@ -30,7 +41,7 @@ def tokenise(text: str, limit: int = MAX_TOKENS) -> Words:
 
 
 def unescape(token: str) -> str:
-    """A treebank's token as it would stand in raw text."""
+    """Gives a treebank's token as it would stand in raw text."""
     return _ESCAPES.get(token) or token.replace("\\/", "/").replace("\\*", "*")
 
 
