@@ -1,5 +1,8 @@
 """Learning with Latent Language (Andreas, Klein and Levine, NAACL 2018) in JAX."""
 
+from l3_jax.domain import DomainModel, Episode
 from l3_jax.hypotheses import Hypotheses, search
+from l3_jax.methods import Method
+from l3_jax.recurrent import TokenDecoder
 
-__all__ = ["Hypotheses", "search"]
+__all__ = ["DomainModel", "Episode", "Hypotheses", "Method", "TokenDecoder", "search"]

@@ -1,7 +1,7 @@
 """Running a compiled function over any number of items, with few shapes and bounded memory."""
 
 import collections
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -10,12 +10,12 @@ from jax.experimental import multihost_utils
 
 
 def round_up(size: int, smallest: int) -> int:
-    """The first of smallest, 2 * smallest, 4 * smallest, ... that holds `size`."""
+    """Finds the first of smallest, 2 * smallest, 4 * smallest, ... that holds `size`."""
     return smallest if size <= smallest else round_up(size, 2 * smallest)
 
 
 def spread(tree: Any, sharding: jax.sharding.Sharding | None) -> Any:
-    """As `device_put`. With several hosts, each has the whole tree, and copies only its part."""
+    """Puts arrays on devices. With several hosts, each has the whole tree and copies its part."""
     if sharding is None or sharding.is_fully_addressable:
         return jax.device_put(tree, sharding)
 
@@ -34,6 +34,8 @@ def _whole(array: Any) -> np.ndarray:
 
 
 class Batching(NamedTuple):
+    """Runs a compiled function on batches of one size."""
+
     size: int = 1
     sharding: jax.sharding.Sharding | None = None  # spreads each batch over devices
 
@@ -50,11 +52,16 @@ class Batching(NamedTuple):
         results: list[Any] = [None] * len(items)
         for indices in by_shape.values():
             for start in range(0, len(indices), self.size):
-                own = indices[start : start + self.size]
-                filled = [items[index] for index in np.resize(own, self.size)]
+                chosen = indices[start : start + self.size]
+                filled = [items[index] for index in np.resize(chosen, self.size)]
                 batch = jax.tree.map(lambda *leaves: np.stack(leaves), *filled)
                 results_of_batch = function(spread(batch, self.sharding))
                 leaves, structure = jax.tree.flatten(jax.tree.map(_whole, results_of_batch))
-                for row, index in enumerate(own):
+                for row, index in enumerate(chosen):
                     results[index] = jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
         return results
+
+    def stream(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        """Yields the results of `map` a batch at a time, so that a caller can show progress."""
+        for start in range(0, len(items), self.size):
+            yield from self.map(function, items[start : start + self.size])

@@ -10,14 +10,14 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jax.ad_checkpoint import checkpoint_name
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Float, Int
 
 PAD = 0
 _KEPT = "gru_activation"
 
 
 class GRU(NamedTuple):
-    """The cell of Cho et al. (2014) and of TensorFlow 1, which resets before the product:
+    """Runs the cell of Cho et al. (2014) and of TensorFlow 1, which resets before the product.
 
     r, u = sigmoid(W x + U h),  c = tanh(W' x + U' (r * h)),  h' = u * h + (1 - u) * c.
 
@@ -30,10 +30,11 @@ class GRU(NamedTuple):
     candidate_kernel: Float[Array, "width width"]
 
     def project(self, inputs: Array) -> Array:
-        """The inputs' share of the gates and the candidate: one product for all time steps."""
+        """Computes the inputs' share of the gates and the candidate, for all steps at once."""
         return inputs @ self.input_kernel + self.bias
 
     def step(self, state: Array, projected: Array) -> Array:
+        """Advances the state by one input, which `project` has prepared."""
         width = state.shape[-1]
         gates = projected[..., : 2 * width] + state @ self.gate_kernel
         gates = jax.nn.sigmoid(checkpoint_name(gates, _KEPT))
@@ -43,14 +44,12 @@ class GRU(NamedTuple):
         return update * state + (1 - update) * candidate
 
     def states(
-        self,
-        inputs: Float[Array, "time input"],
-        mask: Bool[Array, " time"],
-        initial: Array | None = None,
-        *,
-        reverse: bool = False,
-    ) -> Float[Array, "time width"]:
-        """The state after each input. A masked step leaves the state as it was."""
+        self, inputs: Array, mask: Array, initial: Array | None = None, *, reverse: bool = False
+    ) -> Array:
+        """Gives [time, width] states, one after each of the [time, size] inputs.
+
+        A step at which the [time] mask is false leaves the state as it was.
+        """
 
         def advance(state: Array, step: tuple[Array, Array]) -> tuple[Array, Array]:
             projected, present = step
@@ -58,15 +57,11 @@ class GRU(NamedTuple):
             return state, state
 
         steps = self.project(inputs), mask
-        return jax.lax.scan(advance, self._start(initial), steps, reverse=reverse)[1]
+        _, states = jax.lax.scan(advance, self._start(initial), steps, reverse=reverse)
+        return states
 
-    def encode(
-        self,
-        inputs: Float[Array, "time input"],
-        mask: Bool[Array, " time"],
-        initial: Array | None = None,
-    ) -> Float[Array, " width"]:
-        """As `states(...)[-1]`, but keeping less for the gradient: wide GRUs are memory-bound."""
+    def encode(self, inputs: Array, mask: Array, initial: Array | None = None) -> Array:
+        """Gives the last of `states`, keeping less for the gradient: wide GRUs are memory-bound."""
 
         # The kernels' gradients come out transposed, and add up faster on a CPU if left so.
         transposed = jax.tree.map(jnp.transpose, self)
@@ -78,18 +73,17 @@ class GRU(NamedTuple):
 
         policy = jax.checkpoint_policies.save_only_these_names(_KEPT)
         lean = jax.checkpoint(advance, policy=policy, prevent_cse=False)
-        return jax.lax.scan(lean, self._start(initial), (inputs, mask))[0]
+        final, _ = jax.lax.scan(lean, self._start(initial), (inputs, mask))
+        return final
 
-    def last_state(
-        self, inputs: Float[Array, "time input"], length: Array, initial: Array
-    ) -> Array:
-        """As `encode`, at no cost for padding, but with no reverse-mode gradient."""
+    def last_state(self, inputs: Array, length: Array, initial: Array) -> Array:
+        """Encodes the first `length` inputs, at no cost for padding but with no gradient."""
         return jax.lax.fori_loop(
             0, length, lambda time, state: self.step(state, self.project(inputs[time])), initial
         )
 
     def _start(self, initial: Array | None) -> Array:
-        return jnp.zeros(self.candidate_kernel.shape[0]) if initial is None else initial
+        return jnp.zeros(len(self.candidate_kernel)) if initial is None else initial
 
 
 def gru_params(module: nn.Module, name: str, input_size: int, width: int) -> GRU:
@@ -104,7 +98,7 @@ def gru_params(module: nn.Module, name: str, input_size: int, width: int) -> GRU
 
 
 class Decoder(NamedTuple):
-    """A distribution over token sequences. Both functions must accept leading axes."""
+    """Scores and draws token sequences. `embed` and `predict` must accept leading axes."""
 
     gru: GRU
     initial: Array
@@ -112,7 +106,7 @@ class Decoder(NamedTuple):
     predict: Callable[[Array], Array]  # state -> log-probabilities of the next token
 
     def log_prob(self, tokens: Int[Array, " time"]) -> Array:
-        """The log-probability of the tokens and of ending after them."""
+        """Computes the log-probability of the tokens and of ending after them."""
         previous, targets = jnp.pad(tokens, (1, 0)), jnp.pad(tokens, (0, 1))
         mask = jnp.arange(targets.size) <= jnp.sum(tokens != PAD)
         log_probs = self.predict(self.gru.states(self.embed(previous), mask, self.initial))
@@ -120,7 +114,7 @@ class Decoder(NamedTuple):
         return jnp.sum(chosen, where=mask)
 
     def judge(self, tokens: Int[Array, " time"]) -> tuple[Array, Array]:
-        """`log_prob`, and whether greedy decoding gives these tokens. Padding costs nothing."""
+        """Gives `log_prob`, and whether greedy decoding writes these tokens. Padding is free."""
         previous, targets = jnp.pad(tokens, (1, 0)), jnp.pad(tokens, (0, 1))
 
         def advance(time: Array, carry: tuple[Array, ...]) -> tuple[Array, ...]:
@@ -133,10 +127,8 @@ class Decoder(NamedTuple):
         _, total, exact = jax.lax.fori_loop(0, jnp.sum(tokens != PAD) + 1, advance, start)
         return total, exact
 
-    def sample(
-        self, key: Array, greedy: Array | bool, max_length: int
-    ) -> tuple[Int[Array, " max_length"], Array]:
-        """Draws at most `max_length` tokens at temperature 1, with their log-probability."""
+    def sample(self, key: Array, greedy: Array | bool, max_length: int) -> tuple[Array, Array]:
+        """Draws [max_length] padded tokens at temperature 1, with their log-probability."""
         # One number for each step: Gumbel noise for every token would cost more than the GRU.
         quantiles = jax.random.uniform(key, (max_length,))
 
@@ -153,17 +145,42 @@ class Decoder(NamedTuple):
             tokens = jnp.where(jnp.arange(max_length) == time, token, tokens)
             return time + 1, state, token, tokens, total + log_probs[token]
 
-        zero = jnp.zeros((), int)
-        start: tuple[Array, ...] = (
-            zero,
-            self.initial,
-            zero,
-            jnp.zeros(max_length, int),
-            jnp.zeros(()),
-        )
+        zero, blank = jnp.zeros((), int), jnp.zeros(max_length, int)
+        start: tuple[Array, ...] = (zero, self.initial, zero, blank, jnp.zeros(()))
         *_, tokens, total = jax.lax.while_loop(unfinished, advance, start)
         return tokens, total
 
     def _advance(self, state: Array, token: Array) -> tuple[Array, Array]:
         state = self.gru.step(state, self.gru.project(self.embed(token)))
         return state, self.predict(state)
+
+
+def softmax_decoder(gru: GRU, initial: Array, table: Array, kernel: Array, bias: Array) -> Decoder:
+    """Makes the usual decoder, which reads rows of `table` and writes by one softmax layer."""
+
+    def predict(state: Array) -> Array:
+        return jax.nn.log_softmax(state @ kernel + bias)
+
+    return Decoder(gru, initial, lambda tokens: jnp.asarray(table)[tokens], predict)
+
+
+class TokenDecoder(nn.Module):
+    """Writes token sequences with a GRU and a softmax: a ready proposer for a `DomainModel`."""
+
+    @nn.compact
+    def __call__(self, table: Array, initial: Array) -> Decoder:
+        """Builds the distribution q(w) = prod_t q(w_t | w_<t), which ends at token 0.
+
+        Args:
+          table: [tokens, size], an embedding of each token, 0 included.
+          initial: [width], the GRU's first state, such as an encoding of a task's examples.
+
+        Returns:
+          An object with two functions. `log_prob(tokens)` scores [words] tokens that are padded
+          with 0. `sample(key, greedy, max_length)` gives [max_length] such tokens and their log q.
+        """
+        width = initial.shape[-1]
+        kernel = self.param("kernel", nn.initializers.he_uniform(), (width, len(table)))
+        bias = self.param("bias", nn.initializers.zeros, (len(table),))
+        gru = gru_params(self, "gru", table.shape[1], width)
+        return softmax_decoder(gru, initial, table, kernel, bias)

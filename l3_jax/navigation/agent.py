@@ -10,7 +10,7 @@ from jaxtyping import Array, Float, Int, PyTree
 
 from l3_jax.navigation.maps import SIDE
 from l3_jax.navigation.policies import Plan
-from l3_jax.recurrent import PAD, Decoder, gru_params
+from l3_jax.recurrent import PAD, Decoder, gru_params, softmax_decoder
 
 
 class _Prior(nn.Module):
@@ -25,17 +25,13 @@ class _Prior(nn.Module):
         words = self.param("words", normal, (self.vocabulary_size, self.width))
         table = self.param("table", normal, (self.width, self.vocabulary_size))
         bias = self.param("bias", nn.initializers.zeros, (self.vocabulary_size,))
-        return Decoder(
-            gru_params(self, "writer", self.width, self.width),
-            self.param("start", normal, (self.width,)),
-            embed=lambda tokens: words[tokens],
-            predict=lambda state: jax.nn.log_softmax(state @ table + bias),
-        )
+        gru = gru_params(self, "writer", self.width, self.width)
+        return softmax_decoder(gru, self.param("start", normal, (self.width,)), words, table, bias)
 
 
 @dataclasses.dataclass(frozen=True)
 class Agent:
-    """Pure functions of the parameters.
+    """Proposes descriptions and follows them, by pure functions of the parameters.
 
     A description is a row of tokens, and its concept is their mean vector. With no language, the
     only token is the number of a training task, and the prior is uniform.
@@ -48,28 +44,32 @@ class Agent:
     max_length: int = 20
 
     def init(self, key: Array) -> PyTree:
-        keys = jax.random.split(key, 3)
-        blank = jnp.zeros(self.width), jnp.zeros((SIDE, SIDE), int)
-        params = {
-            "policy": self.policy.init(keys[0], *blank)["params"],
-            "vectors": jax.random.normal(keys[1], (self.tokens, self.width)) * self.tokens**-0.5,
-        }
+        """Makes the parameters: the policy, a vector for each token, and the prior if any."""
+        policy_key, vector_key, prior_key = jax.random.split(key, 3)
+        concept, grid = jnp.zeros(self.width), jnp.zeros((SIDE, SIDE), int)
+        policy = self.policy.init(policy_key, concept, grid)["params"]
+        vectors = jax.random.normal(vector_key, (self.tokens, self.width)) * self.tokens**-0.5
+        params = {"policy": policy, "vectors": vectors}
         if self.uses_language:
-            params["prior"] = _Prior(self.tokens, self.width).init(keys[2])["params"]
+            params["prior"] = _Prior(self.tokens, self.width).init(prior_key)["params"]
         return params
 
     def concept(self, params: PyTree, description: Int[Array, " words"]) -> Float[Array, " width"]:
+        """Averages the vectors of a description's tokens."""
         present = description != PAD
         return present @ params["vectors"][description] / jnp.maximum(present.sum(), 1)
 
     def plan(self, params: PyTree, concept: Array, grids: Int[Array, "maps rows columns"]) -> Plan:
+        """Works out the policy for a concept on every cell of each map."""
         apply: Any = jax.vmap(self.policy.apply, (None, None, 0))
         return apply({"params": params["policy"]}, concept, grids)
 
     def prior(self, params: PyTree) -> Any:
+        """Builds q(w), the `Decoder` of instructions."""
         return _Prior(self.tokens, self.width).apply({"params": params["prior"]})
 
     def propose(self, params: PyTree, key: Array, greedy: Array) -> tuple[Array, Array]:
+        """Draws a description with its log-probability, for `search`."""
         if self.uses_language:
             return self.prior(params).sample(key, greedy, self.max_length)
         return jax.random.randint(key, (1,), 1, self.tokens), -jnp.log(self.tokens - 1)

@@ -12,21 +12,28 @@ Policy = Float[Array, "maps *wet rows columns actions"]  # weights, as `rollout`
 
 
 class Arena(NamedTuple):
+    """Shows a learner a task's maps and lets it play, but hides the goals."""
+
     grids: Int[Array, "maps rows columns"]
     # From a policy, a key and a count, to each episode's map and what happened on it.
     play: Callable[[Policy, Array, int], tuple[Int[Array, " episodes"], Episode]]
 
 
 def open_arena(worlds: World) -> Arena:
-    """Maps and starts depend on the key alone, so that policies can be compared on equal terms."""
+    """Wraps a task's worlds in an arena.
+
+    Maps and starts depend on the key alone, so that policies can be compared on equal terms.
+    """
 
     def play(policy: Policy, key: Array, count: int) -> tuple[Array, Episode]:
         policy = policy.reshape(len(policy), -1, *policy.shape[-3:])
 
         def episode(keys: Array) -> tuple[Array, Episode]:
-            number = jax.random.randint(keys[0], (), 0, len(worlds.grid))
+            map_key, start_key, action_key = keys
+            number = jax.random.randint(map_key, (), 0, len(worlds.grid))
             world = World(worlds.grid[number], worlds.goal[number])
-            return number, rollout(world, look_up(policy[number]), reset(world, keys[1]), keys[2])
+            start = reset(world, start_key)
+            return number, rollout(world, look_up(policy[number]), start, action_key)
 
         return jax.vmap(episode)(jax.random.split(key, (count, 3)))
 

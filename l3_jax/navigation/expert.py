@@ -11,12 +11,13 @@ _STEP_COST = 1 / 64
 
 
 def action_values(world: World) -> Float[Array, "wet rows columns actions"]:
-    """Value iteration on the environment's own `step`: Q(s, a) = r + max_a' Q(s', a')."""
-    shape = (BREATH, *world.grid.shape, len(ACTIONS))
+    """Iterates Q(s, a) = r + max_a' Q(s', a') on the environment's own `step`."""
+    states = (BREATH, *world.grid.shape)
+    shape = (*states, len(ACTIONS))
 
     def transition(wet: Array, row: Array, column: Array, action: Array) -> tuple[Array, ...]:
         state, reward = step(world, start_at(jnp.stack([row, column]))._replace(wet=wet), action)
-        following = jnp.ravel_multi_index((state.wet, *state.position), shape[:3], mode="clip")
+        following = jnp.ravel_multi_index((state.wet, *state.position), states, mode="clip")
         return following, state.done, reward - _STEP_COST
 
     following, done, rewards = jax.vmap(transition)(*jnp.indices(shape).reshape(4, -1))
@@ -28,9 +29,16 @@ def action_values(world: World) -> Float[Array, "wet rows columns actions"]:
 
 
 def best_actions(world: World) -> Bool[Array, "wet rows columns actions"]:
-    """Those that earn the most reward, undiscounted, in the fewest steps.
+    """Finds the actions that earn the most reward, undiscounted, in the fewest steps.
 
-    Where the treasure lies beyond three puddles or more, that is to dig at once.
+    They maximise Q(s, a) = r + max_a' Q(s', a'). Where the treasure lies beyond three puddles or
+    more, the best is to dig at once.
+
+    Args:
+      world: one map, with its goal.
+
+    Returns:
+      [3, rows, columns, 5] booleans, by `state.wet`, cell and action. Several may be best.
     """
     values = action_values(world)
     return values > values.max(-1, keepdims=True) - _STEP_COST / 2

@@ -1,13 +1,14 @@
 """Concept learning, second half: policy gradient from the best description."""
 
 import dataclasses
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import jax
 import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float, PyTree
 
+from l3_jax.descent import descend
 from l3_jax.navigation.agent import Agent
 from l3_jax.navigation.arena import Arena
 from l3_jax.navigation.policies import Plan
@@ -15,8 +16,15 @@ from l3_jax.navigation.policies import Plan
 _EPISODES_AT_ONCE = 100
 
 
+class Tuned(TypedDict):
+    """Holds what fine-tuning changes."""
+
+    policy: PyTree
+    concept: Array
+
+
 class Experience(NamedTuple):
-    """Sums over the steps that took each action in each cell. The losses need no more than this."""
+    """Sums over the steps that took each action in each cell. The losses need no more."""
 
     visits: Float[Array, "maps rows columns actions"]
     returns: Float[Array, "maps rows columns actions"]
@@ -25,15 +33,19 @@ class Experience(NamedTuple):
 
 
 def discounted_returns(rewards: Float[Array, " steps"], discount: float) -> Float[Array, " steps"]:
-    def add(later: Array, reward: Array) -> tuple[Array, Array]:
-        return (reward + discount * later,) * 2
+    """Computes G_t = r_t + discount * G_{t+1} for each step."""
 
-    return jax.lax.scan(add, jnp.zeros(()), rewards, reverse=True)[1]
+    def add(later: Array, reward: Array) -> tuple[Array, Array]:
+        total = reward + discount * later
+        return total, total
+
+    _, returns = jax.lax.scan(add, jnp.zeros(()), rewards, reverse=True)
+    return returns
 
 
 @dataclasses.dataclass(frozen=True)
 class FineTuning:
-    """REINFORCE (Williams 1992), or PPO (Schulman et al. 2017), with a linear baseline."""
+    """Tunes by REINFORCE (Williams 1992) or PPO (Schulman et al. 2017), with a baseline."""
 
     algorithm: str = "reinforce"
     updates: int = 16
@@ -47,42 +59,44 @@ class FineTuning:
     def run(
         self, agent: Agent, params: PyTree, concept: Array, arena: Arena, key: Array
     ) -> tuple[Float[Array, "updates+1 maps rows columns actions"], Array]:
-        """The logits at the start and after each update, and the number of episodes played."""
+        """Gives the logits at the start and after each update, and the episodes played."""
         optimizer = optax.adam(self.learning_rate)
 
-        def plan_of(tuned: PyTree) -> Plan:
+        def plan_of(tuned: Tuned) -> Plan:
             return agent.plan(tuned, tuned["concept"], arena.grids)
 
-        def update(carry: Any, key: Array) -> tuple[Any, tuple[Array, Array]]:
+        def update(carry: Any, key: Array) -> tuple[Any, Any]:
             tuned, moments, old = carry
             experience, episodes = self.gather(old, arena, key)
 
-            def descend(_: int, inner: Any) -> Any:
-                grads = jax.grad(lambda own: self.loss(plan_of(own), old, experience))(inner[0])
-                changes, moments = optimizer.update(grads, inner[1])
-                return optax.apply_updates(inner[0], changes), moments
+            def loss(tuned: Tuned) -> Array:
+                return self.loss(plan_of(tuned), old, experience)
 
             epochs = self.ppo_epochs if self.algorithm == "ppo" else 1
-            tuned, moments = jax.lax.fori_loop(0, epochs, descend, (tuned, moments))
+            tuned, moments = descend(loss, optimizer, tuned, moments, epochs)
             new = plan_of(tuned)
             return (tuned, moments, new), (new.logits, episodes)
 
-        tuned = {"policy": params["policy"], "concept": concept}
+        tuned = Tuned(policy=params["policy"], concept=concept)
         first = plan_of(tuned)
         if not self.updates:
             return first.logits[None], jnp.int32(0)
         start, keys = (tuned, optimizer.init(tuned), first), jax.random.split(key, self.updates)
-        logits, episodes = jax.lax.scan(update, start, keys)[1]
+        _, (logits, episodes) = jax.lax.scan(update, start, keys)
         return jnp.concatenate([first.logits[None], logits]), episodes.sum()
 
     def gather(self, plan: Plan, arena: Arena, key: Array) -> tuple[Experience, Array]:
-        """With the number of episodes that it took."""
+        """Plays enough episodes for one update, and gives their sums and their number."""
         policy = jax.nn.softmax(plan.logits)
+
+        def too_few(carry: tuple[Array, Array, Array]) -> Array:
+            _, steps, _ = carry
+            return steps < self.steps
 
         def play_more(carry: tuple[Array, Array, Array]) -> tuple[Array, Array, Array]:
             sums, steps, episodes = carry
-            own_key = jax.random.fold_in(key, episodes)
-            maps, (states, actions, rewards) = arena.play(policy, own_key, _EPISODES_AT_ONCE)
+            play_key = jax.random.fold_in(key, episodes)
+            maps, (states, actions, rewards) = arena.play(policy, play_key, _EPISODES_AT_ONCE)
             lengths = jnp.sum(~states.done, 1)
             needed = steps + jnp.cumsum(lengths) - lengths < self.steps
             cells = maps[:, None], *jnp.unstack(states.position, axis=-1)
@@ -94,11 +108,11 @@ class FineTuning:
             return sums, steps + lengths @ needed, episodes + needed.sum()
 
         start = jnp.zeros((*policy.shape, len(Experience._fields))), jnp.int32(0), jnp.int32(0)
-        sums, _, episodes = jax.lax.while_loop(lambda c: c[1] < self.steps, play_more, start)
+        sums, _, episodes = jax.lax.while_loop(too_few, play_more, start)
         return Experience(*jnp.unstack(sums, axis=-1)), episodes
 
     def loss(self, plan: Plan, old: Plan, experience: Experience) -> Array:
-        """The mean over steps of -min(r A, clip(r) A), the baseline's error, and less an entropy.
+        """Averages over steps -min(r A, clip(r) A), plus the baseline's error, less an entropy.
 
         At the old policy, its gradient is REINFORCE's.
         """

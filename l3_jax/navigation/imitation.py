@@ -11,6 +11,8 @@ from l3_jax.navigation.environment import Episode, World, look_up, reset, rollou
 
 
 class Lesson(NamedTuple):
+    """Holds a world with its instruction, the expert's advice, and who acts in each episode."""
+
     world: World
     description: Int[Array, " words"]
     advice: Bool[Array, "wet rows columns actions"]  # the expert's
@@ -21,28 +23,26 @@ def lesson_totals(agent: Agent, params: PyTree, lesson: Lesson, key: Array) -> d
     """Plays some episodes, and sums -log f(the expert's advice | state) over the states visited."""
     world, concept = lesson.world, agent.concept(params, lesson.description)
     log_probs = jax.nn.log_softmax(agent.plan(params, concept, world.grid[None]).logits[0])
-    own, expert = look_up(jnp.exp(jax.lax.stop_gradient(log_probs))), look_up(lesson.advice)
+    pupil, expert = look_up(jnp.exp(jax.lax.stop_gradient(log_probs))), look_up(lesson.advice)
 
     def play(driven: Array, keys: Array) -> Episode:
-        start = reset(world, keys[0])
-        return rollout(world, lambda at: jnp.where(driven, expert(at), own(at)), start, keys[1])
+        start_key, action_key = keys
+        start = reset(world, start_key)
+        return rollout(world, lambda s: jnp.where(driven, expert(s), pupil(s)), start, action_key)
 
     keys = jax.random.split(key, (len(lesson.expert_drives), 2))
     states, _, rewards = jax.vmap(play)(lesson.expert_drives, keys)
     advised = jax.nn.logsumexp(jnp.where(lesson.advice, log_probs, -jnp.inf), -1)
     visited = advised.at[states.wet, *jnp.unstack(states.position, axis=-1)].get(mode="clip")
-    totals = {
-        "action_loss": -jnp.sum(visited, where=~states.done),
-        "steps": jnp.sum(~states.done),
-        "reward": rewards.sum(1).mean(),
-    }
+    loss, steps = -jnp.sum(visited, where=~states.done), jnp.sum(~states.done)
+    totals = {"action_loss": loss, "steps": steps, "reward": rewards.sum(1).mean()}
     if agent.uses_language:
         totals["description_loss"] = -agent.prior(params).log_prob(lesson.description)
     return totals
 
 
 def imitation_losses(agent: Agent, params: PyTree, lessons: Lesson, key: Array) -> dict[str, Array]:
-    """Of a batch: nats for each action, plus nats for each description."""
+    """Computes a batch's loss: nats for each action, plus nats for each description."""
     keys = jax.random.split(key, len(lessons.advice))
     totals = jax.vmap(lesson_totals, (None, None, 0, 0))(agent, params, lessons, keys)
     means = jax.tree.map(jnp.mean, totals)

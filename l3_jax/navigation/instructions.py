@@ -16,13 +16,15 @@ Templates = Mapping[str, Sequence[str]]
 
 
 class Instruction(NamedTuple):
+    """Holds a person's words for where the goal lies on one map."""
+
     text: str
     grid: np.ndarray
     goal: tuple[int, int]
 
 
 def extract_templates(instructions: Iterable[Instruction], least_count: int) -> Templates:
-    """The paper's augmentation, from instructions that name one landmark at or beside the goal."""
+    """Makes the paper's templates, from instructions that name one landmark by the goal."""
     counts: collections.Counter[tuple[str, str]] = collections.Counter()
     for text, grid, goal in instructions:
         words = [word for word in split_words(text) if word != "."]
@@ -30,9 +32,9 @@ def extract_templates(instructions: Iterable[Instruction], least_count: int) -> 
         if len(named) == 1 and named[0] in LANDMARKS:
             offset = tuple(goal - np.argwhere(grid == CELLS.index(named[0]))[0])
             template = " ".join(SLOT if word in named else word for word in words)
-            counts.update((name, template) for name, own in OFFSETS.items() if own == offset)
+            counts.update((name, template) for name in OFFSETS if OFFSETS[name] == offset)
     common = sorted(found for found, count in counts.items() if count >= least_count)
-    return {name: [template for own, template in common if own == name] for name in OFFSETS}
+    return {name: [template for where, template in common if where == name] for name in OFFSETS}
 
 
 def _written(*phrases: str) -> list[str]:

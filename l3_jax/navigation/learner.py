@@ -22,6 +22,8 @@ from l3_jax.words import Vocabulary
 
 
 class Procedure(NamedTuple):
+    """Says how an agent learns a concept, and how many episodes measure the result."""
+
     agent: Agent
     exploration: Exploration
     fine_tuning: FineTuning
@@ -30,6 +32,8 @@ class Procedure(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Learner:
+    """Holds a trained agent with all that it needs in a new task."""
+
     procedure: Procedure
     params: PyTree
     vocabulary: Vocabulary
@@ -37,7 +41,7 @@ class Learner:
 
 
 class Trace(NamedTuple):
-    """One episode, to be drawn."""
+    """Holds one episode, to be drawn."""
 
     grid: np.ndarray
     goal: np.ndarray
@@ -47,28 +51,56 @@ class Trace(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    description: str | None  # None for a baseline, which uses no language
-    reward: float  # after fine-tuning
-    search_reward: float  # right after the search
-    expert_reward: float  # from the same starts on the same maps
+    """Holds what `learn_concept` found. Each reward is a mean over episodes.
+
+    Attributes:
+      description: the instruction that was followed, or None for a baseline, which has no language.
+      reward: after fine-tuning.
+      search_reward: right after the search.
+      expert_reward: the expert's, from the same starts on the same maps.
+      search_episodes: how many episodes the search played.
+      episodes: those, and the episodes of fine-tuning.
+      exploration_reward: that of the search's own episodes, or 0 if there was no search.
+      curve: the reward after the search, and after each update.
+      trace: the first scored episode after fine-tuning: its grid, goal, path, dug and reward.
+    """
+
+    description: str | None
+    reward: float
+    search_reward: float
+    expert_reward: float
     search_episodes: int
-    episodes: int  # with those of fine-tuning
-    exploration_reward: float  # of the search's own episodes; 0 if there was none
-    curve: list[float]  # after the search, and after each update
-    trace: Trace  # the first scored episode, after fine-tuning
+    episodes: int
+    exploration_reward: float
+    curve: list[float]
+    trace: Trace
 
 
 def learn_concept(
     model: Learner, task: Task, *, description: str | None = None, seed: int = 0
 ) -> Outcome:
-    """Searches for a description or follows the one given, then fine-tunes, on rewards alone."""
+    """Searches for a description or follows the one given, then fine-tunes on rewards.
+
+    Args:
+      model: a navigation model, from `launch.load_model`.
+      task: the maps. Its goals reach the agent only as rewards, and its words not at all.
+      description: if given, it is followed and nothing is searched.
+      seed: fixes the search's draws and every episode.
+
+    Returns:
+      The description, and the rewards before and after fine-tuning.
+
+    Raises:
+      ValueError: if a baseline is given a description, or one has over 64 words.
+    """
     return next(learn_concepts(model, [task], seed, None if description is None else [description]))
 
 
 def learn_concepts(
     model: Learner, tasks: Sequence[Task], seed: int, descriptions: Sequence[str] | None = None
 ) -> Iterator[Outcome]:
-    agent, exploration = model.procedure[:2]
+    """Yields the outcome of `learn_concept` for each task, a batch at a time."""
+    agent, exploration = model.procedure.agent, model.procedure.exploration
     told: Any = [None] * len(tasks)
     if descriptions is not None:
         if not agent.uses_language:
@@ -80,24 +112,21 @@ def learn_concepts(
         for number, (task, tokens) in enumerate(zip(tasks, told, strict=True))
     ]
     solve = functools.partial(_solve_batch, model.procedure, model.params, jax.random.key(seed))
-    size = model.batching.size
-    for start in range(0, len(items), size):
-        results = model.batching.map(solve, items[start : start + size])
-        for task, found in zip(tasks[start:], results, strict=False):
-            number, (states, actions, rewards) = found["trace"]
-            path, dug = states.position[~states.done], bool(actions[~states.done][-1] == DIG)
-            curve, reward = found["curve"].tolist(), float(rewards.sum())
-            yield Outcome(
-                model.vocabulary.decode(found["description"]) if agent.uses_language else None,
-                reward=curve[-1],
-                search_reward=curve[0],
-                expert_reward=float(found["expert"]),
-                search_episodes=searched,
-                episodes=searched + int(found["episodes"]),
-                exploration_reward=float(found["exploration"]),
-                curve=curve,
-                trace=Trace(task.grids[number], task.goals[number], path, dug, reward),
-            )
+    for task, found in zip(tasks, model.batching.stream(solve, items), strict=True):
+        number, (states, actions, rewards) = found["trace"]
+        path, dug = states.position[~states.done], bool(actions[~states.done][-1] == DIG)
+        curve, reward = found["curve"].tolist(), float(rewards.sum())
+        yield Outcome(
+            model.vocabulary.decode(found["description"]) if agent.uses_language else None,
+            reward=curve[-1],
+            search_reward=curve[0],
+            expert_reward=float(found["expert"]),
+            search_episodes=searched,
+            episodes=searched + int(found["episodes"]),
+            exploration_reward=float(found["exploration"]),
+            curve=curve,
+            trace=Trace(task.grids[number], task.goals[number], path, dug, reward),
+        )
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -114,16 +143,18 @@ def _solve_batch(procedure: Procedure, params: PyTree, key: Array, batch: Any) -
         logits, episodes = fine_tuning.run(agent, params, concept, arena, tuning_key)
 
         def score(policy: Array) -> tuple[Array, Any]:
-            played = arena.play(policy, scoring_key, scored_episodes)
-            return played[1].rewards.sum(1).mean(), jax.tree.map(lambda leaf: leaf[0], played)
+            maps, played = arena.play(policy, scoring_key, scored_episodes)
+            first_episode = jax.tree.map(lambda leaf: leaf[0], (maps, played))
+            return played.rewards.sum(1).mean(), first_episode
 
         curve, traces = jax.lax.map(score, jax.nn.softmax(logits))
+        expert_reward, _ = score(jax.vmap(best_actions)(worlds))
         return {
             "description": description,
             "exploration": explored,
             "episodes": episodes,
             "curve": curve,
-            "expert": score(jax.vmap(best_actions)(worlds))[0],
+            "expert": expert_reward,
             "trace": jax.tree.map(lambda leaf: leaf[-1], traces),
         }
 

@@ -11,7 +11,7 @@ _CLUTTER_ON_A_MAP = 8
 
 
 def generate_maps(rng: np.random.Generator, count: int) -> np.ndarray:
-    """Puddles are overlapping squares, and things lie anywhere else."""
+    """Draws maps whose puddles are overlapping squares, with things anywhere else."""
     grids = np.full((count, SIDE, SIDE), GRASS, np.int8)
     for grid in grids:
         wanted = rng.integers(10, 55)
@@ -26,6 +26,7 @@ def generate_maps(rng: np.random.Generator, count: int) -> np.ndarray:
 
 
 def check_map(grid: np.ndarray) -> None:
+    """Raises ValueError unless the grid has the right size, grass, and each landmark once."""
     if grid.shape != (SIDE, SIDE) or not np.isin(grid, range(len(CELLS))).all():
         raise ValueError(f"a grid must be {SIDE} rows of {SIDE} numbers from 0 to {len(CELLS) - 1}")
     if not np.any(grid == GRASS):

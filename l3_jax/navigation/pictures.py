@@ -18,7 +18,7 @@ _CELL, _GAP, _COLUMNS = 26, 16, 3
 
 
 class Curve(NamedTuple):
-    """Its first point is the search's own episodes, and its second is right after the search."""
+    """Holds a method's rewards: in the search, right after it, and then after each update."""
 
     name: str
     means: Sequence[float]
@@ -26,6 +26,7 @@ class Curve(NamedTuple):
 
 
 def draw_curves(curves: Sequence[Curve], expert_reward: float) -> str:
+    """Draws learning curves with their intervals, and the expert's reward, as SVG."""
     left, right, top, bottom = 60, 560, 20, 340
     last = max(len(curve.means) for curve in curves) - 1
     lowest = math.floor(min(0, *(low for curve in curves for low, _ in curve.intervals)))
@@ -51,7 +52,8 @@ def draw_curves(curves: Sequence[Curve], expert_reward: float) -> str:
     parts.append(_text(right + 12, top + 10, "expert (dashed)", anchor="start"))
     for number, (name, means, intervals) in enumerate(curves):
         colour = _COLOURS[number % len(_COLOURS)]
-        lows, highs = ([(x(i), y(pair[end])) for i, pair in enumerate(intervals)] for end in (0, 1))
+        lows = [(x(i), y(low)) for i, (low, _) in enumerate(intervals)]
+        highs = [(x(i), y(high)) for i, (_, high) in enumerate(intervals)]
         parts.append(f'<polygon points="{_points(lows + highs[::-1])}" fill="{colour}33"/>')
         parts.append(_line([(x(i), y(mean)) for i, mean in enumerate(means)], colour, width=2))
         parts.append(_text(right + 12, top + 30 + 20 * number, name, colour, "start"))
@@ -60,7 +62,7 @@ def draw_curves(curves: Sequence[Curve], expert_reward: float) -> str:
 
 
 def draw_traces(traces: Sequence[tuple[str, Trace]]) -> str:
-    """Each with its caption. A gold cell hides the treasure, and a cross is where the agent dug."""
+    """Draws captioned episodes as SVG. Gold marks the treasure, and a cross the digging."""
     captions = [[*textwrap.wrap(text, 40), f"reward {trace.reward:g}"] for text, trace in traces]
     width = SIDE * _CELL + _GAP
     height = width + 16 * max(map(len, captions)) + _GAP // 2
@@ -88,7 +90,8 @@ def _map(trace: Trace) -> list[str]:
             parts.append(f'<g font-size="18">{_text(x + _CELL / 2, y + 19, sign, ink)}</g>')
     path = [((column + 0.5) * _CELL, (row + 0.5) * _CELL) for row, column in trace.path]
     parts.append(_line(path, _COLOURS[1], width=3))
-    parts.append(f'<circle cx="{path[0][0]}" cy="{path[0][1]}" r="5" fill="{_COLOURS[1]}"/>')
+    x, y = path[0]
+    parts.append(f'<circle cx="{x}" cy="{y}" r="5" fill="{_COLOURS[1]}"/>')
     if trace.dug:
         x, y = path[-1]
         parts += [_line([(x - 9, y - d), (x + 9, y + d)], _COLOURS[1], width=2) for d in (-9, 9)]
@@ -112,8 +115,6 @@ def _text(x: float, y: float, text: str, colour: str = "black", anchor: str = "m
 
 
 def _svg(width: int, height: int, parts: Sequence[str]) -> str:
-    size = f'width="{width}" height="{height}"'
-    opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
-    )
+    size, font = f'width="{width}" height="{height}"', 'font-family="sans-serif" font-size="12"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>'
     return "\n".join([opening, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])

@@ -20,16 +20,18 @@ _unit_scaling = nn.initializers.lecun_uniform()
 
 
 class Plan(NamedTuple):
+    """Holds a policy for every cell of a map."""
+
     logits: Float[Array, "rows columns actions"]
     baseline: Float[Array, "rows columns"]  # the return to expect, for policy gradient
 
 
 def views(grid: Int[Array, "10 10"]) -> Float[Array, "10 10 700"]:
-    """From each cell: the 5 x 5 cells around it, and the map centred on it, pooled by 4 x 4."""
+    """Gives what each cell sees: the 5 x 5 around it, and the map centred on it, pooled 4 x 4."""
     places = np.indices(grid.shape).transpose(1, 2, 0) / SIDE
     cells = jnp.concatenate([jax.nn.one_hot(grid, len(CELLS)), places], -1)
-    near = jnp.pad(cells, ((_VIEW // 2,) * 2,) * 2 + ((0, 0),))
-    far = jnp.pad(cells, ((SIDE - 1, SIDE),) * 2 + ((0, 0),))
+    near = jnp.pad(cells, ((_VIEW // 2, _VIEW // 2), (_VIEW // 2, _VIEW // 2), (0, 0)))
+    far = jnp.pad(cells, ((SIDE - 1, SIDE), (SIDE - 1, SIDE), (0, 0)))
     far = nn.max_pool(far[None], (_BLOCK, _BLOCK))[0]
 
     def around(padded: Array, stride: int) -> Array:
@@ -40,7 +42,7 @@ def views(grid: Int[Array, "10 10"]) -> Float[Array, "10 10 700"]:
 
 
 class BilinearPolicy(nn.Module):
-    """The paper's: f(a | x; w) ∝ exp(rep(w)ᵀ W_a rep(x))."""
+    """Computes the paper's policy, f(a | x; w) ∝ exp(rep(w)ᵀ W_a rep(x))."""
 
     width: int
 
@@ -52,13 +54,12 @@ class BilinearPolicy(nn.Module):
         features = jnp.tanh(dense(self.width, "first")(views(grid)))
         features = jnp.tanh(dense(self.width, "second")(features))
         matrix = dense(self.width * len(ACTIONS), "bilinear")(concept).reshape(self.width, -1)
-        return Plan(
-            features @ matrix, dense(1, "baseline")(jax.lax.stop_gradient(features))[..., 0]
-        )
+        baseline = dense(1, "baseline")(jax.lax.stop_gradient(features))
+        return Plan(features @ matrix, baseline[..., 0])
 
 
 class PlanningPolicy(nn.Module):
-    """A value iteration network (Tamar et al. 2016) over a goal map that the concept picks out.
+    """Plans by value iteration (Tamar et al. 2016) toward a goal that the concept picks.
 
     It starts knowing nothing: where each action leads, what each kind of cell costs, and which
     action pays on the goal are all learned.
@@ -91,12 +92,11 @@ class PlanningPolicy(nn.Module):
         def back_up(values: Array, _: None) -> tuple[Array, None]:
             return rewards + jnp.tensordot(leads, _neighbours(jnp.pad(values.max(0), 1)), 1), None
 
-        values = jax.lax.scan(back_up, rewards, length=self.iterations)[0]
+        values, _ = jax.lax.scan(back_up, rewards, length=self.iterations)
         best = jax.lax.stop_gradient(values.max(0))[..., None]
         baseline = nn.Dense(1, kernel_init=nn.initializers.zeros, name="baseline")(best)
-        return Plan(
-            jnp.moveaxis(values, 0, -1) * jnp.exp(2 + learned("sharpness")), baseline[..., 0]
-        )
+        logits = jnp.moveaxis(values, 0, -1) * jnp.exp(2 + learned("sharpness"))
+        return Plan(logits, baseline[..., 0])
 
 
 def _neighbours(padded: Float[Array, "rows+2 columns+2"]) -> Float[Array, "9 rows columns"]:

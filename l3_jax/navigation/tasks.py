@@ -12,16 +12,36 @@ SPLITS = ("train", "val", "test")
 
 
 class Task(NamedTuple):
-    grids: np.ndarray  # [maps, rows, columns]
-    goals: np.ndarray  # [maps, 2]
-    description: str = ""  # for training and for oracles
-    rule: str = ""  # for reports, such as "left of the star"
+    """Holds some maps on which one rule says where the treasure lies.
+
+    Attributes:
+      grids: [maps, rows, columns], each as in a `World`.
+      goals: [maps, 2], the treasure's row and column on each.
+      description: an instruction, for training and for oracles.
+      rule: the rule's name in reports, such as "left of the star".
+    """
+
+    grids: np.ndarray
+    goals: np.ndarray
+    description: str = ""
+    rule: str = ""
 
 
 def generate_tasks(
     split: str, count: int, seed: int = 0, *, maps: int = 200, maps_per_task: int = 20
 ) -> list[Task]:
-    """Each split has random maps of its own."""
+    """Generates tasks whose treasure lies on or beside a landmark.
+
+    Args:
+      split: "train", "val" or "test". Each has random maps of its own.
+      count: how many tasks.
+      seed: fixes the maps and the tasks.
+      maps: how many maps the split has.
+      maps_per_task: how many of them a task draws, with replacement and at any quarter turn.
+
+    Returns:
+      The tasks, each with a description from model-written templates.
+    """
     grids = generate_maps(np.random.default_rng([seed, SPLITS.index(split), 0]), maps)
     return draw_tasks(grids, WRITTEN_TEMPLATES, split, count, seed, maps_per_task)
 
@@ -29,14 +49,15 @@ def generate_tasks(
 def draw_tasks(
     grids: np.ndarray, templates: Templates, split: str, count: int, seed: int, maps_per_task: int
 ) -> list[Task]:
-    """Maps are drawn with replacement, at any quarter turn that leaves the goal on dry land."""
+    """Draws each task's rule and maps, at any quarter turn that leaves the goal on dry land."""
     rng = np.random.default_rng([seed, SPLITS.index(split), 1])
     turned = np.concatenate([np.rot90(grids, turns, (1, 2)) for turns in range(4)])
     rules = []
     for landmark, (where, offset) in itertools.product(LANDMARKS, OFFSETS.items()):
         goals = np.argwhere(turned == CELLS.index(landmark))[:, 1:] + offset
         inside = np.flatnonzero(np.all((goals >= 0) & (goals < SIDE), 1))
-        if len(usable := inside[turned[inside, *goals[inside].T] != PUDDLE]):
+        usable = inside[turned[inside, *goals[inside].T] != PUDDLE]
+        if len(usable):
             rules.append((landmark, where, goals, usable))
     tasks = []
     for _ in range(count):

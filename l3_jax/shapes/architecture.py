@@ -1,41 +1,49 @@
-"""What a method needs of a model. Each function is of one image, one task or one description."""
+"""What a model of pictures has beyond any domain's, whatever its architecture."""
 
-import abc
 from typing import Any
 
-import flax.linen as nn
-from jaxtyping import Array, Float, Int
+import jax
+from jaxtyping import Array, Float
 
-from l3_jax.recurrent import Decoder
+from l3_jax.domain import DomainModel
 
-Sight = Any  # an image, as the interpreter sees it
+Sight = Any  # an image as the interpreter sees it or, along a leading axis, several
 Concept = Float[Array, " concept"]
 
 
-class Architecture(nn.Module):
+class Architecture(DomainModel):
+    """Judges images. Its examples are the sights of images that all show the concept.
+
+    Seeing is a step of its own, so that it happens once however many concepts are tried.
+    """
+
     vocabulary_size: int
     width: int
 
-    @abc.abstractmethod
     def see(self, features: Array, key: Array | None = None) -> Sight:
-        """The key, in training, allows augmentation."""
+        """Encodes one image. The key, in training, allows augmentation."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
     def logit(self, concept: Concept, sight: Sight) -> Float[Array, ""]:
-        """The interpreter: the log-odds that the image shows the concept."""
+        """Gives the log-odds that one image shows the concept. It may use no layer."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
-    def summarise(self, sight: Sight) -> Float[Array, " summary"]: ...
+    def summarise(self, sights: Sight) -> Float[Array, "images summary"]:
+        """Sums up each of several images by itself."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
-    def pool(self, summaries: Float[Array, "examples summary"]) -> Float[Array, " encoding"]: ...
+    def pool(self, summaries: Float[Array, "images summary"]) -> Float[Array, " encoding"]:
+        """Joins the examples' summaries into one encoding."""
+        raise NotImplementedError
 
-    @abc.abstractmethod
-    def proposal(self, encoding: Float[Array, " encoding"]) -> Decoder: ...
+    def logits(self, concept: Concept, sights: Sight) -> Float[Array, " images"]:
+        """Gives the log-odds that each of several images shows the concept."""
+        return jax.vmap(self.logit, (None, 0))(concept, sights)
 
-    @abc.abstractmethod
-    def concept_of_description(self, tokens: Int[Array, " words"]) -> Concept: ...
+    def encode_examples(self, examples: Sight) -> Float[Array, " encoding"]:
+        """Pools the examples' summaries."""
+        return self.pool(self.summarise(examples))
 
-    @abc.abstractmethod
-    def concept_of_vector(self, vector: Array) -> Concept:
-        """For the baselines: from the examples' encoding, or from a task's own vector."""
+    def log_likelihood(self, concept: Concept, examples: Sight) -> Float[Array, " images"]:
+        """Gives the log-probability that each image shows the concept."""
+        return jax.nn.log_sigmoid(self.logits(concept, examples))

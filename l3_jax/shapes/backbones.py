@@ -15,7 +15,7 @@ _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class VGG16(nn.Module):
-    """Simonyan and Zisserman 2014, to pool5."""
+    """Runs the network of Simonyan and Zisserman (2014), up to pool5."""
 
     @nn.compact
     def __call__(self, x: Array) -> Array:
@@ -29,7 +29,7 @@ class VGG16(nn.Module):
 
 
 class ResNet18(nn.Module):
-    """He et al. 2016."""
+    """Runs the network of He et al. (2016), up to its last block."""
 
     @nn.compact
     def __call__(self, x: Array) -> Array:
@@ -41,31 +41,26 @@ class ResNet18(nn.Module):
         x = nn.max_pool(x, (3, 3), (2, 2), ((1, 1), (1, 1)))
         for stage, width in enumerate((64, 128, 256, 512), 1):
             for block in 0, 1:
-                own, stride = f"layer{stage}.{block}", width // x.shape[-1]
-                y = nn.relu(convolve(x, width, 3, stride, f"{own}.conv1", f"{own}.bn1"))
-                y = convolve(y, width, 3, 1, f"{own}.conv2", f"{own}.bn2")
+                at, stride = f"layer{stage}.{block}", width // x.shape[-1]
+                y = nn.relu(convolve(x, width, 3, stride, f"{at}.conv1", f"{at}.bn1"))
+                y = convolve(y, width, 3, 1, f"{at}.conv2", f"{at}.bn2")
                 if stride > 1:
-                    x = convolve(x, width, 1, stride, f"{own}.downsample.0", f"{own}.downsample.1")
+                    x = convolve(x, width, 1, stride, f"{at}.downsample.0", f"{at}.downsample.1")
                 x = nn.relu(x + y)
         return x
 
 
 BACKBONES: dict[str, type[nn.Module]] = {"vgg16": VGG16, "resnet18": ResNet18}
-_TIMM_NAMES = {
-    "kernel": "weight",
-    "scale": "weight",
-    "bias": "bias",
-    "mean": "running_mean",
-    "var": "running_var",
-}
+_TIMM_NAMES = {"kernel": "weight", "scale": "weight", "mean": "running_mean", "var": "running_var"}
 
 
 def from_timm(network: nn.Module, weights: Mapping[str, np.ndarray]) -> Any:
-    """Flax variables from a state dict. Its classifier is not used."""
+    """Converts timm's state dict to Flax variables. Its classifier is not used."""
     needed = jax.eval_shape(network.init, jax.random.key(0), jnp.zeros((1, _SIDE, _SIDE, 3)))
     variables = {}
     for path, leaf in traverse_util.flatten_dict(needed).items():
-        name = f"{path[1]}.{_TIMM_NAMES[path[2]]}"
+        _, layer, role = path
+        name = f"{layer}.{_TIMM_NAMES.get(role, role)}"
         if name not in weights:
             raise ValueError(f"it has no tensor {name}")
         value = weights[name]
@@ -79,7 +74,7 @@ def from_timm(network: nn.Module, weights: Mapping[str, np.ndarray]) -> Any:
 def pooled_features(
     network: nn.Module, variables: Any, images: UInt8[Array, "images side side 3"]
 ) -> Float[Array, "images 4608"]:
-    """The paper's features: enlarge to 224, run the network, and average 3 x 3 with stride 2."""
+    """Makes the paper's features: enlarges to 224, runs the network, and averages 3 x 3."""
     large = jax.image.resize(images / 255, (len(images), _SIDE, _SIDE, 3), "bilinear")
     maps: Any = network.apply(variables, (large - np.array(_MEAN)) / np.array(_DEVIATION))
     return nn.avg_pool(maps, (3, 3), (2, 2)).reshape(len(images), -1)

@@ -18,22 +18,27 @@ NOUN_CHANCES = (np.array([1, 1, 1, 3]) / 6 / np.bincount(_KINDS))[_KINDS]
 
 
 class Caption(NamedTuple):
+    """Says that one thing stands in a relation to another, as three numbers."""
+
     first: int  # an index into NOUNS
     relation: int
     second: int
 
     @property
     def text(self) -> str:
+        """Writes the caption in English."""
         return f"{_phrase(self.first)} is {RELATIONS[self.relation]} {_phrase(self.second)}"
 
 
 def _phrase(noun: int) -> str:
     colour, shape = NOUNS[noun]
-    words = f"{['', *COLOURS][colour + 1]} {['shape', *SHAPES][shape + 1]}".strip()
+    name = "shape" if shape == ANY else SHAPES[shape]
+    words = name if colour == ANY else f"{list(COLOURS)[colour]} {name}"
     return f"{'an' if words[0] in 'aeiou' else 'a'} {words}"
 
 
 def distinct_captions(rng: np.random.Generator, count: int) -> list[Caption]:
+    """Draws captions until `count` different ones are found."""
     found: dict[Caption, None] = {}
     while len(found) < count:
         firsts, seconds = rng.choice(len(NOUNS), (2, count), p=NOUN_CHANCES).tolist()
@@ -45,7 +50,7 @@ def distinct_captions(rng: np.random.Generator, count: int) -> list[Caption]:
 
 
 def relations(offsets: np.ndarray) -> np.ndarray:
-    """Which relations hold, on a last axis, given the first centre less the second."""
+    """Tells which relations hold, on a last axis, given the first centre less the second."""
     dx, dy = offsets[..., :1], offsets[..., 1:]
     along = np.concatenate([-dx, dx, -dy, dy], -1)
     across = np.abs(np.concatenate([dy, dy, dx, dx], -1))
@@ -53,12 +58,10 @@ def relations(offsets: np.ndarray) -> np.ndarray:
 
 
 def count_witnesses(scene: Entities) -> np.ndarray:
-    """For every caption, indexed by its three numbers: the pairs of entities that make it true."""
+    """Counts the pairs of entities that make each caption true, by its three numbers."""
     colours, shapes = NOUNS.T[:, :, None]
-    named = (
-        ((colours == ANY) | (colours == scene.colour))
-        & ((shapes == ANY) | (shapes == scene.shape))
-        & (scene.shape != ABSENT)
-    ).astype(float)
+    has_colour = (colours == ANY) | (colours == scene.colour)
+    has_shape = (shapes == ANY) | (shapes == scene.shape)
+    named = (has_colour & has_shape & (scene.shape != ABSENT)).astype(float)
     related = relations(scene.centre[:, None] - scene.centre[None])
     return np.einsum("ai,ijr,bj->arb", named, related, named, optimize=True)

@@ -11,16 +11,14 @@ from l3_jax.shapes.rendering import COLOURS, Entities
 
 
 def match_probability(scenes: Entities) -> float:
-    """That the last scene was drawn for the same caption as those before it.
+    """Gives the chance that the last scene was drawn for the caption of the others.
 
     A caption makes a scene more likely in proportion to the pairs that bear it out, divided by the
     chance that a random pair would. The prior knows how captions are drawn, but not which were.
     """
     rarity = np.where(NOUNS == ANY, 1, [len(COLOURS), len(SHAPES)]).prod(1)
-    *examples, query = (
-        count_witnesses(scenes.select(index)) * rarity[:, None, None] * rarity
-        for index in range(len(scenes.shape))
-    )
+    witnesses = [count_witnesses(scenes.select(index)) for index in range(len(scenes.shape))]
+    *examples, query = np.array(witnesses) * rarity[:, None, None] * rarity
     posterior = _prior() * np.prod(examples, 0)
     same, other = np.average(query, weights=posterior), np.average(query, weights=_prior())
     return float(same / (same + other))

@@ -16,6 +16,8 @@ _BLUR, _RADIUS, _HUE_TOLERANCE, _DARK = 1.5, 8.0, 0.5, 0.2
 
 
 class Glimpses(NamedTuple):
+    """Holds the form, the colour and the place of each glimpse of an image."""
+
     patches: Float[Array, "glimpses patch patch"]  # the brightness of pixels of the spot's hue
     colours: Float[Array, "glimpses 3"]
     places: Float[Array, "glimpses 2"]  # row and column, from 0 to 1
@@ -35,25 +37,27 @@ def take_glimpses(image: UInt8[Array, "64 64 3"]) -> Float[Array, "glimpses feat
         area = jax.lax.dynamic_slice(rgb, (*spot, 0), (_AREA, _AREA, 3))
         colour = area[half - 1 : half + 2, half - 1 : half + 2].mean((0, 1))
         unlike = jnp.sum((_hue(area) - _hue(colour)) ** 2, -1) / _HUE_TOLERANCE**2
-        own = ink * jnp.exp(-(unlike**2))
+        alike = ink * jnp.exp(-(unlike**2))
 
         centre = jnp.full(2, float(half))
         for _step in range(3):  # mean shift
             rows, columns = local - centre[:, None]
-            seen = own * jnp.clip(_RADIUS + 0.5 - jnp.hypot(rows[:, None], columns), 0, 1)
+            seen = alike * jnp.clip(_RADIUS + 0.5 - jnp.hypot(rows[:, None], columns), 0, 1)
             centre += jnp.stack([seen.sum(1) @ rows, seen.sum(0) @ columns]) / (seen.sum() + 1e-3)
 
         samples = centre[:, None] + jnp.arange(PATCH) - (PATCH - 1) / 2
         down, across = jnp.maximum(1 - jnp.abs(samples[..., None] - local), 0)
-        patch = down @ own @ across.T / jnp.maximum(own.max(), 3 * _DARK)
+        patch = down @ alike @ across.T / jnp.maximum(alike.max(), 3 * _DARK)
         place = (jnp.stack(spot) + centre - half) / SIDE
         unseen = jax.lax.dynamic_update_slice(unseen, ink - seen, spot)
         return unseen, jnp.concatenate([patch.ravel(), colour, place])
 
-    return jax.lax.scan(look, rgb.max(-1), length=GLIMPSES)[1]
+    _, features = jax.lax.scan(look, rgb.max(-1), length=GLIMPSES)
+    return features
 
 
 def unpack(features: Float[Array, "glimpses features"]) -> Glimpses:
+    """Splits the features of `take_glimpses` into their parts."""
     patches, colours, places = jnp.split(features, [PATCH**2, PATCH**2 + 3], -1)
     return Glimpses(patches.reshape(-1, PATCH, PATCH), colours, places)
 

@@ -13,7 +13,7 @@ from l3_jax.batching import Batching
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
 from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
-from l3_jax.words import Vocabulary, split_words
+from l3_jax.words import Vocabulary, check_wording, split_words
 
 _ALTERNATIVES = 3
 _QUERIES_AT_ONCE = 8
@@ -21,6 +21,8 @@ _QUERIES_AT_ONCE = 8
 
 @dataclasses.dataclass(frozen=True)
 class Learner:
+    """Holds a trained model with all that it needs to judge pictures."""
+
     method: Method
     params: PyTree
     vocabulary: Vocabulary
@@ -29,11 +31,21 @@ class Learner:
 
 
 class Inference(NamedTuple):
-    description: str | None  # None for a baseline, which uses no language
-    probabilities: list[float]  # that each query matches
+    """Holds what `infer` found.
+
+    Attributes:
+      description: what the examples share, or None from a baseline, which uses no language.
+      probabilities: that each query matches.
+      example_probabilities: that each example does.
+      alternatives: up to three next best descriptions.
+      unknown_words: those of a given description, or of suggestions, that the model does not know.
+    """
+
+    description: str | None
+    probabilities: list[float]
     example_probabilities: list[float]
-    alternatives: list[str]  # the next best descriptions
-    unknown_words: list[str]  # of a description that was given
+    alternatives: list[str]
+    unknown_words: list[str]
 
 
 def infer(
@@ -43,87 +55,97 @@ def infer(
     *,
     description: str | None = None,
     seed: int = 0,
+    suggestions: Sequence[str] = (),
 ) -> Inference:
-    """Finds what the examples have in common or, given a description, follows that.
+    """Finds what the examples have in common, or takes a description, and judges the queries.
 
-    Each image is an array of bytes, of shape [64, 64, 3].
+    Args:
+      model: a shapes model, from `launch.load_model`.
+      examples: up to 20 images that show the concept, each a uint8 array [64, 64, 3]. At least one
+        is needed unless a description is given.
+      queries: the images to judge, of the same form.
+      description: if given, it is followed and nothing is searched.
+      seed: fixes the search's draws.
+      suggestions: descriptions to rank beside those that the model draws.
+
+    Returns:
+      The best description, and the probability that each image fits it.
+
+    Raises:
+      ValueError: before any compilation, for input that the model cannot take.
     """
     method, vocabulary = model.method, model.vocabulary
     images = [np.asarray(image) for image in (*examples, *queries)]
-    check_request(method, len(examples), len(queries), description)
+    check_wording(method.name, description, suggestions)
+    given = list(suggestions) if description is None else [description]
+    _check_request(len(examples), len(queries), description, given)
     if any(image.shape != (SIDE, SIDE, 3) or image.dtype != np.uint8 for image in images):
         raise ValueError(f"each image must be a uint8 array of shape ({SIDE}, {SIDE}, 3)")
     features = model.featurise(np.stack(images))
-    ranked, unknown = [], []
+    tokens: Any = vocabulary.encode(given) if given else None
     if description is None:
-        concept, drawn = _learn(
-            method, model.params, features[: len(examples)], jax.random.key(seed)
-        )
-        if drawn is not None:
-            ranked = list(dict.fromkeys(map(vocabulary.decode, np.asarray(drawn))))
+        shown, key = features[: len(examples)], jax.random.key(seed)
+        concept, found = _learn(method, model.params, shown, key, tokens)
+        ranked = [] if found is None else _distinct_texts(found.descriptions, vocabulary, given)
     else:
-        ranked, tokens = [description], vocabulary.encode([description])[0]
-        concept = _read(method, model.params, tokens)
-        unknown = vocabulary.unknown_words(description)
+        concept, ranked = _read(method, model.params, tokens[0]), given
+    unknown = dict.fromkeys(word for text in given for word in vocabulary.unknown_words(text))
     judge = functools.partial(_judge, method, model.params, concept)
     chances = list(map(float, Batching(_QUERIES_AT_ONCE).map(judge, list(features))))
-    return Inference(
-        ranked[0] if ranked else None,
-        chances[len(examples) :],
-        chances[: len(examples)],
-        ranked[1 : 1 + _ALTERNATIVES],
-        unknown,
-    )
+    of_examples, of_queries = chances[: len(examples)], chances[len(examples) :]
+    best, others = next(iter(ranked), None), ranked[1:]
+    return Inference(best, of_queries, of_examples, others[:_ALTERNATIVES], list(unknown))
 
 
-def check_request(method: Method, examples: int, queries: int, description: str | None) -> None:
+def _check_request(examples: int, queries: int, description: str | None, given: list[str]) -> None:
     if examples > MAX_EXAMPLES:
         raise ValueError(f"there are {examples} examples; the limit is {MAX_EXAMPLES}")
-    if description is None:
-        if not examples:
-            raise ValueError("give at least one example image, or a description")
-    elif method.name != "l3":
-        raise ValueError(f"a {method.name} model cannot follow a description; only l3 can")
-    elif not split_words(description):
+    if description is None and not examples:
+        raise ValueError("give at least one example image, or a description")
+    if not all(split_words(text) for text in given):
         raise ValueError("the description is empty")
-    elif not examples + queries:
+    if not examples + queries:
         raise ValueError("give an image to judge by the description")
 
 
+def _distinct_texts(rows: Array, vocabulary: Vocabulary, suggestions: list[str]) -> list[str]:
+    """Decodes descriptions, each once. A suggestion keeps its wording."""
+    wordings = {vocabulary.decode(vocabulary.encode([text])[0]): text for text in suggestions}
+    texts = dict.fromkeys(map(vocabulary.decode, np.asarray(rows)))
+    return [wordings.get(text, text) for text in texts]
+
+
 def predict(model: Learner, tasks: Tasks, seed: int, *, oracle: bool = False) -> Iterator[float]:
-    """The chance that each query matches, given features. Only the oracle sees the captions."""
+    """Yields the chance that each query matches, from features. Only the oracle sees captions."""
     told = model.vocabulary.encode(tasks.captions) if oracle else [None] * len(tasks.labels)
     items = list(zip(tasks.images, told, np.arange(len(told)), strict=True))
     solve = functools.partial(_solve_batch, model.method, model.params, jax.random.key(seed))
-    for start in range(0, len(items), model.batching.size):
-        yield from map(float, model.batching.map(solve, items[start : start + model.batching.size]))
+    yield from map(float, model.batching.stream(solve, items))
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _learn(method: Method, params: PyTree, examples: Array, key: Array) -> tuple[Array, Any]:
-    """The concept and, for L³, the descriptions. Only the best one's words reach the concept."""
-    sights = method.see(params, examples)
-    if method.name != "l3":
-        return method.concept_of_examples(params, sights), None
-    descriptions = method.search(params, sights, key).descriptions
-    return method.concept_of_description(params, descriptions[0]), descriptions
+def _learn(method: Method, params: PyTree, features: Array, key: Array, suggestions: Any) -> Any:
+    return method.learn_concept(params, method.see(params, features), key, suggestions)
 
 
-_read = jax.jit(Method.concept_of_description, static_argnums=0)
+@functools.partial(jax.jit, static_argnums=0)
+def _read(method: Method, params: PyTree, description: Array) -> Array:
+    return method.bind(params).concept_of_description(description)
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def _judge(method: Method, params: PyTree, concept: Array, features: Array) -> Array:
-    return jax.nn.sigmoid(method.logits(params, concept, method.see(params, features)))
+    return jax.nn.sigmoid(method.bind(params).logits(concept, method.see(params, features)))
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def _solve_batch(method: Method, params: PyTree, key: Array, batch: Any) -> Array:
     def solve(features: Array, told: Array | None, number: Array) -> Array:
+        examples, query = features[:-1], features[-1:]
         if told is None:
-            concept, _ = _learn(method, params, features[:-1], jax.random.fold_in(key, number))
+            concept, _ = _learn(method, params, examples, jax.random.fold_in(key, number), None)
         else:
             concept = _read(method, params, told)
-        return _judge(method, params, concept, features[-1:])[0]
+        return _judge(method, params, concept, query)[0]
 
     return jax.vmap(solve)(*batch)

@@ -17,6 +17,8 @@ _WORD = 32
 
 
 class PairSight(NamedTuple):
+    """Holds the traits of an image's glimpses, and of the offset between each two."""
+
     forms: Float[Array, "glimpses trait"]
     colours: Float[Array, "glimpses trait"]
     offsets: Float[Array, "glimpses glimpses trait"]
@@ -28,7 +30,13 @@ def _mlp(*sizes: int) -> nn.Sequential:
 
 
 class RelationalModel(Architecture):
+    """Judges an image by asking five questions of every pair of its glimpses.
+
+    A concept holds the weights and the bias of each question, and last a bias of its own.
+    """
+
     def setup(self) -> None:
+        """Declares the layers that see, those that read, and those that propose."""
         width = self.width
         self.form = _mlp(2 * width, width, _TRAIT)
         self.colour, self.offset = _mlp(_WORD, _TRAIT), _mlp(_WORD, _TRAIT)
@@ -47,20 +55,19 @@ class RelationalModel(Architecture):
         self.word_table = self.param("word_table", normal, (width, self.vocabulary_size))
 
     def see(self, features: Array, key: Array | None = None) -> PairSight:
+        """Finds the traits of the glimpses, which in training are mirrored at random."""
         patches, colours, places = unpack(features)
         if key is not None:  # a form is the same in a mirror
-            flips = jax.random.bernoulli(key, shape=(3,))
-            patches = jnp.where(flips[0], patches[:, ::-1], patches)
-            patches = jnp.where(flips[1], patches[:, :, ::-1], patches)
-            patches = jnp.where(flips[2], patches.swapaxes(1, 2), patches)
-        return PairSight(
-            self.form(2 * patches.reshape(len(patches), -1)),
-            self.colour(4 * colours - 2),
-            self.offset(5 * (places[:, None] - places)),
-        )
+            flip_rows, flip_columns, transpose = jax.random.bernoulli(key, shape=(3,))
+            patches = jnp.where(flip_rows, patches[:, ::-1], patches)
+            patches = jnp.where(flip_columns, patches[:, :, ::-1], patches)
+            patches = jnp.where(transpose, patches.swapaxes(1, 2), patches)
+        forms = self.form(2 * patches.reshape(len(patches), -1))
+        offsets = self.offset(5 * (places[:, None] - places))
+        return PairSight(forms, self.colour(4 * colours - 2), offsets)
 
     def logit(self, concept: Concept, sight: PairSight) -> Array:
-        """A bias, plus the log of the expected number of pairs that pass all five questions."""
+        """Adds a bias to the log of the expected number of pairs that pass all questions."""
         questions = concept[:-1].reshape(_QUESTIONS, -1)
 
         def passes(traits: Array, number: int) -> Array:
@@ -71,17 +78,19 @@ class RelationalModel(Architecture):
         pairs = first[:, None] * passes(sight.offsets, 4) * second
         return concept[-1] + jnp.log(jnp.sum(pairs * (1 - jnp.eye(len(first)))) + 1e-9)
 
-    def summarise(self, sight: PairSight) -> Array:
-        """Detectors of things and of pairs: whether the image has one anywhere."""
-        things = jnp.concatenate([sight.forms, sight.colours], -1)
-        pairs = self.first(things)[:, None] + self.second(things) + self.between(sight.offsets)
-        return nn.sigmoid(jnp.concatenate([self.single(things).max(0), pairs.max((0, 1))]))
+    def summarise(self, sights: PairSight) -> Array:
+        """Runs detectors of things and of pairs, and tells whether each fires anywhere."""
+        things = jnp.concatenate([sights.forms, sights.colours], -1)  # [images, glimpses, traits]
+        pairs = self.first(things)[:, :, None] + self.second(things)[:, None]
+        pairs += self.between(sights.offsets)
+        return nn.sigmoid(jnp.concatenate([self.single(things).max(1), pairs.max((1, 2))], -1))
 
     def pool(self, summaries: Array) -> Array:
-        """The minimum tells what all the examples have."""
+        """Joins the summaries' mean and their minimum, which tells what all examples have."""
         return self.context(jnp.concatenate([summaries.mean(0), summaries.min(0)]) - 0.5)
 
     def proposal(self, encoding: Array) -> Decoder:
+        """Decodes descriptions, with the encoding beside every input word."""
         words, table = self.written_words, self.word_table
 
         def embed(tokens: Array) -> Array:
@@ -92,13 +101,13 @@ class RelationalModel(Architecture):
         return Decoder(self.writer, start, embed, lambda state: jax.nn.log_softmax(state @ table))
 
     def concept_of_description(self, tokens: Array) -> Concept:
+        """Sums what each word, in its context, adds to the questions."""
         words, present = self.read_words(tokens), tokens != PAD
-        states = [
-            self.forward.states(words, present),
-            self.backward.states(words, present, reverse=True),
-        ]
-        asked = self.question(jnp.concatenate([words, *states], -1))
+        forward = self.forward.states(words, present)
+        backward = self.backward.states(words, present, reverse=True)
+        asked = self.question(jnp.concatenate([words, forward, backward], -1))
         return jnp.sum(asked, 0, where=present[:, None]) / 4
 
     def concept_of_vector(self, vector: Array) -> Concept:
+        """Makes the questions from an encoding or from a task's vector."""
         return self.stand_in(vector)

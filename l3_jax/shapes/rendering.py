@@ -24,7 +24,7 @@ _WINDOW = 20  # pixels; holds the largest shape at any angle
 
 
 class Entities(NamedTuple):
-    """Arrays with the same leading axes. Scenes have two: the scene, and a slot within it."""
+    """Holds things in scenes, as arrays whose leading axes are the scene and a slot in it."""
 
     shape: np.ndarray  # an index into SHAPES, or ABSENT
     colour: np.ndarray  # an index into COLOURS
@@ -34,18 +34,19 @@ class Entities(NamedTuple):
     angle: np.ndarray  # in radians
 
     def select(self, index: Any) -> "Entities":
+        """Indexes the leading axes of every field."""
         return Entities(*(field[index] for field in self))
 
 
 def window(entities: Entities) -> tuple[np.ndarray, np.ndarray]:
-    """The rows and the columns of the pixels around each entity, ready to broadcast."""
+    """Gives the rows and the columns of the pixels around each entity, ready to broadcast."""
     middle = np.rint((entities.centre + _MARGIN) / _PIXEL + 0.5).astype(int)
     pixels = np.clip(middle - _WINDOW // 2, 0, SIDE - _WINDOW)[..., None] + np.arange(_WINDOW)
     return pixels[:, 1, :, None], pixels[:, 0, None, :]
 
 
 def coverage(entities: Entities, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """1 inside each entity, falling to 0 over the next 1/64 of the world."""
+    """Gives each pixel's share: 1 inside an entity, falling to 0 over 1/64 of the world."""
 
     def spread(values: np.ndarray) -> np.ndarray:
         return values.astype(np.float32)[:, None, None]
@@ -56,14 +57,14 @@ def coverage(entities: Entities, rows: np.ndarray, columns: np.ndarray) -> np.nd
     x, y = cos * dx + sin * dy, cos * dy - sin * dx
     covered = np.zeros_like(x)
     for number, (distance, _) in enumerate(OUTLINES.values()):
-        own = entities.shape == number
-        outside = distance(x[own], y[own], *map(spread, entities.extent[own].T))
-        covered[own] = np.maximum(1 - SIDE * outside, 0)
+        chosen = entities.shape == number
+        outside = distance(x[chosen], y[chosen], *map(spread, entities.extent[chosen].T))
+        covered[chosen] = np.maximum(1 - SIDE * outside, 0)
     return covered
 
 
 def render(scenes: Entities) -> np.ndarray:
-    """Bytes of shape [scenes, 64, 64, 3], on black."""
+    """Paints scenes on black, as bytes of shape [scenes, 64, 64, 3]."""
     images = np.zeros((len(scenes.shape), SIDE, SIDE, 3), np.uint8)
     palette = np.array(list(COLOURS.values()))
     for slot in range(scenes.shape.shape[1]):

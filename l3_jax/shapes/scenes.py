@@ -13,7 +13,7 @@ _SHADE = 0.33
 
 
 def draw_scenes(rng: np.random.Generator, captions: Sequence[Caption]) -> Entities:
-    """Each has 4 or 5 entities. The first two are those that its caption speaks of."""
+    """Draws a scene of 4 or 5 entities for each caption, which speaks of the first two."""
     first, relation, second = np.array(captions).T
     scenes = _draw_entities(rng, NOUNS[np.stack([first, second], 1)])
     cos, sin = np.abs(np.cos(scenes.angle))[..., None], np.abs(np.sin(scenes.angle))[..., None]

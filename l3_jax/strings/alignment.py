@@ -2,7 +2,7 @@
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Int
 
 from l3_jax.recurrent import PAD
 
@@ -19,15 +19,13 @@ def shift(values: Array, by: int, axis: int = -1, fill: float = 0) -> Array:
 
 
 def log_marginal(
-    log_silent: Float[Array, "input slots"],
-    log_emit: Float[Array, "input slots output"],
-    input_length: Array,
-    output_length: Array,
+    log_silent: Array, log_emit: Array, input_length: Array, output_length: Array
 ) -> Array:
-    """log P(output), where each slot in turn stays silent or emits the output's next character.
+    """Computes log P(output), where each slot in turn is silent or emits the next character.
 
     a_s[j] = a_{s-1}[j] * silent_s + a_{s-1}[j - 1] * emit_s[j - 1] is the probability that the
-    first s slots wrote the first j characters.
+    first s slots wrote the first j characters. `log_silent` is [input, slots], and `log_emit` is
+    [input, slots, output].
     """
     positions = jnp.arange(log_emit.shape[-1] + 1)
 
@@ -45,9 +43,7 @@ def log_marginal(
     return jnp.sum(final, where=positions == output_length)
 
 
-def align(
-    word: Int[Array, " input"], output: Int[Array, " output"], slots: int
-) -> Int[Array, "input slots"]:
+def align(word: Array, output: Array, slots: int) -> Int[Array, "input slots"]:
     """Cuts the output into a padded piece for each input character, at the least edit distance."""
     output = jnp.pad(output, (0, slots))
     sizes = jnp.arange(slots + 1)
@@ -57,7 +53,7 @@ def align(
         options, kept = [costs + 1 + _NUDGE], jnp.zeros(output.shape, bool)
         for size in range(1, slots + 1):
             kept |= shift(output == char, size)
-            edits = size - kept
+            edits = jnp.where(kept, size - 1, size)
             # Of equally distant alignments, prefer fewer changed characters, then even pieces.
             nudges = _NUDGE * ((edits > 0) + (size - 1) ** 2 / 4)
             options.append(shift(costs, size, fill=-IMPOSSIBLE) + edits + nudges)
@@ -71,7 +67,8 @@ def align(
 
     start = jnp.where(jnp.arange(output.size) == 0, 0.0, -IMPOSSIBLE)
     _, best_sizes = jax.lax.scan(forward, start, word)
-    return jax.lax.scan(backward, jnp.sum(output != PAD), best_sizes, reverse=True)[1]
+    _, pieces = jax.lax.scan(backward, jnp.sum(output != PAD), best_sizes, reverse=True)
+    return pieces
 
 
 def compact(tokens: Int[Array, " length"]) -> Int[Array, " length"]:

@@ -13,7 +13,7 @@ _BATCHES_AT_ONCE = 32  # bounds the hypotheses held in memory
 def check_answers(
     learner: Learner, tasks: Sequence[Task], seed: int = 0, oracle: str | None = None
 ) -> Iterator[bool]:
-    """Whether each task's query comes out right.
+    """Yields whether each task's query comes out right.
 
     The oracles are those of the paper's Table 3. With `description`, one of the task's own is
     followed and nothing is searched. With `engine`, a regex engine stands in for the interpreter.
@@ -22,24 +22,23 @@ def check_answers(
     for start in range(0, len(tasks), stride):
         some = tasks[start : start + stride]
         predictions = _predict(learner, some, seed, start, oracle)
-        yield from (
-            edited == [task.pairs[-1][1]] for task, edited in zip(some, predictions, strict=True)
-        )
+        for task, edited in zip(some, predictions, strict=True):
+            _, wanted = task.pairs[-1]
+            yield edited == [wanted]
 
 
 def _predict(
     learner: Learner, tasks: Sequence[Task], seed: int, first_number: int, oracle: str | None
 ) -> list[list[str]]:
     examples = [task.pairs[:-1][:MAX_EXAMPLES] for task in tasks]
-    queries = [[task.pairs[-1][0]] for task in tasks]
+    queries = [[word] for word, _ in (task.pairs[-1] for task in tasks)]
     if learner.method.name != "l3":
         return learner.imitate(examples, queries)
     if oracle == "description":
-        true = [
-            random.Random(f"{seed}/{number}").choice(task.annotations(learner.vocabulary.language))
-            for number, task in enumerate(tasks, first_number)
-        ]
-        return learner.follow(true, queries)
+        wordings = [task.annotations(learner.vocabulary.language) for task in tasks]
+        numbered = enumerate(wordings, first_number)
+        told = [random.Random(f"{seed}/{number}").choice(texts) for number, texts in numbered]
+        return learner.follow(told, queries)
     found = learner.describe(examples, seed, first_number)
     if oracle == "engine":
         return [run_engine(*task) for task in zip(found, examples, queries, strict=True)]
@@ -51,7 +50,8 @@ def run_engine(
 ) -> list[str]:
     """Applies the expression that reproduces most examples; of several, the likeliest."""
     by_prior = sorted(candidates, key=lambda candidate: -candidate.log_prob)
-    rules = [rule for candidate in by_prior if (rule := Rule.parse(candidate.description))]
+    parsed = [Rule.parse(candidate.description) for candidate in by_prior]
+    rules = [rule for rule in parsed if rule is not None]
     if not rules:
         return list(words)
     best = max(rules, key=lambda rule: sum(rule.apply(word) == output for word, output in examples))

@@ -5,6 +5,7 @@ from collections.abc import Container
 
 
 def without_foreign(word: str, letters: Container[str]) -> str:
+    """Drops the characters that are not among the letters."""
     return "".join(char for char in word if char in letters)
 
 
@@ -14,14 +15,11 @@ def restore_foreign(word: str, edited: str, letters: Container[str]) -> str:
     if not known:
         return word
     # places[i] is where the gap before known[i] went.
-    places = [
-        min(new_start + offset, new_end)
-        for _, start, end, new_start, new_end in difflib.SequenceMatcher(
-            None, known, edited
-        ).get_opcodes()
-        for offset in range(end - start)
-    ] + [len(edited)]
-    places[0] = 0
+    places: list[int] = []
+    blocks = difflib.SequenceMatcher(None, known, edited).get_opcodes()
+    for _, start, end, new_start, new_end in blocks:
+        places += [min(new_start + offset, new_end) for offset in range(end - start)]
+    places = [0, *places[1:], len(edited)]
     gaps, passed = [""] * (len(edited) + 1), 0
     for char in word:
         if char in letters:

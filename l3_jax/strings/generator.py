@@ -20,15 +20,13 @@ _PATIENCE = 100_000
 
 
 def draw_rule(rng: random.Random) -> Rule:
-    """Follows the distribution of the paper's corpus, which has no z in its rules; we allow it."""
+    """Draws a rule as the paper's corpus does, but allows z, which no rule of the corpus has."""
     letters = string.ascii_lowercase
     anchor = rng.choice(("start", "start", "end", None))
-    match = [
-        rng.choice(rng.choice((letters, ANY + VOWEL + CONSONANT))) for _ in range(rng.randint(1, 2))
-    ]
-    replacement = [
-        rng.choice(letters) if rng.randrange(3) else MATCH for _ in range(rng.randrange(3))
-    ]
+    kinds = letters, ANY + VOWEL + CONSONANT
+    match = [rng.choice(rng.choice(kinds)) for _ in range(rng.randint(1, 2))]
+    size = rng.randrange(3)
+    replacement = [MATCH if rng.randrange(3) == 0 else rng.choice(letters) for _ in range(size)]
     return Rule(tuple(match), tuple(replacement), anchor == "start", anchor == "end")
 
 
@@ -40,9 +38,22 @@ def generate_tasks(
     words: Sequence[str] = WORDS,
     without_rules: Collection[str | None] = (),
 ) -> list[Task]:
-    """Tasks with distinct rules: 30 pairs each for `train`, and 6 for `val` and `test`.
+    """Generates tasks with distinct rules. No two splits of one seed share a rule.
 
     Half of a rule's 30 words are chosen to be changed by it; the rest are any words.
+
+    Args:
+      split: "train", whose tasks have all 30 pairs, or "val" or "test", whose tasks have 6.
+      count: how many tasks.
+      seed: fixes the tasks, and the split that each rule belongs to.
+      words: the inputs to draw from; by default, a model-written list of English words.
+      without_rules: rules to leave out, in the notation of `Task.rule`.
+
+    Returns:
+      The tasks, each with its rule and up to 8 descriptions from model-written templates.
+
+    Raises:
+      ValueError: if the split has fewer usable rules than `count`.
     """
     rng = random.Random(f"{seed}/{split}")
 
@@ -54,13 +65,10 @@ def generate_tasks(
     while len(tasks) < count:
         rule, misses = draw_rule(rng), misses + 1
         if misses > _PATIENCE:
-            raise ValueError(
-                f"the generator found only {len(tasks)} rules for {count} {split} tasks"
-            )
-        if (
-            str(rule) in seen
-            or _SPLITS[zlib.crc32(f"{seed}/{rule}".encode()) % len(_SPLITS)] != split
-        ):
+            found = len(tasks)
+            raise ValueError(f"the generator found only {found} rules for {count} {split} tasks")
+        home = _SPLITS[zlib.crc32(f"{seed}/{rule}".encode()) % len(_SPLITS)]
+        if str(rule) in seen or home != split:
             continue
         seen.add(str(rule))
         matching = words_matching(rule.pattern)
@@ -70,8 +78,7 @@ def generate_tasks(
         chosen = list(dict.fromkeys(rng.sample(matching, 15) + rng.sample(words, 30)))[:30]
         chosen = rng.sample(chosen, 30 if split == "train" else 6)
         descriptions = dict.fromkeys(describe(rule, rng) for _ in range(_DESCRIPTIONS))
-        tasks.append(
-            Task(tuple((word, rule.apply(word)) for word in chosen), tuple(descriptions), str(rule))
-        )
+        pairs = tuple((word, rule.apply(word)) for word in chosen)
+        tasks.append(Task(pairs, tuple(descriptions), str(rule)))
         misses = 0
     return tasks

@@ -5,7 +5,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from l3_jax.recurrent import GRU, PAD, Decoder, gru_params
+from l3_jax.recurrent import GRU, PAD, Decoder, TokenDecoder, gru_params
 from l3_jax.strings.alignment import compact
 from l3_jax.strings.architecture import Architecture
 from l3_jax.strings.tasks import Pairs
@@ -17,7 +17,7 @@ _EMBEDDING_INIT = nn.initializers.lecun_uniform()
 
 
 class Recurrence(nn.Module):
-    """A GRU's weights, made on first use."""
+    """Holds a GRU's weights, which are made on first use."""
 
     width: int
 
@@ -26,30 +26,15 @@ class Recurrence(nn.Module):
         return gru_params(self, "gru", input_size, self.width)
 
 
-class TokenDecoder(nn.Module):
-    """A GRU with a softmax over the rows of an embedding table."""
-
-    @nn.compact
-    def __call__(self, table: Array, initial: Array) -> Decoder:
-        width = initial.shape[-1]
-        kernel = self.param("kernel", nn.initializers.he_uniform(), (width, len(table)))
-        bias = self.param("bias", nn.initializers.zeros, (len(table),))
-        return Decoder(
-            gru_params(self, "gru", table.shape[1], width),
-            initial,
-            embed=lambda tokens: table[tokens],
-            predict=lambda state: jax.nn.log_softmax(state @ kernel + bias),
-        )
-
-
 class GRUModel(Architecture):
-    """A concept is one vector, from which the encoder of the input word starts."""
+    """Edits words with GRUs. A concept is the vector from which the input's encoder starts."""
 
     width: int = 512
     letter_size: int = 32
     word_size: int = 128
 
     def setup(self) -> None:
+        """Declares the embeddings, three encoders and two decoders."""
         self.letters = self.param("letters", _EMBEDDING_INIT, (self.num_letters, self.letter_size))
         self.words = self.param("words", _EMBEDDING_INIT, (self.num_tokens, self.word_size))
         self.pair_encoder = Recurrence(self.width)
@@ -60,6 +45,7 @@ class GRUModel(Architecture):
         self.vector_reader = nn.Dense(self.width)
 
     def encode_examples(self, examples: Pairs) -> Array:
+        """Averages the encodings of the pairs, each read as input, separator, output."""
         gru, letters = self.pair_encoder(self.letter_size), self.letters
 
         def encode(word: Array, output: Array) -> Array:
@@ -69,18 +55,23 @@ class GRUModel(Architecture):
         return jnp.mean(jax.vmap(encode)(*examples), axis=0, where=examples.inputs[:, :1] != PAD)
 
     def proposal(self, encoding: Array) -> Decoder:
+        """Decodes descriptions from the encoding."""
         return self.description_decoder(self.words, encoding)
 
     def concept_of_description(self, tokens: Array) -> Array:
+        """Reads the description with a GRU."""
         return self.description_encoder(self.word_size).encode(self.words[tokens], tokens != PAD)
 
     def concept_of_examples(self, encoding: Array) -> Array:
+        """Takes the encoding itself as the concept."""
         return encoding
 
     def concept_of_vector(self, vector: Array) -> Array:
+        """Projects a task's vector to the GRUs' width."""
         return self.vector_reader(vector)
 
     def log_likelihood(self, concept: Array, pairs: Pairs) -> Array:
+        """Scores each output, decoded from the encoding of its input."""
         gru, decoder, letters = self._interpreter(concept)
 
         def one_pair(word: Array, output: Array) -> Array:
@@ -90,6 +81,7 @@ class GRUModel(Architecture):
         return jax.vmap(one_pair)(*pairs)
 
     def judge(self, concept: Array, pairs: Pairs) -> tuple[Array, Array]:
+        """Scores each output, and tells whether greedy decoding writes it."""
         gru, decoder, letters = self._interpreter(concept)
 
         def one_pair(word: Array, output: Array) -> tuple[Array, Array]:
@@ -99,12 +91,14 @@ class GRUModel(Architecture):
         return jax.vmap(one_pair)(*pairs)
 
     def edit(self, concept: Array, words: Array) -> Array:
+        """Decodes greedily, up to four times the padded length of the words."""
         gru, decoder, letters = self._interpreter(concept)
 
         def one_word(word: Array) -> Array:
             state = gru.last_state(letters[word], jnp.sum(word != PAD), concept)
             unused_key = jax.random.key(0)
-            return decoder._replace(initial=state).sample(unused_key, True, 4 * word.size)[0]
+            output, _ = decoder._replace(initial=state).sample(unused_key, True, 4 * word.size)
+            return output
 
         return jax.vmap(one_word)(words)
 

@@ -9,23 +9,37 @@ from typing import NamedTuple
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
+from l3_jax.words import check_wording
 
 _ALTERNATIVES = 3
 _QUOTED = re.compile(r"""(?<!\w)["'“‘`](\w+)["'”’`](?!\w)""")
 
 
 class Alternative(NamedTuple):
+    """Holds a description that ranked lower, and how many examples it reproduces."""
+
     description: str
     fitted: int
 
 
 class Inference(NamedTuple):
-    description: str | None  # None from a baseline, which uses no language
-    outputs: list[str]  # one for each word
-    fitted: int  # how many examples the description reproduces
-    example_outputs: list[str]  # what it makes of each example's input
+    """Holds what `infer` found.
+
+    Attributes:
+      description: the rule in words, or None from a baseline, which uses no language.
+      outputs: one for each of the words.
+      fitted: how many examples the description reproduces.
+      example_outputs: what it makes of each example's input.
+      alternatives: up to three next best descriptions, each with its own `fitted`.
+      unknown_words: those of a given description, or of suggestions, that the model does not know.
+    """
+
+    description: str | None
+    outputs: list[str]
+    fitted: int
+    example_outputs: list[str]
     alternatives: list[Alternative]
-    unknown_words: list[str]  # of a description that was given
+    unknown_words: list[str]
 
 
 def infer(
@@ -35,14 +49,30 @@ def infer(
     *,
     description: str | None = None,
     seed: int = 0,
+    suggestions: Sequence[str] = (),
 ) -> Inference:
-    """Searches for a description of 1 to 20 examples, or takes the one given, and edits the words.
+    """Searches for a description of the examples, or takes the one given, and edits the words.
 
-    Raises ValueError, before any compilation, for input that the model cannot take.
+    Descriptions are ranked by the examples that they reproduce, and then by likelihood.
+
+    Args:
+      learner: a strings model, from `launch.load_model`.
+      examples: up to 20 (input, output) pairs, and at least one unless a description is given.
+      words: the inputs to edit, each of 1 to 64 characters.
+      description: if given, it is followed and nothing is searched.
+      seed: fixes the search's draws.
+      suggestions: descriptions to rank beside those that the model draws.
+
+    Returns:
+      The best description, the edited words, and how well the examples are reproduced.
+
+    Raises:
+      ValueError: before any compilation, for input that the model cannot take.
     """
     examples = [(_composed(word), _composed(output)) for word, output in examples]
     words = [_composed(word) for word in words]
-    _check(learner, examples, words, description)
+    check_wording(learner.method.name, description, suggestions)
+    _check(examples, words, description)
     inputs = [word for word, _ in examples]
 
     def fitted(outputs: Sequence[str]) -> int:
@@ -52,24 +82,24 @@ def infer(
         made, outputs = learner.imitate([examples] * 2, [inputs, words])
         return Inference(None, outputs, fitted(made), made, [], [])
 
-    unknown: list[str] = []
+    given = suggestions if description is None else [description]
+    texts = [read_wording(_composed(text), learner.vocabulary) for text in given]
+    tokens = dict.fromkeys(token for text in texts for token in learner.vocabulary.tokenize(text))
+    unknown = [token for token in tokens if token not in learner.vocabulary.token_ids]
     if description is None:
         # Fit comes first in any preset: the caller may report that nothing fits every example.
         settings = dataclasses.replace(learner.settings, fit_first=True)
-        (found,) = dataclasses.replace(learner, settings=settings).describe([examples], seed)
+        learner = dataclasses.replace(learner, settings=settings)
+        (found,) = learner.describe([examples], seed, 0, texts)
         texts = [candidate.description for candidate in found[: 1 + _ALTERNATIVES]]
-    else:
-        text, unknown = read_wording(_composed(description), learner.vocabulary)
-        texts = [text]
-    outputs, made, *others = learner.follow([texts[0], *texts], [words] + [inputs] * len(texts))
-    alternatives = [
-        Alternative(text, fitted(own)) for text, own in zip(texts[1:], others, strict=True)
-    ]
-    return Inference(texts[0], outputs, fitted(made), made, alternatives, unknown)
+    best, *runners_up = texts
+    outputs, made, *others = learner.follow([best, *texts], [words] + [inputs] * len(texts))
+    alternatives = list(map(Alternative, runners_up, map(fitted, others)))
+    return Inference(best, outputs, fitted(made), made, alternatives, unknown)
 
 
-def read_wording(description: str, vocabulary: Vocabulary) -> tuple[str, list[str]]:
-    """The description as the model will read it, and its unknown words.
+def read_wording(description: str, vocabulary: Vocabulary) -> str:
+    """Rewrites a user's description as the model will read it, and checks its length.
 
     Training descriptions name letters one by one, so "xy" in quotes becomes x y. They need
     no full stop.
@@ -77,27 +107,17 @@ def read_wording(description: str, vocabulary: Vocabulary) -> tuple[str, list[st
     if vocabulary.language != "regex":
         description = _QUOTED.sub(lambda quoted: " ".join(quoted[1]), description)
         description = re.sub(r"(?<=\w)\.\s*$", "", description)
-    tokens = vocabulary.tokenize(description)
-    if not 0 < len(tokens) <= MAX_DESCRIPTION_LENGTH:
-        raise ValueError(
-            f"the description has {len(tokens)} words; it takes 1 to {MAX_DESCRIPTION_LENGTH}"
-        )
-    return description, [
-        token for token in dict.fromkeys(tokens) if token not in vocabulary.token_ids
-    ]
+    size, limit = len(vocabulary.tokenize(description)), MAX_DESCRIPTION_LENGTH
+    if not 0 < size <= limit:
+        raise ValueError(f"the description has {size} words; it takes 1 to {limit}")
+    return description
 
 
 def _composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _check(
-    learner: Learner, examples: Sequence[Pair], words: Sequence[str], description: str | None
-) -> None:
-    if description is not None and learner.method.name != "l3":
-        raise ValueError(
-            f"a {learner.method.name} model follows no description; only an l3 model does"
-        )
+def _check(examples: Sequence[Pair], words: Sequence[str], description: str | None) -> None:
     if description is None and not examples:
         raise ValueError("there is no example to learn from")
     if len(examples) > MAX_EXAMPLES:

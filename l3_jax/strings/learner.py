@@ -21,17 +21,17 @@ _EXAMPLES, _WORDS, _WORD_LENGTH, _DESCRIPTION_LENGTH = 5, 8, 16, 32
 
 
 class Candidate(NamedTuple):
+    """Holds a description that the search ranked, with its score and its log q."""
+
     description: str
     score: float
     log_prob: float
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def _search(
-    method: Method, settings: SearchSettings, params: PyTree, key: Array, batch: tuple[Pairs, Array]
-) -> Hypotheses:
-    def one_task(examples: Pairs, number: Array) -> Hypotheses:
-        return method.search(params, examples, jax.random.fold_in(key, number), settings)
+@functools.partial(jax.jit, static_argnums=0)
+def _search(method: Method, params: PyTree, key: Array, batch: tuple[Any, ...]) -> Hypotheses:
+    def one_task(examples: Pairs, number: Array, suggestions: Array | None) -> Hypotheses:
+        return method.search(params, examples, jax.random.fold_in(key, number), suggestions)
 
     return jax.vmap(one_task)(*batch)
 
@@ -39,7 +39,8 @@ def _search(
 @functools.partial(jax.jit, static_argnums=0)
 def _follow(method: Method, params: PyTree, batch: tuple[Array, Array]) -> Array:
     def one_task(description: Array, words: Array) -> Array:
-        return method.edit(params, method.concept_of_description(params, description), words)
+        model = method.bind(params)
+        return model.edit(model.concept_of_description(description), words)
 
     return jax.vmap(one_task)(*batch)
 
@@ -47,14 +48,15 @@ def _follow(method: Method, params: PyTree, batch: tuple[Array, Array]) -> Array
 @functools.partial(jax.jit, static_argnums=0)
 def _imitate(method: Method, params: PyTree, batch: tuple[Pairs, Array]) -> Array:
     def one_task(examples: Pairs, words: Array) -> Array:
-        return method.edit(params, method.concept_of_examples(params, examples), words)
+        concept, _ = method.learn_concept(params, examples, key=jax.random.key(0))  # draws nothing
+        return method.bind(params).edit(concept, words)
 
     return jax.vmap(one_task)(*batch)
 
 
 @dataclasses.dataclass(frozen=True)
 class Learner:
-    """Each function takes one entry for each of any number of tasks."""
+    """Runs a trained model on text. Each function takes one entry for each of several tasks."""
 
     method: Method
     params: PyTree
@@ -63,51 +65,54 @@ class Learner:
     batching: Batching = dataclasses.field(default_factory=Batching)
 
     def describe(
-        self, examples: Sequence[Sequence[Pair]], seed: int, first_number: int = 0
+        self,
+        examples: Sequence[Sequence[Pair]],
+        seed: int,
+        first_number: int = 0,
+        suggestions: Sequence[str] = (),
     ) -> list[list[Candidate]]:
-        """Each task's distinct descriptions, best first, drawn by the seed and its number."""
+        """Lists each task's distinct descriptions, best first, drawn by the seed and its number.
+
+        The suggestions are ranked with every task's, and keep their wording.
+        """
+        suggested = self._encode_descriptions(suggestions) if suggestions else None
         items = [
-            (self._encode_examples(pairs), np.int32(number))
+            (self._encode_examples(pairs), np.int32(number), suggested)
             for number, pairs in enumerate(examples, first_number)
         ]
-        key = jax.random.key(seed)
-        search = functools.partial(_search, self.method, self.settings, self.params, key)
-        return [self._candidates(found) for found in self.batching.map(search, items)]
+        method = dataclasses.replace(self.method, **dataclasses.asdict(self.settings))
+        search = functools.partial(_search, method, self.params, jax.random.key(seed))
+        return [self._candidates(found, suggestions) for found in self.batching.map(search, items)]
 
     def follow(
         self, descriptions: Sequence[str], words: Sequence[Sequence[str]]
     ) -> list[list[str]]:
         """Edits words as their description says. It never sees an example."""
-        encoded = [self.vocabulary.encode_description(text) for text in descriptions]
-        padded = [pad_rows([ids], round_up(len(ids), _DESCRIPTION_LENGTH))[0] for ids in encoded]
-        return self._edit(_follow, padded, words)
+        encoded = [self._encode_descriptions([text])[0] for text in descriptions]
+        return self._edit(_follow, encoded, words)
 
     def imitate(
         self, examples: Sequence[Sequence[Pair]], words: Sequence[Sequence[str]]
     ) -> list[list[str]]:
         """Edits words as a baseline does: straight from the examples."""
         if self.method.name == "identity":
-            return [list(own) for own in words]
+            return [list(of_task) for of_task in words]
         return self._edit(_imitate, [self._encode_examples(pairs) for pairs in examples], words)
 
     def _edit(
-        self,
-        function: Callable[..., Array],
-        concepts: Sequence[Any],
-        words: Sequence[Sequence[str]],
+        self, edit: Callable[..., Array], guides: Sequence[Any], words: Sequence[Sequence[str]]
     ) -> list[list[str]]:
-        items = [
-            (concept, self._encode_words(own[start : start + _WORDS]))
-            for concept, own in zip(concepts, words, strict=True)
-            for start in range(0, len(own), _WORDS)
+        """Edits each task's words, a few at a time, by its guide: a description or examples."""
+        chunks = [
+            (task, guide, of_task[start : start + _WORDS])
+            for task, (guide, of_task) in enumerate(zip(guides, words, strict=True))
+            for start in range(0, len(of_task), _WORDS)
         ]
-        chunks = iter(
-            self.batching.map(functools.partial(function, self.method, self.params), items)
-        )
-        results = []
-        for own in words:
-            rows = [row for _ in range(0, len(own), _WORDS) for row in next(chunks).tolist()]
-            results.append([self._decode(word, row) for word, row in zip(own, rows, strict=False)])
+        items = [(guide, self._encode_words(chunk)) for _, guide, chunk in chunks]
+        edited = self.batching.map(functools.partial(edit, self.method, self.params), items)
+        results: list[list[str]] = [[] for _ in words]
+        for (task, _, chunk), rows in zip(chunks, edited, strict=True):
+            results[task].extend(map(self._decode, chunk, rows.tolist()))
         return results
 
     def _visible(self, word: str) -> str:
@@ -121,22 +126,25 @@ class Learner:
             return edited
         return restore_foreign(word, edited, self.vocabulary.letter_ids)
 
+    def _encode_descriptions(self, texts: Sequence[str]) -> np.ndarray:
+        rows = [self.vocabulary.encode_description(text) for text in texts]
+        return pad_rows(rows, round_up(max(map(len, rows)), _DESCRIPTION_LENGTH))
+
     def _encode_words(self, words: Sequence[str]) -> np.ndarray:
         rows = [self.vocabulary.encode_word(self._visible(word)) for word in words]
         return pad_rows(rows, round_up(max(map(len, rows)), _WORD_LENGTH), _WORDS)
 
     def _encode_examples(self, pairs: Sequence[Pair]) -> Pairs:
         pairs = [(self._visible(word), self._visible(output)) for word, output in pairs]
-        width = round_up(
-            max(max(len(word), (len(output) + 1) // 2) for word, output in pairs), _WORD_LENGTH
-        )
-        return self.vocabulary.encode_pairs(
-            pairs, width, 2 * width, round_up(len(pairs), _EXAMPLES)
-        )
+        longest = max(max(len(word), (len(output) + 1) // 2) for word, output in pairs)
+        width, height = round_up(longest, _WORD_LENGTH), round_up(len(pairs), _EXAMPLES)
+        return self.vocabulary.encode_pairs(pairs, width, 2 * width, height)
 
-    def _candidates(self, found: Hypotheses) -> list[Candidate]:
+    def _candidates(self, found: Hypotheses, suggestions: Sequence[str]) -> list[Candidate]:
+        encode, decode = self.vocabulary.encode_description, self.vocabulary.decode_description
+        wordings = {decode(encode(text)): text for text in suggestions}
         distinct: dict[str, Candidate] = {}
         for ids, score, log_prob in zip(*(field.tolist() for field in found), strict=True):
-            text = self.vocabulary.decode_description(ids)
-            distinct.setdefault(text, Candidate(text, score, log_prob))
+            text = decode(ids)
+            distinct.setdefault(text, Candidate(wordings.get(text, text), score, log_prob))
         return list(distinct.values())

@@ -20,9 +20,12 @@ SILENT, COPY, COPY_PREVIOUS, COPY_NEXT, WRITE = range(5)
 SOUGHT_LETTERS = 2
 _SUMMARY_HEADS = 2
 _SURE = 0.8
+_FLOOR = 1e-7  # keeps the log of a probability finite
 
 
 class Concept(NamedTuple):
+    """Holds what the editor needs of a rule: a summary, and the letters that it names."""
+
     summary: Float[Array, " width"]
     letters: Float[Array, "heads letters"]  # distributions: those to look for, then those to write
 
@@ -33,7 +36,7 @@ def window(features: Array, radius: int) -> Array:
 
 
 def blank_at_random(module: nn.Module, embeddings: Array, rate: float) -> Array:
-    """In training, makes some tokens look as unknown ones do: their embedding is zero."""
+    """Zeroes some embeddings in training, so that those tokens look as unknown ones do."""
     if not module.has_rng("dropout"):
         return embeddings
     blanked = jax.random.bernoulli(module.make_rng("dropout"), rate, (*embeddings.shape[:-1], 1))
@@ -41,7 +44,10 @@ def blank_at_random(module: nn.Module, embeddings: Array, rate: float) -> Array:
 
 
 def embed_tokens(module: nn.Module, num_letters: int, num_tokens: int, size: int) -> Array:
-    """Letters start at zero, so that one which no description names acts like any other."""
+    """Declares an embedding of the tokens of descriptions in `module`.
+
+    Letters start at zero, so that one which no description names acts like any other.
+    """
 
     def initial(key: Array) -> Array:
         return (jax.random.normal(key, (num_tokens, size)) * 0.3).at[:num_letters].set(0.0)
@@ -49,8 +55,13 @@ def embed_tokens(module: nn.Module, num_letters: int, num_tokens: int, size: int
     return module.param("embedding", initial)
 
 
+def embed_letters(module: nn.Module, num_letters: int, size: int) -> Array:
+    """Declares an embedding of the letters of words in `module`."""
+    return module.param("embedding", nn.initializers.normal(0.5), (num_letters, size))
+
+
 class DescriptionReader(nn.Module):
-    """A BiGRU over a description, pooled by heads that sum it up or point at its letters."""
+    """Reads a description with a BiGRU, whose heads sum it up or point at its letters."""
 
     num_letters: int
     num_tokens: int
@@ -64,13 +75,11 @@ class DescriptionReader(nn.Module):
         is_letter = (tokens >= FIRST_LETTER) & (tokens < self.num_letters)
         table = embed_tokens(self, self.num_letters, self.num_tokens, self.width)
         inputs = blank_at_random(self, table[tokens], self.blank_rate)
-        inputs += is_letter[:, None] * self.param(
-            "letter", nn.initializers.normal(0.5), (self.width,)
-        )
+        letter_mark = self.param("letter", nn.initializers.normal(0.5), (self.width,))
+        inputs += is_letter[:, None] * letter_mark
         forward = gru_params(self, "forward", self.width, self.width).states(inputs, mask)
-        backward = gru_params(self, "backward", self.width, self.width).states(
-            inputs, mask, reverse=True
-        )
+        backward_gru = gru_params(self, "backward", self.width, self.width)
+        backward = backward_gru.states(inputs, mask, reverse=True)
         states = nn.gelu(nn.Dense(2 * self.width)(jnp.concatenate([forward, backward, inputs], -1)))
 
         logits = nn.Dense(_SUMMARY_HEADS + self.heads)(states).T
@@ -79,14 +88,11 @@ class DescriptionReader(nn.Module):
         pooled = (attention[:_SUMMARY_HEADS] @ states).ravel()
         summary = nn.gelu(nn.Dense(2 * self.width)(nn.LayerNorm()(pooled)))
 
-        pointed = (attention[_SUMMARY_HEADS:] * is_letter) @ jax.nn.one_hot(
-            tokens, self.num_letters
-        )
+        letters = jax.nn.one_hot(tokens, self.num_letters)
+        pointed = (attention[_SUMMARY_HEADS:] * is_letter) @ letters
         # A head that points at no letter recalls one, as "make it plural" needs.
-        recalled = nn.Dense(self.heads * self.num_letters, kernel_init=nn.initializers.zeros)(
-            summary
-        )
-        recalled = jax.nn.softmax(recalled.reshape(self.heads, -1))
+        recall = nn.Dense(self.heads * self.num_letters, kernel_init=nn.initializers.zeros)
+        recalled = jax.nn.softmax(recall(summary).reshape(self.heads, -1))
         return Concept(summary, pointed + nn.relu(1 - pointed.sum(-1, keepdims=True)) * recalled)
 
 
@@ -105,31 +111,26 @@ class Editor(nn.Module):
     ) -> Float[Array, "words length slots actions"]:
         present = words != PAD
         one_hot = jax.nn.one_hot(words, self.num_letters) * present[..., None]
-        table = self.param(
-            "embedding", nn.initializers.normal(0.5), (self.num_letters, self.letter_size)
-        )
-        own = jnp.concatenate(
-            [blank_at_random(self, one_hot @ table, self.blank_rate), present[..., None]], -1
-        )
+        table = embed_letters(self, self.num_letters, self.letter_size)
+        embedded = blank_at_random(self, one_hot @ table, self.blank_rate)
+        characters = jnp.concatenate([embedded, present[..., None]], -1)
         sought = one_hot @ concept.letters[:SOUGHT_LETTERS].T
-        hidden = nn.Dense(self.width)(window(own, 2))
+        hidden = nn.Dense(self.width)(window(characters, 2))
         hidden += nn.Dense(self.width, use_bias=False)(window(sought, 1))
 
         film = nn.Dense(4 * self.width, kernel_init=nn.initializers.normal(0.02))(concept.summary)
         scale, offset, late_scale, late_offset = jnp.split(film, 4)
         hidden = nn.gelu(hidden * (1 + scale) + offset)
         # Matches do not overlap, so whether one starts here depends on all that came before.
-        memory = jax.vmap(gru_params(self, "scanner", self.width, self.width // 2).states)(
-            hidden, present
-        )
+        scanner = gru_params(self, "scanner", self.width, self.width // 2)
+        memory = jax.vmap(scanner.states)(hidden, present)
         hidden = nn.Dense(self.width)(jnp.concatenate([hidden, memory], -1))
         hidden = nn.gelu(hidden * (1 + late_scale) + late_offset)
 
         actions = WRITE + len(concept.letters) - SOUGHT_LETTERS
         logits = nn.Dense(self.slots * actions, kernel_init=nn.initializers.normal(0.02))(hidden)
-        unchanged = jax.nn.one_hot(
-            jnp.where(jnp.arange(self.slots) == (self.slots - 1) // 2, COPY, SILENT), actions
-        )
+        is_middle = jnp.arange(self.slots) == (self.slots - 1) // 2
+        unchanged = jax.nn.one_hot(jnp.where(is_middle, COPY, SILENT), actions)
         plan = jax.nn.softmax(logits.reshape(*words.shape, self.slots, actions) + 3 * unchanged)
 
         # A foreign character stays. Letters go beside it only if they would beside any letter.
@@ -142,26 +143,19 @@ def _copy_sources(word: Array) -> Int[Array, "length 3"]:
 
 
 def log_likelihood(concept: Concept, plan: Array, word: Array, output: Array) -> Array:
-    """log P(output) under one word's plan, summed over alignments."""
+    """Computes log P(output) under one word's plan, summed over alignments."""
     copied = (_copy_sources(word)[..., None] == output).astype(plan.dtype)
     written = concept.letters[SOUGHT_LETTERS:] @ jax.nn.one_hot(output, concept.letters.shape[1]).T
     emit = plan[..., WRITE:] @ written
     for source in range(WRITE - COPY):
         emit += plan[..., COPY + source, None] * copied[:, None, source]
-    floor = 1e-7
-    return log_marginal(
-        jnp.log(plan[..., SILENT] + floor),
-        jnp.log(emit + floor),
-        jnp.sum(word != PAD),
-        jnp.sum(output != PAD),
-    )
+    log_silent, log_emit = jnp.log(plan[..., SILENT] + _FLOOR), jnp.log(emit + _FLOOR)
+    return log_marginal(log_silent, log_emit, jnp.sum(word != PAD), jnp.sum(output != PAD))
 
 
 def carry_out(concept: Concept, plan: Array, word: Array) -> Int[Array, " length*slots"]:
-    """Takes each slot's likeliest action."""
-    written = concept.letters[SOUGHT_LETTERS:].argmax(-1)
-    yields = jnp.concatenate(
-        [jnp.full((word.size, 1), PAD), _copy_sources(word), jnp.tile(written, (word.size, 1))], -1
-    )
+    """Writes one word's output, by taking each slot's likeliest action."""
+    written = jnp.tile(concept.letters[SOUGHT_LETTERS:].argmax(-1), (word.size, 1))
+    yields = jnp.concatenate([jnp.full((word.size, 1), PAD), _copy_sources(word), written], -1)
     chosen = jnp.take_along_axis(yields, plan.argmax(-1), axis=-1)
     return compact(jnp.where(word[:, None] != PAD, chosen, PAD).ravel())

@@ -9,12 +9,14 @@ from jaxtyping import Array, Float
 
 from l3_jax.recurrent import PAD, Decoder, gru_params
 from l3_jax.strings.alignment import align, shift
-from l3_jax.strings.pointer_interpreter import embed_tokens, window
+from l3_jax.strings.pointer_interpreter import embed_letters, embed_tokens, window
 from l3_jax.strings.tasks import Pairs
 from l3_jax.strings.vocabulary import FIRST_LETTER
 
 
 class Encoding(NamedTuple):
+    """Holds a summary of a task's examples, and a vector for each letter."""
+
     summary: Float[Array, " summary"]
     letters: Float[Array, "letters width"]  # the part that each letter plays in the examples
 
@@ -24,24 +26,20 @@ def _mean_by_letter(weights: Float[Array, "columns letters"], values: Array) -> 
 
 
 def letter_statistics(read: Array, wrote: Array, changed: Array) -> Float[Array, "letters 8"]:
-    """How each letter goes with change, over all pairs.
+    """Measures how each letter goes with change, over all pairs.
 
     `read` and `wrote` are [pairs, length, letters] indicators, and `changed` is [pairs, length].
     """
     near = jnp.stack([changed, shift(changed, 1), shift(changed, -1)], -1)
     changed_pairs = jnp.maximum(changed.max(-1).sum(), 1)
     columns = read.reshape(-1, read.shape[-1])
-    return jnp.concatenate(
-        [
-            # Of this letter's occurrences, the share at, after and before a change.
-            _mean_by_letter(columns, near.reshape(-1, 3)),
-            # Of the changed pairs, the share in which it is so placed, and in which it is written.
-            jnp.minimum(jnp.einsum("pcl,pck->plk", read, near), 1).sum(0) / changed_pairs,
-            wrote.max(1).sum(0)[:, None] / changed_pairs,
-            1 / (1 + columns.sum(0)[:, None]),
-        ],
-        axis=-1,
-    )
+    # Of this letter's occurrences, the share at, after and before a change.
+    of_letter = _mean_by_letter(columns, near.reshape(-1, 3))
+    # Of the changed pairs, the share in which it is so placed, and in which it is written.
+    placed = jnp.minimum(jnp.einsum("pcl,pck->plk", read, near), 1).sum(0) / changed_pairs
+    written = wrote.max(1).sum(0)[:, None] / changed_pairs
+    rarity = 1 / (1 + columns.sum(0)[:, None])
+    return jnp.concatenate([of_letter, placed, written, rarity], axis=-1)
 
 
 class ExampleEncoder(nn.Module):
@@ -62,11 +60,8 @@ class ExampleEncoder(nn.Module):
         wrote = jax.nn.one_hot(pieces, self.num_letters) * (filled & changed[..., None])[..., None]
         statistics = letter_statistics(read, wrote.max(2), changed.astype(float))
 
-        table = self.param(
-            "embedding", nn.initializers.normal(0.5), (self.num_letters, self.letter_size)
-        )
         features = [
-            read @ table,
+            read @ embed_letters(self, self.num_letters, self.letter_size),
             read @ statistics,
             wrote @ statistics[:, -2],
             present[..., None],
@@ -77,28 +72,24 @@ class ExampleEncoder(nn.Module):
         ]
         columns = nn.gelu(nn.Dense(self.width // 2)(jnp.concatenate(features, -1, dtype=float)))
         columns = nn.Dense(2 * self.width)(window(columns * present[..., None], 2))
-        pair_changed = changed.any(-1)[:, None, None]
-        columns += pair_changed * self.param(
-            "changed", nn.initializers.normal(0.1), (2 * self.width,)
-        )
+        change_mark = self.param("changed", nn.initializers.normal(0.1), (2 * self.width,))
+        columns += changed.any(-1)[:, None, None] * change_mark
         columns = nn.Dense(2 * self.width)(nn.gelu(columns)).reshape(words.size, -1)
 
         # A maximum says "somewhere": one vowel left alone rules out "every vowel".
         mask = present.reshape(-1, 1)
-        pooled = [
-            jnp.max(jnp.where(mask, columns, -1e9), axis=0),
-            _mean_by_letter(changed.reshape(-1, 1).astype(float), columns)[0],
-        ]
-        summary = nn.gelu(nn.Dense(4 * self.width)(nn.LayerNorm()(jnp.concatenate(pooled))))
+        anywhere = jnp.max(jnp.where(mask, columns, -1e9), axis=0)
+        (at_changes,) = _mean_by_letter(changed.reshape(-1, 1).astype(float), columns)
+        pooled = nn.LayerNorm()(jnp.concatenate([anywhere, at_changes]))
+        summary = nn.gelu(nn.Dense(4 * self.width)(pooled))
         summary = nn.LayerNorm()(nn.Dense(2 * self.width)(summary))
 
-        roles = jnp.concatenate([read[:, :, None], wrote], 2).reshape(
-            words.size, 1 + self.slots, -1
-        )
+        # A letter's roles in a column are to be read, and to be written in each slot.
+        roles = jnp.concatenate([read[:, :, None], wrote], 2)
+        roles = roles.reshape(words.size, 1 + self.slots, self.num_letters)
         narrow = nn.Dense(self.width // 2)(nn.gelu(columns))
-        by_role = jax.vmap(_mean_by_letter, (1, None), 1)(roles, narrow).reshape(
-            self.num_letters, -1
-        )
+        by_role = jax.vmap(_mean_by_letter, (1, None), 1)(roles, narrow)
+        by_role = by_role.reshape(self.num_letters, -1)
         shares = (roles.sum(0) / jnp.maximum(changed.sum(), 1)).T.clip(max=1)
         letters = nn.Dense(self.width)(jnp.concatenate([by_role, shares, statistics], -1))
         letters = nn.gelu(letters + nn.Dense(self.width)(summary))
@@ -106,24 +97,20 @@ class ExampleEncoder(nn.Module):
 
 
 class Describer(nn.Module):
-    """A GRU decoder that writes a word of its vocabulary or points at a letter of the examples."""
+    """Decodes with a GRU that writes a word it knows, or points at a letter of the examples."""
 
     num_tokens: int
     width: int
 
     @nn.compact
     def __call__(self, encoding: Encoding) -> Decoder:
-        num_letters, width, lecun = (
-            len(encoding.letters),
-            self.width,
-            nn.initializers.lecun_normal(),
-        )
+        num_letters, width = len(encoding.letters), self.width
+        lecun = nn.initializers.lecun_normal()
         table = embed_tokens(self, num_letters, self.num_tokens, width)
         letter_inputs = nn.Dense(width)(encoding.letters)
         gru = gru_params(self, "gru", width, 2 * width)
-        gru = gru._replace(
-            bias=gru.bias + nn.Dense(gru.bias.size, use_bias=False)(encoding.summary)
-        )
+        context = nn.Dense(gru.bias.size, use_bias=False)(encoding.summary)
+        gru = gru._replace(bias=gru.bias + context)
         query_kernel = self.param("query_kernel", lecun, (2 * width, 2 * width))
         word_kernel = self.param("word_kernel", lecun, (width, self.num_tokens))
         word_bias = self.param("word_bias", nn.initializers.zeros, (self.num_tokens,))

@@ -23,7 +23,7 @@ class Rule(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Rule | None":
-        """None if the text is not in the notation, as a model's sample may not be."""
+        """Reads the notation. Gives None for other text, such as a model may write."""
         found = _NOTATION.fullmatch(text)
         if found is None:
             return None
@@ -31,16 +31,23 @@ class Rule(NamedTuple):
         return cls(tuple(match), tuple(re.findall(r"\\2|.", replacement)), bool(start), bool(end))
 
     def __str__(self) -> str:
-        start, end = "^" * self.at_start, "$" * self.at_end
+        start, end = self._anchors()
         return f"({start})({''.join(self.match)})({end})@{''.join(self.replacement)}"
 
     @property
     def pattern(self) -> str:
+        """Gives the regular expression for what the rule matches."""
         items = "".join(_CLASSES.get(item) or re.escape(item) for item in self.match)
-        return "^" * self.at_start + items + "$" * self.at_end
+        start, end = self._anchors()
+        return start + items + end
 
     def apply(self, word: str) -> str:
+        """Edits one word by the rule."""
+
         def replace(found: re.Match[str]) -> str:
             return "".join(found[0] if item == MATCH else item for item in self.replacement)
 
         return re.sub(self.pattern, replace, word)
+
+    def _anchors(self) -> tuple[str, str]:
+        return "^" if self.at_start else "", "$" if self.at_end else ""

@@ -27,11 +27,8 @@ def tokenize(description: str, letters: Collection[str], language: str = "natura
     """Splits off punctuation and lowers the case, except of a letter that stands alone."""
     if language == "regex":
         return list(description)
-    return [
-        token if token in letters else token.lower()
-        for chunk in description.split()
-        for token in _split_punctuation(chunk)
-    ]
+    tokens = [token for chunk in description.split() for token in _split_punctuation(chunk)]
+    return [token if token in letters else token.lower() for token in tokens]
 
 
 @functools.lru_cache(maxsize=1 << 16)
@@ -42,6 +39,7 @@ def _split_punctuation(chunk: str) -> tuple[str, ...]:
 
 
 def pad_rows(rows: Sequence[Sequence[int]], width: int, height: int | None = None) -> np.ndarray:
+    """Packs rows of ids into an array of this width, with rows of padding up to `height`."""
     padded = np.full((len(rows) if height is None else height, width), PAD, np.int32)
     for target, row in zip(padded[: len(rows)], rows, strict=True):
         target[: len(row)] = row
@@ -50,12 +48,15 @@ def pad_rows(rows: Sequence[Sequence[int]], width: int, height: int | None = Non
 
 @dataclasses.dataclass(frozen=True)
 class Vocabulary:
+    """Numbers the letters of words and the other tokens of descriptions."""
+
     letters: tuple[str, ...]
     words: tuple[str, ...]
     language: str = "natural"
 
     @classmethod
     def of_tasks(cls, tasks: Sequence[Task], language: str = "natural") -> "Vocabulary":
+        """Collects the tasks' letters, and the tokens of their descriptions."""
         letters = {char for task in tasks for pair in task.pairs for char in "".join(pair)}
         texts = {text for task in tasks for text in task.annotations(language)}
         words = {token for text in texts for token in tokenize(text, letters, language)}
@@ -63,30 +64,38 @@ class Vocabulary:
 
     @functools.cached_property
     def tokens(self) -> tuple[str, ...]:
+        """Lists the text of every id, in order."""
         return ("", "\N{REPLACEMENT CHARACTER}", *self.letters, *self.words)
 
     @functools.cached_property
     def letter_ids(self) -> dict[str, int]:
+        """Maps each letter to its id."""
         return {letter: index for index, letter in enumerate(self.letters, FIRST_LETTER)}
 
     @functools.cached_property
     def token_ids(self) -> dict[str, int]:
+        """Maps each token, letters included, to its id."""
         return {token: index for index, token in enumerate(self.tokens)}
 
     def tokenize(self, description: str) -> list[str]:
+        """Splits a description as this vocabulary's language is split."""
         return tokenize(description, self.letter_ids, self.language)
 
     def encode_description(self, description: str) -> list[int]:
+        """Gives the id of each token, or `UNKNOWN`."""
         return [self.token_ids.get(token, UNKNOWN) for token in self.tokenize(description)]
 
     def decode_description(self, ids: Iterable[int]) -> str:
-        tokens = [self.tokens[index] for index in itertools.takewhile(bool, ids)]
+        """Writes ids as text, up to the first padding."""
+        tokens = [self.tokens[index] for index in itertools.takewhile(lambda id_: id_ != PAD, ids)]
         return "".join(tokens) if self.language == "regex" else " ".join(tokens).replace(" ,", ",")
 
     def encode_word(self, word: str) -> list[int]:
-        return [self.letter_ids.get(char) or FIRST_FOREIGN + ord(char) for char in word]
+        """Gives the id of each character, foreign ones included."""
+        return [self.letter_ids.get(char, FIRST_FOREIGN + ord(char)) for char in word]
 
     def decode_word(self, ids: Iterable[int]) -> str:
+        """Writes ids as a word, and skips the special ones."""
         return "".join(
             chr(index - FIRST_FOREIGN) if index >= FIRST_FOREIGN else self.tokens[index]
             for index in ids
@@ -96,8 +105,7 @@ class Vocabulary:
     def encode_pairs(
         self, pairs: Sequence[Pair], input_width: int, output_width: int, height: int | None = None
     ) -> Pairs:
-        arrays: Any = (
-            pad_rows([self.encode_word(word) for word, _ in pairs], input_width, height),
-            pad_rows([self.encode_word(output) for _, output in pairs], output_width, height),
-        )
-        return Pairs(*arrays)
+        """Encodes pairs, padded to these widths and to `height` rows."""
+        inputs: Any = pad_rows([self.encode_word(x) for x, _ in pairs], input_width, height)
+        outputs: Any = pad_rows([self.encode_word(y) for _, y in pairs], output_width, height)
+        return Pairs(inputs, outputs)

@@ -23,16 +23,14 @@ _REPLACE = (
 
 
 def describe(rule: Rule, rng: random.Random) -> str:
-    """One of many true descriptions of a rule that matches one or two items."""
+    """Draws one of many true descriptions of a rule that matches one or two items."""
     condition, target = _target(rule, rng)
-    action = rng.choice(_actions(rule.replacement)).format(
-        target=target, new=" ".join(item for item in rule.replacement if item != MATCH)
-    )
+    new = " ".join(item for item in rule.replacement if item != MATCH)
+    action = rng.choice(_actions(rule.replacement)).format(target=target, new=new)
     if not condition:
         return action
-    return rng.choice(
-        (f"if {condition}, {action}", f"when {condition} then {action}", f"{action} if {condition}")
-    )
+    before = f"if {condition}, {action}", f"when {condition} then {action}"
+    return rng.choice((*before, f"{action} if {condition}"))
 
 
 def _actions(replacement: tuple[str, ...]) -> tuple[str, ...]:
@@ -57,9 +55,8 @@ def _target(rule: Rule, rng: random.Random) -> tuple[str, str]:
             return "", rng.choice((f"{each} {bare[0]}", f"{each} {bare[0]} in the word"))
         return "", rng.choice((f"{each} {bare[0]} - {bare[1]} pair", f"{each} pair of {sequence}"))
 
-    ordinal, verb = (
-        ("first", rng.choice(("starts", "begins"))) if rule.at_start else ("last", "ends")
-    )
+    ordinal = "first" if rule.at_start else "last"
+    verb = rng.choice(("starts", "begins")) if rule.at_start else "ends"
     place = f"the {ordinal} {'letter' if len(bare) == 1 else 'two letters'}"
     if set(rule.match) == {ANY}:
         return "", rng.choice((place, f"{place} of the word"))

@@ -62,3 +62,30 @@ def test_each_hypothesis_is_scored_with_a_key_of_its_own():
 def test_needs_a_hypothesis():
     with pytest.raises(AssertionError):
         search(propose, interpret, 1.0, jnp.arange(4.0), jax.random.key(0), 0)
+
+
+def always_first(params, examples, key, greedy):
+    return {"index": jnp.array(0)}, jnp.array(-1.0)
+
+
+def with_suggestions(draws, **options):
+    scores, suggestions = jnp.array([1.0, 3.0, 0.0, 1.0]), {"index": jnp.array([2, 3, 1])}
+    options["suggestions"] = suggestions
+    return search(always_first, interpret, 1.0, scores, jax.random.key(0), draws, **options)
+
+
+@pytest.mark.parametrize("chunk_size", [None, 2])
+def test_suggestions_are_ranked_beside_the_draws(chunk_size):
+    found = with_suggestions(2, chunk_size=chunk_size)
+    assert found.descriptions["index"].tolist() == [1, 3, 0, 0, 2]
+    assert found.scores.tolist() == [3, 1, 1, 1, 0]
+    assert found.log_probs.tolist() == [0, 0, -1, -1, 0]
+
+
+def test_a_suggestions_log_probability_counts_as_a_draws_does():
+    found = with_suggestions(1, suggestion_log_probs=jnp.array([-0.5, -2, -9]), prior_weight=1.0)
+    assert found.descriptions["index"].tolist() == [0, 2, 3, 1]  # 0, -0.5, -1 and -6
+
+
+def test_suggestions_can_be_ranked_alone():
+    assert with_suggestions(0).descriptions["index"].tolist() == [1, 3, 2]

@@ -81,7 +81,7 @@ def test_a_rollout_draws_actions_in_proportion():
 def test_the_expert(rows, actions, reward):
     states, taken, rewards = expert_episode(world_of(*rows), jnp.array([0, 0]))
     assert rewards.sum() == reward
-    assert actions in (None, " ".join(ACTIONS[own] for own in taken[~states.done]))
+    assert actions in (None, " ".join(ACTIONS[action] for action in taken[~states.done]))
 
 
 def test_equally_good_actions_are_all_advised():

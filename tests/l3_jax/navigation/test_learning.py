@@ -42,7 +42,7 @@ def test_the_loss_on_tallies_is_ppos_on_single_steps():
     for tally, term in zip(tallies, terms, strict=True):
         np.add.at(tally, steps, term)
 
-    p, q = (np.exp(own) / np.exp(own).sum(-1, keepdims=True) for own in (new, old))
+    p, q = (np.exp(logits) / np.exp(logits).sum(-1, keepdims=True) for logits in (new, old))
     ratios = (p / q)[steps]
     expected = -np.minimum(ratios * advantages, ratios.clip(0.8, 1.2) * advantages)
     expected += (baseline[steps[:3]] - returns) ** 2 - returns**2
@@ -56,7 +56,7 @@ def test_an_update_plays_just_enough_episodes():
     plan = Plan(100 * jnp.eye(5)[DIG] * jnp.ones((1, 1, 2, 1)), jnp.ones((1, 1, 2)))
     experience, episodes = FineTuning(steps=130).gather(plan, on_the_only_grass, KEY)
     assert episodes == experience.visits.sum() == 130
-    assert [own[0, 0, 0, DIG] for own in experience] == [130, 390, 260, 0]
+    assert [sums[0, 0, 0, DIG] for sums in experience] == [130, 390, 260, 0]
 
 
 def test_imitation_counts_the_states_that_the_driver_visits(params):
@@ -70,8 +70,8 @@ def test_imitation_counts_the_states_that_the_driver_visits(params):
     )
     led, alone = totals(jnp.ones(20, bool)), totals(jnp.zeros(20, bool))
     assert (led["steps"], alone["steps"] > 40) == (20, True)
-    for own in led, alone:
-        assert own["action_loss"] / own["steps"] == pytest.approx(np.log(5), rel=1e-5)
+    for sums in led, alone:
+        assert sums["action_loss"] / sums["steps"] == pytest.approx(np.log(5), rel=1e-5)
 
 
 def test_the_search_plays_the_episodes_that_it_reports(params):

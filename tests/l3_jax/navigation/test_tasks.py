@@ -44,7 +44,7 @@ def test_templates_need_one_landmark_near_the_goal_and_a_second_use():
         *[("between star and rock", (4, 7))] * 2,
     ]
     found = extract_templates([Instruction(text, STAR, goal) for text, goal in said], 2)
-    assert {where: own for where, own in found.items() if own} == {
+    assert {where: texts for where, texts in found.items() if texts} == {
         "above": ["above the LANDMARK"],
         "left of": ["left of LANDMARK"],
     }

@@ -1,5 +1,6 @@
 """Losses, batches, backbones, and what reaches a model at test time."""
 
+import dataclasses
 import math
 
 import jax
@@ -35,7 +36,7 @@ def test_regrouped_episodes_hold_only_their_own_concepts_images():
     tasks = Tasks(images, np.array([True, False, False]), ["a", "a", "b"])
     sampler = EpisodeSampler(tasks, Vocabulary(("a", "b")), 100, regroup=True)
     episodes = sampler(np.random.default_rng(0))
-    shown = [set(episodes.features[episodes.concept == own].ravel()) for own in (0, 1)]
+    shown = [set(episodes.features[episodes.concept == n].ravel()) for n in (0, 1)]
     assert (shown, episodes.label.all()) == ([{0, 1, 2, 3, 4}, {6, 7}], True)
 
 
@@ -57,9 +58,9 @@ def test_each_method_trains_its_own_parts(name, trained):
     @jax.jit
     def gradient(key):
         params = method.init(key, tasks.images[0, 0], 1)
-        return jax.grad(lambda own: method.loss(own, episodes, key)[0])(params)
+        return jax.grad(lambda params: method.loss(params, episodes, key)[0])(params)
 
-    moved = {part for part, own in gradient(key).items() if any(map(np.any, jax.tree.leaves(own)))}
+    moved = {part for part, g in gradient(key).items() if any(map(np.any, jax.tree.leaves(g)))}
     assert moved & {"hidden", "read_words", "written_words", "task_vectors"} == trained
 
 
@@ -69,7 +70,7 @@ def test_only_the_oracle_reads_captions_and_nothing_reads_labels(model):
     tasks = tasks._replace(images=features.reshape(6, 5, *features.shape[1:]))
     lying = tasks._replace(labels=~tasks.labels, captions=tasks.captions[::-1])
     assert list(predict(model, tasks, 0)) == list(predict(model, lying, 0))
-    told, misled = (list(predict(model, own, 0, oracle=True)) for own in (tasks, lying))
+    told, misled = (list(predict(model, some, 0, oracle=True)) for some in (tasks, lying))
     assert told != misled
 
 
@@ -79,6 +80,14 @@ def test_only_the_descriptions_words_pass_from_examples_to_queries(model):
     told = infer(model, [], images[:, 4], description=found.description)
     assert told.probabilities == pytest.approx(found.probabilities, abs=1e-5)
     assert found.description not in found.alternatives
+
+
+def test_a_true_suggestion_beats_a_false_one_and_keeps_its_wording(model):
+    tasks = generate_tasks("val", 2, seed=12)
+    true, false = (f"{caption.capitalize()}." for caption in tasks.captions)
+    silent = dataclasses.replace(model, method=dataclasses.replace(model.method, hypotheses=0))
+    found = infer(silent, tasks.images[0, :4], suggestions=[false, true])
+    assert (found.description, found.alternatives) == (true, [false])
 
 
 def test_infer_refuses_other_arrays(model):

@@ -27,7 +27,7 @@ def thing(colour, shape, x, y, extent=(0.08, 0.08), angle=0.0, shade=0.0):
 
 def scenes(*things_of_each):
     return Entities(
-        *(np.array([[own[i] for own in things] for things in things_of_each]) for i in range(6))
+        *(np.array([[thing[i] for thing in things] for things in things_of_each]) for i in range(6))
     )
 
 
@@ -113,14 +113,14 @@ def test_captions_of_a_small_scene():
 
 def test_generated_scenes_keep_the_published_rules():
     records = list(generate_records("val", 100, seed=3))
-    assert sum(own.label for own in records) == 50
+    assert sum(record.label for record in records) == 50
     by_luck = 0
-    for caption, label, own in records:
-        true = [count_witnesses(own.select(index))[caption] > 0 for index in range(5)]
+    for caption, label, scenes in records:
+        true = [count_witnesses(scenes.select(index))[caption] > 0 for index in range(5)]
         assert all(true[: 4 + label])
         by_luck += true[4] and not label
     assert by_luck < 10
-    every = Entities(*map(np.concatenate, zip(*(own.scenes for own in records), strict=True)))
+    every = Entities(*map(np.concatenate, zip(*(record.scenes for record in records), strict=True)))
     assert set((every.shape != ABSENT).sum(1)) == {4, 5}
     assert 0.05 <= every.extent[..., 0].min() < every.extent[..., 0].max() <= 0.1
     assert np.abs(every.shade).max() <= 0.33
@@ -132,7 +132,7 @@ def test_generated_scenes_keep_the_published_rules():
 
 def test_half_of_the_held_out_captions_are_new_and_no_split_shares_those():
     train, val, test = (
-        {own.caption for own in generate_records(split, count)}
+        {record.caption for record in generate_records(split, count)}
         for split, count in (("train", 2000), ("val", 1000), ("test", 1000))
     )
     assert list(map(len, (train, val & train, val - train, test - train - val))) == [
@@ -156,7 +156,7 @@ def test_the_ceiling_follows_the_evidence():
     assert match_probability(scenes(*[pair(0.1)] * 4, pair(0.2))) > 0.95
     assert match_probability(scenes(*[pair(0.1)] * 4, unrelated)) < 0.001
     records = generate_records("val", 60)
-    assert sum((match_probability(own.scenes) > 0.5) == own.label for own in records) >= 56
+    assert sum((match_probability(record.scenes) > 0.5) == record.label for record in records) >= 56
 
 
 def test_glimpses_land_on_the_shapes():

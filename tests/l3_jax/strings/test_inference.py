@@ -1,5 +1,7 @@
 """The shipped model, through the Python API."""
 
+import dataclasses
+
 import pytest
 
 from l3_jax.strings import generate_tasks, infer
@@ -87,3 +89,27 @@ def test_the_longest_word_is_edited_whole(shipped):
 def test_refusals(shipped, examples, words, description, message):
     with pytest.raises(ValueError, match=message):
         infer(shipped, examples, words, description=description)
+
+
+def test_a_suggestion_wins_if_it_fits_better_and_keeps_its_wording(shipped):
+    # Cut off after one word, the model's descriptions fit nothing.
+    settings = dataclasses.replace(shipped.settings, hypotheses=2, max_length=1)
+    suggestions = ["double every zyzzyva", "Replace every e with x"]
+    learner = dataclasses.replace(shipped, settings=settings)
+    found = infer(learner, EXAMPLES, ["pebble"], suggestions=suggestions)
+    assert (found.description, found.outputs) == (suggestions[1], ["pxbblx"])
+    assert suggestions[0] in [other.description for other in found.alternatives]
+    assert found.unknown_words == ["zyzzyva"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"suggestions": "add s"}, "not one string"),
+        ({"suggestions": ["add s", ""]}, "0 words"),
+        ({"suggestions": ["add s"], "description": "add s"}, "not both"),
+    ],
+)
+def test_refused_suggestions(shipped, options, message):
+    with pytest.raises(ValueError, match=message):
+        infer(shipped, EXAMPLES, **options)

@@ -7,8 +7,8 @@ import numpy as np
 import optax
 import pytest
 
+from l3_jax import Episode
 from l3_jax.strings import pointer_interpreter
-from l3_jax.strings.episodes import Episode
 from l3_jax.strings.gru_model import GRUModel
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.methods import Method, SearchSettings

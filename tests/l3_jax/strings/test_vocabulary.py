@@ -39,9 +39,9 @@ def test_round_trips():
     assert natural.encode_description(natural.decode_description(every_id)) == every_id
 
 
-def test_quoted_letters_are_spelt_out_and_unknown_words_named():
+def test_quoted_letters_are_spelt_out():
     found = read_wording("Change 'ab' to “cc” quickly", Vocabulary.of_tasks(TASKS))
-    assert found == ("Change a b to c c quickly", ["quickly"])
+    assert found == "Change a b to c c quickly"
 
 
 def test_foreign_characters_return_to_their_places():
