@@ -3,9 +3,8 @@
 Importing this package, or asking a command for `--help`, does not import JAX.
 """
 
-from launch.api import load_image, load_model
-from launch.errors import UserError
-from launch.experiment import Experiment
-from launch.own_task import run_task
+from launch.api import load_image, load_model, run_task
+from launch.runtime.errors import UserError
+from launch.training.experiment import Experiment
 
 __all__ = ["Experiment", "UserError", "load_image", "load_model", "run_task"]

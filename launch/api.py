@@ -1,40 +1,71 @@
-"""Opening a trained model, and a picture for it, from Python."""
+"""The functions that `launch` exports."""
 
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ml_collections import ConfigDict
+
+from launch.cli import models, program, training
+from launch.tasks.own import make_task
+from launch.tasks.registry import BUILT_IN, Registry
+from launch.training.experiment import Experiment
+
 
 def load_model(name: str | Path) -> Any:
-    """Opens a workdir, an exported folder or a shipped model.
+    """Opens a trained model, ready to answer.
 
-    An L³ model is for its task's `infer` or `learn_concept`. The others have a `parse` method.
+    Args:
+      name: A workdir, an exported folder, or a task's name for its shipped model.
+
+    Returns:
+      For an L³ task, the learner that its `infer` or `learn_concept` takes. For a task of
+      `latent-tree`, a model with a `parse` method.
+
+    Raises:
+      UserError: If there is no such model, or it is damaged.
     """
-    from launch import models  # imports JAX, which `--help` must not
-
-    task = models.task_of(name)
-    if task == "strings":
-        from launch.strings import learners
-
-        return learners.open_model(name, {})[0]
-    if task == "shapes":
-        from launch.shapes import learners as shapes
-
-        return shapes.open_model(models.load(name), {})[0]
-    if task == "navigation":
-        from launch.navigation import learners as navigation
-
-        return navigation.open_model(models.load(name), {})[0]
-    if task == "listops":
-        from launch.listops import model
-
-        return model.open_model(models.load(name), {})
-    from launch.text import model as text
-
-    return text.open_model(models.load(name), {})
+    registry = Registry()
+    stored = registry.load_model(name)
+    return registry.task_of(stored.config).open_model(stored)
 
 
 def load_image(path: str | Path) -> Any:
-    """A PNG or JPEG file as the array that `l3_jax.shapes.infer` takes."""
-    from launch.shapes.images import read_image
+    """Reads a picture as the models take it: upright, on black, and fitted into a square.
+
+    Args:
+      path: A PNG or JPEG file.
+
+    Returns:
+      Its pixels, `uint8[64, 64, 3]`.
+
+    Raises:
+      UserError: If the file is no such picture, or is too large.
+    """
+    from launch.data.images import read_image
 
     return read_image(Path(path))
+
+
+def run_task(
+    name: str,
+    presets: Mapping[str, Mapping[str, Any]],
+    make_experiment: Callable[[ConfigDict, str], Experiment],
+    argv: Sequence[str] | None = None,
+) -> int:
+    """Runs a command on a task of your own, with the loop, the flags and the files of ours.
+
+    The commands are `train`, `sweep`, `profile`, `eval`, `export`, `configs` and `report`.
+
+    Args:
+      name: Of the task, and of its program in messages.
+      presets: The fields of each config, which is then named NAME/PRESET.
+      make_experiment: Takes a config and the text of `--data`.
+      argv: The command's arguments; by default, those of this process.
+
+    Returns:
+      The exit status: 0, or 2 after a user's mistake.
+    """
+    task = make_task(name, presets, make_experiment)
+    subcommands = (*training.SUBCOMMANDS, models.EVAL, *models.SUBCOMMANDS)
+    return program.run(Registry(name, (*BUILT_IN, task)), None, subcommands, argv)

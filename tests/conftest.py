@@ -37,7 +37,7 @@ class Outcome(NamedTuple):
 @pytest.fixture(scope="session", autouse=True)
 def compilation_cache(tmp_path_factory):
     """One cache for this process and its children, apart from the user's."""
-    from launch.devices import use_compilation_cache
+    from launch.runtime.devices import use_compilation_cache
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

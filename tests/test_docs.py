@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 
 from launch import configs
-from launch.strings.task_files import parse_record
+from launch.settings.schema import flatten
+from launch.tasks.registry import Registry
+from launch.tasks.strings.task_files import parse_record
 
 DOCS = Path(__file__).parent.parent / "docs"
 
@@ -45,10 +47,10 @@ def test_the_example_task_is_valid():
     assert (split, len(task.pairs)) == ("train", 2)
 
 
-@pytest.mark.parametrize("task", configs.PROGRAMS)
+@pytest.mark.parametrize("task", Registry().tasks)
 def test_every_config_field_is_documented(task):
     sections = (DOCS / "configs.md").read_text("utf-8").split("\n## ")
-    titles = rf"All tasks\n|All tasks of `{configs.PROGRAMS[task]}`|.*\b{task}\b"
+    titles = rf"All tasks\n|All tasks of `{Registry().tasks[task].program}`|.*\b{task}\b"
     text = "".join(own for own in sections if re.match(titles, own))
-    fields = configs.flatten(configs.load(f"{task}/paper").to_dict()).keys() - {"task"}
+    fields = flatten(configs.load(f"{task}/paper").to_dict()).keys() - {"task"}
     assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []

@@ -5,31 +5,32 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from launch import charts, models, workdir
-from launch.errors import UserError
-from launch.files import as_path
-from launch.metrics import read_metrics
-from launch.reports import examples, markup, published
-from launch.scores import headline_of
+from launch.data.files import as_path
+from launch.reports import charts, markup
+from launch.runtime.errors import UserError
+from launch.storage import models, workdir
+from launch.storage.metrics import read_metrics
+from launch.training.scores import headline_of
+from launch.training.task import CardRequest, Task
 
 _NOT_DRAWN = ("count", "correct")
 _MOST_POINTS = 500  # of a curve; past that, neighbours are averaged
 Runs = Mapping[str, models.StoredModel]
 
 
-def make_page(runs: Runs, source: str | None, count: int) -> str:
+def make_page(runs: Runs, tasks: Mapping[str, Task], source: str | None, count: int) -> str:
+    """`count` examples of each run come from `source`, or else from the run's own data."""
     parts = []
-    for task in dict.fromkeys(stored.config.task for stored in runs.values()):
-        own = {name: stored for name, stored in runs.items() if stored.config.task == task}
-        parts += [markup.text("h2", task), *_scores(own, task), *_curves(own)]
-        for name, stored in own.items():
+    for task in (tasks[name] for name in dict.fromkeys(run.config.task for run in runs.values())):
+        of_task = {name: run for name, run in runs.items() if run.config.task == task.name}
+        parts += [markup.text("h2", task.name), *_scores(of_task, task), *_curves(of_task)]
+        for name, stored in of_task.items():
             parts += [markup.text("h3", name), markup.text("code", stored.command)]
-            if count and task in examples.CARDS:
-                parts += _examples(name, stored, source, count)
+            parts += _examples(task, stored, source, count)
     return markup.page("Report on " + ", ".join(runs), parts)
 
 
-def _scores(runs: Runs, task: str) -> Iterator[str]:
+def _scores(runs: Runs, task: Task) -> Iterator[str]:
     def cell(scores: Mapping[str, Any] | None) -> str:
         if not scores:
             return "-"
@@ -40,13 +41,17 @@ def _scores(runs: Runs, task: str) -> Iterator[str]:
         )
         return f"{name.replace('_', ' ')} {shown(scores[name])}{interval}"
 
-    papers, unit = published.SCORES.get(task, {}), "" if task == "navigation" else "%"
+    papers, unit = task.published, task.published_unit
     rows = []
     for name, stored in runs.items():
         method = stored.config.get("method", "-")
         rows.append(
             [
-                *(name, method + " (oracle)" * (method == "gold"), stored.config.seed),
+                *(
+                    name,
+                    f"{method} (oracle)" if method in task.oracles else method,
+                    stored.config.seed,
+                ),
                 *(stored.data, stored.step, cell(stored.scores.get("val"))),
                 cell(stored.scores.get("test")),
                 f"{papers[method]}{unit}" if method in papers else "-",
@@ -70,7 +75,7 @@ def _curves(runs: Runs) -> Iterator[str]:
                 if metric.rpartition("/")[2] not in _NOT_DRAWN:
                     lines[metric][name].append((row["step"], row[metric]))
     drawn = (
-        charts.Chart(metric, "step", {name: _thinned(own) for name, own in lines[metric].items()})
+        charts.Chart(metric, "step", {name: _thinned(line) for name, line in lines[metric].items()})
         for metric in sorted(lines)
     )
     yield markup.side_by_side(charts.as_svg([chart]) for chart in drawn)
@@ -79,19 +84,21 @@ def _curves(runs: Runs) -> Iterator[str]:
 def _thinned(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
     size = 1 + len(points) // _MOST_POINTS
     groups = (points[start : start + size] for start in range(0, len(points), size))
-    return [(group[-1][0], sum(y for _, y in group) / len(group)) for group in groups]
+    return [(max(x for x, _ in group), sum(y for _, y in group) / len(group)) for group in groups]
 
 
-def _examples(name: str, stored: models.StoredModel, source: str | None, count: int) -> list[str]:
+def _examples(task: Task, stored: models.StoredModel, source: str | None, count: int) -> list[str]:
+    if not (count and task.cards):
+        return []
     split = "test" if source or "test" in stored.scores else "val"
-    request = examples.Request(name, stored, source or stored.data, split, count)
+    request = CardRequest(stored, source or stored.data, split, count)
     try:
-        cards = list(examples.CARDS[stored.config.task](request))
+        cards = list(task.cards(request))
     except UserError as error:
         if source:
             raise
         problem = f"No examples: {error}. --data=SOURCE gives others."
-        logging.getLogger(__name__).warning("%s: %s", name, problem)
+        logging.getLogger(__name__).warning("%s: %s", stored.name, problem)
         return [markup.text("p", problem)]
     how = f"{len(cards)} {split} examples from {request.source}, drawn at random with a fixed seed."
     return [markup.text("p", how), markup.side_by_side(cards)]

@@ -35,7 +35,7 @@ def test_every_worker_is_set_up_and_gets_the_arguments_as_typed(pod, tmp_path):
     assert done.returncode == 0, done.stderr
     calls = (tmp_path / "calls").read_text().splitlines()
     assert calls == [f"{verb} --zone=zone-a --worker=all" for verb in ("scp", "ssh", "ssh")]
-    assert (tmp_path / ".latent-jax/source/launch/loop.py").exists()
+    assert (tmp_path / ".latent-jax/source/launch/training/loop.py").exists()
     assert "./source[tpu]" in (tmp_path / "pip.words").read_text()
     assert (tmp_path / "l3.words").read_text().split("\0")[:-1] == [*AWKWARD, "--distributed"]
 

@@ -4,7 +4,7 @@ from l3_jax.strings import generate_tasks
 from l3_jax.strings.evaluation import run_engine
 from l3_jax.strings.learner import Candidate
 from l3_jax.strings.rules import MATCH, Rule
-from launch.strings.task_files import read_tasks
+from launch.tasks.strings.task_files import read_tasks
 
 
 @pytest.mark.parametrize(

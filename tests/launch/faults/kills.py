@@ -16,8 +16,8 @@ from pathlib import Path
 
 import jax
 
-import launch.loop  # noqa: F401
-from launch.checkpoints import Checkpoints
+import launch.training.loop  # noqa: F401
+from launch.storage.checkpoints import Checkpoints
 
 
 def attempt(main, words, moment=None):

@@ -10,14 +10,15 @@ import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from l3_jax.batching import Batching
-from launch import configs, stepping
-from launch.listops import training as listops
-from launch.navigation import training as navigation
-from launch.shapes import training as shapes
-from launch.shapes.features import FrontEnd
-from launch.strings import training as strings
-from launch.text import training as text
-from launch.trees import predictor
+from launch import configs
+from launch.tasks.listops import training as listops
+from launch.tasks.navigation import training as navigation
+from launch.tasks.shapes import training as shapes
+from launch.tasks.shapes.features import FrontEnd
+from launch.tasks.strings import training as strings
+from launch.tasks.text import training as text
+from launch.tasks.trees import predictor
+from launch.training import stepping
 from tests.launch.faults.tasks import data_flags
 
 _GENERATED = {"strings": strings, "shapes": shapes, "navigation": navigation, "listops": listops}

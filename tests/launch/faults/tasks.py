@@ -1,8 +1,9 @@
 """A small run of each task, with its data."""
 
-from launch import configs
+from launch.tasks.registry import Registry
 
-TASKS = tuple(configs.PROGRAMS)
+PROGRAMS = {name: task.program for name, task in Registry().tasks.items()}
+TASKS = tuple(PROGRAMS)
 MODULES = {"l3": "launch.l3", "latent-tree": "launch.tree"}
 
 
@@ -23,7 +24,7 @@ def data_flags(task, folder, words=12):
 def training(task, folder):
     """The module to run, and its arguments. No split's size is a multiple of the devices."""
     sizes = {"listops": ["--config.data.test_size=7", "--config.data.longest_test=16"]}
-    if configs.PROGRAMS[task] == "l3":
+    if PROGRAMS[task] == "l3":
         sizes[task] = ["--config.data.val_tasks=3", "--config.data.test_tasks=3"]
     flags = [*data_flags(task, folder), *sizes.get(task, []), "--config.eval_batch_size=1"]
-    return MODULES[configs.PROGRAMS[task]], ["train", f"--config={task}/smoke", "--json", *flags]
+    return MODULES[PROGRAMS[task]], ["train", f"--config={task}/smoke", "--json", *flags]

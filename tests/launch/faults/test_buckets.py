@@ -9,8 +9,8 @@ import fsspec
 import pytest
 from etils.epath import backend
 
-from launch import models
-from launch.checkpoints import Checkpoints
+from launch.storage.checkpoints import Checkpoints
+from launch.tasks.registry import Registry
 
 
 @pytest.fixture
@@ -37,7 +37,9 @@ def test_a_workdir_in_a_bucket(train, bucket, ends_as_if_alone, alone, l3):
     assert bucket.cat("/runs/a/metrics.jsonl") == (alone / "metrics.jsonl").read_bytes()
     assert len(bucket.ls("/runs/a/checkpoints/latest")) == 2
     assert l3("export", "--model=gs://runs/a", "--out=gs://runs/model").status == 0
-    weights = [models.load(own).params["weights"].tolist() for own in ("gs://runs/model", alone)]
+    weights = [
+        Registry().load_model(own).params["weights"].tolist() for own in ("gs://runs/model", alone)
+    ]
     assert weights[0] == weights[1]
 
 

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from launch import hosts
+from launch.runtime import hosts
 from tests.launch.faults import toy
 
 TOY = toy.__name__, *toy.FLAGS

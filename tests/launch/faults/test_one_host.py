@@ -9,7 +9,8 @@ import signal
 import filelock
 import pytest
 
-from launch import checkpoints, stopping
+from launch.runtime import stopping
+from launch.storage import checkpoints
 from tests.launch.faults import toy
 
 

@@ -1,5 +1,6 @@
 """A `train` command on a small regression. `--fault=STEP:SIGNAL` signals the process at a step."""
 
+import dataclasses
 import os
 import sys
 
@@ -7,8 +8,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from launch import cli, commands, devices
-from launch.experiment import Experiment
+from launch.cli import program, training
+from launch.runtime import devices
+from launch.settings.flags import DataFlags, flag, flag_set
+from launch.tasks.registry import Registry
+from launch.tasks.strings.task import TASK
+from launch.training.experiment import Experiment
 
 POINTS = np.random.default_rng(0).normal(size=(7, 3)).astype(np.float32)
 FLAGS = (
@@ -45,16 +50,18 @@ def experiment(config, fault=""):
     )
 
 
-def train(args):
-    commands.train(args, lambda config: experiment(config, args.fault))
+@flag_set
+class FaultFlags(DataFlags):
+    fault: str = flag("STEP:SIGNAL", default="")
 
 
 def main(argv=None):
-    parser = cli.Parser(prog="l3")
-    command = cli.add_command(parser.add_subparsers(), "train", train, overrides=True)
-    commands.add_training_flags(command, "l3", "")
-    command.add_argument("--fault", default="")
-    return cli.run(parser, argv)
+    task = dataclasses.replace(
+        TASK,
+        experiment=lambda config, flags: experiment(config, flags.fault),
+        data_flags=FaultFlags,
+    )
+    return program.run(Registry("l3", (task,)), None, training.SUBCOMMANDS, argv)
 
 
 if __name__ == "__main__":

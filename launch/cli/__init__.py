@@ -1,0 +1,1 @@
+"""Flags and subcommands. Each imports JAX only when it runs, so `--help` answers at once."""

@@ -1,0 +1,74 @@
+"""A subcommand, and one call of it."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from launch.runtime.errors import UserError
+from launch.settings.flags import WithOverrides
+from launch.tasks.registry import Registry
+from launch.training.task import Output, Task
+
+Flags = TypeVar("Flags")
+
+
+class Subcommand(NamedTuple):
+    name: str
+    flags: type  # those that it takes whatever the task
+    run: Callable[["Call", Any], Output]  # its docstring is the help
+    trains: bool = False  # it takes a config, and so the task's flags for data
+    on_hosts: bool = False
+
+    def flags_of(self, task: Task) -> type | None:
+        """The flags that a task adds."""
+        if self.trains:
+            return task.data_flags
+        return task.commands[self.name].flags if self.name in task.commands else None
+
+
+@dataclasses.dataclass(frozen=True)
+class Call:
+    """A task's flags wait here until a config or a model has told which task it is."""
+
+    subcommand: str
+    registry: Registry
+    command_line: str
+    overrides: Mapping[str, str]
+    given_for_task: Mapping[str, Any]
+
+    def flags_for(self, task: Task, kind: type[Flags]) -> Flags:
+        """Refuses what only the program's other tasks take."""
+        declared, overrides = options_of(kind), dict(self.overrides)
+        for name, value in self.given_for_task.items():
+            if name not in declared:
+                raise UserError(f"--{name} does not apply to a {task.name} model")
+            if "choices" in declared[name] and value not in declared[name]["choices"]:
+                raise UserError(f"--{name}={value} does not apply to a {task.name} model")
+            if "sets" in declared[name]:
+                overrides[declared[name]["sets"]] = value
+        extra = {"overrides": overrides} if issubclass(kind, WithOverrides) else {}
+        return kind(**self.given_for_task, **extra)
+
+    def hand_to_task(self, task: Task, subject: Any) -> Any:
+        """Runs the task's part of this subcommand, on a stored model or a config."""
+        from launch.runtime import devices
+
+        if self.subcommand not in task.commands:
+            raise UserError(f"{self.subcommand} does not apply to the task {task.name}")
+        command = task.commands[self.subcommand]
+        flags: Any = self.flags_for(task, command.flags)
+        devices.use_compilation_cache()
+        return command.run(subject, flags)
+
+    def on_model(self, name: str) -> Any:
+        stored = self.registry.load_model(name)
+        return self.hand_to_task(self.registry.task_of(stored.config), stored)
+
+
+def options_of(kind: Any) -> dict[str, dict[str, Any]]:
+    """What `flag` was given for each field of a class of flags."""
+    return {
+        field.name: {**field.metadata, "required": field.default is dataclasses.MISSING}
+        for field in dataclasses.fields(kind)
+        if field.metadata
+    }

@@ -1,0 +1,33 @@
+"""The subcommands of `l3` alone."""
+
+from launch.cli.calls import Call, Subcommand
+from launch.cli.models import ModelFlags
+from launch.settings.flags import flag, flag_set
+from launch.training.task import Output
+
+
+@flag_set
+class BenchFlags:
+    model: str = flag("by default, the first task's, and all that needs no model", default="")
+
+
+def infer(call: Call, flags: ModelFlags) -> Output:
+    """Describe what some examples have in common, and apply that to new inputs."""
+    return call.on_model(flags.model)
+
+
+def bench(call: Call, flags: BenchFlags) -> Output:
+    """Time the work of a model's task."""
+    if flags.model:
+        return call.on_model(flags.model)
+    parts = [call.on_model(call.registry.default_task.name)]
+    parts += [
+        task.bench_without_model()
+        for task in call.registry.tasks.values()
+        if task.bench_without_model
+    ]
+    report = {name: value for part in parts for name, value in part.report.items()}
+    return Output(report, lambda report: "\n".join(part.as_text(report) for part in parts))
+
+
+SUBCOMMANDS = Subcommand("infer", ModelFlags, infer), Subcommand("bench", BenchFlags, bench)

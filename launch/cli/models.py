@@ -1,0 +1,97 @@
+"""The subcommands that serve the models and configs of any task."""
+
+import functools
+import inspect
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from etils import epy
+
+from launch.cli.calls import Call, Subcommand
+from launch.data.files import as_path, write_whole
+from launch.runtime.errors import UserError
+from launch.settings.flags import flag, flag_set
+from launch.settings.schema import to_fields
+from launch.storage import models
+from launch.tasks.registry import Registry
+from launch.training.task import Output
+
+with epy.lazy_imports():
+    from launch.reports import page
+    from launch.runtime import devices
+
+MODEL_HELP = "a workdir, an exported folder, or a shipped model ({shipped})"
+_MOST_EXAMPLES = 200
+
+
+@flag_set
+class ModelFlags:
+    model: str = flag(MODEL_HELP)
+
+
+@flag_set
+class ExportFlags(ModelFlags):
+    out: Path = flag("the folder to write", type=as_path)
+
+
+@flag_set
+class ConfigsFlags:
+    name: str = flag("a config's name or path", default="", positional=True, nargs="?")
+
+
+@flag_set
+class ReportFlags:
+    workdirs: Sequence[str] = flag("or any other models", positional=True, nargs="+", metavar="DIR")
+    out: Path = flag("the page to write", type=Path, metavar="FILE.html")
+    data: str | None = flag("the examples' source; by default, that of training", default=None)
+    examples: int = flag("for each run (default: 8)", default=8, type=int)
+
+
+def evaluate(call: Call, flags: ModelFlags) -> Output:
+    """Score a model on a split of a data set."""
+    return call.on_model(flags.model)
+
+
+def export(call: Call, flags: ExportFlags) -> Output:
+    """Write a model as model.safetensors and model.json."""
+    model = call.registry.load_model(flags.model)
+    models.export(model, flags.out)
+    report = {"out": str(flags.out), "step": model.step}
+    return Output(report, "exported step {step} to {out}".format_map)
+
+
+def show_configs(call: Call, flags: ConfigsFlags) -> Output:
+    """List the configs, or print every field of one."""
+    if flags.name:
+        config = Registry(None, call.registry.known).load_config(flags.name)
+        return Output(to_fields(config), functools.partial(json.dumps, indent=2))
+    summaries = {
+        f"{task.name}/{preset}": (inspect.getdoc(make) or "").split("\n")[0]
+        for task in call.registry.tasks.values()
+        for preset, make in task.schema.presets.items()
+    }
+    return Output(
+        summaries, lambda _: "\n".join(f"{name:17} {text}" for name, text in summaries.items())
+    )
+
+
+def report(call: Call, flags: ReportFlags) -> Output:
+    """Write one HTML page with the scores, curves and examples of some runs."""
+    if flags.out.suffix.lower() not in (".html", ".htm") or not flags.out.parent.is_dir():
+        raise UserError(f"{flags.out}: give the name of an .html file, in a folder that exists")
+    if not 0 <= flags.examples <= _MOST_EXAMPLES:
+        raise UserError(f"--examples must be from 0 to {_MOST_EXAMPLES}")
+    devices.use_compilation_cache()
+    runs = {name: call.registry.load_model(name) for name in flags.workdirs}
+    html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples)
+    write_whole(flags.out, html.encode(errors="replace"))
+    return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)
+
+
+EVAL = Subcommand("eval", ModelFlags, evaluate, on_hosts=True)
+SUBCOMMANDS = (
+    Subcommand("export", ExportFlags, export),
+    Subcommand("configs", ConfigsFlags, show_configs),
+    Subcommand("report", ReportFlags, report),
+)

@@ -1,0 +1,74 @@
+"""The subcommands of `latent-tree` alone."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from etils import epy
+
+from launch.cli.calls import Call, Subcommand
+from launch.cli.models import MODEL_HELP
+from launch.cli.training import TrainFlags, requested_run, train_all
+from launch.runtime.errors import UserError
+from launch.settings.flags import flag, flag_set
+from launch.settings.loading import preset_names
+from launch.training.task import Output
+
+with epy.lazy_imports():
+    from launch.tasks.trees import ablation, comparison, parses
+
+
+@flag_set
+class EvalFlags:
+    model: Sequence[str] = flag(f"{MODEL_HELP}; repeat it to compare", default=(), action="append")
+
+
+@flag_set
+class ParseFlags:
+    model: str = flag(MODEL_HELP, default="")
+    svg: Path | None = flag("also draw the trees in this file", default=None, type=Path)
+
+
+@flag_set
+class BenchFlags:
+    config: str = flag("gives the sizes; by default, the first of `{program} configs`", default="")
+
+
+def ablate(call: Call, flags: TrainFlags) -> Output:
+    """Train with each of three baselines, with and without PPO, and compare the six."""
+    base = requested_run(call, flags)
+    runs = ablation.plan(base)
+    return Output(ablation.summarise(runs, train_all(call, runs)), ablation.format_table)
+
+
+def evaluate(call: Call, flags: EvalFlags) -> Output:
+    """Score a model's answers and trees, or compare those of several."""
+    registry = call.registry
+    stored = [registry.load_model(name) for name in flags.model or [registry.default_task.name]]
+    evaluations = [call.hand_to_task(registry.task_of(model.config), model) for model in stored]
+    return Output(comparison.report_on(evaluations), comparison.format_report)
+
+
+def parse(call: Call, flags: ParseFlags) -> Output:
+    """Answer expressions or label sentences, and draw the trees that the model finds."""
+    stored = call.registry.load_model(flags.model or call.registry.default_task.name)
+    if flags.svg and stored.config.method == "lstm":
+        raise UserError("an lstm model finds no trees for --svg to draw")
+    results = call.hand_to_task(call.registry.task_of(stored.config), stored)
+    if flags.svg:
+        flags.svg.write_text(parses.as_svg(results), encoding="utf-8")
+    return Output(results, parses.as_text, parses.as_json)
+
+
+def bench(call: Call, flags: BenchFlags) -> Output:
+    """Time the linear algorithm beside the direct one, and beside the rival models."""
+    default, *_ = preset_names([call.registry.default_task.schema])
+    config = call.registry.load_config(flags.config or default, call.overrides)
+    return call.hand_to_task(call.registry.task_of(config), config)
+
+
+SUBCOMMANDS = (
+    Subcommand("ablate", TrainFlags, ablate, trains=True, on_hosts=True),
+    Subcommand("eval", EvalFlags, evaluate, on_hosts=True),
+    Subcommand("parse", ParseFlags, parse),
+    Subcommand("bench", BenchFlags, bench),
+)

@@ -1,0 +1,1 @@
+"""Users' files and published data sets, whatever the task."""

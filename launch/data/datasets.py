@@ -1,0 +1,73 @@
+"""TFDS without TensorFlow: preparing our builders, and opening prepared data sets."""
+
+import contextlib
+import dataclasses
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+import requests
+import tensorflow_datasets as tfds
+from tensorflow_datasets.core import read_only_builder
+from tensorflow_datasets.core.download import download_manager, util
+
+from launch.runtime import hosts
+from launch.runtime.errors import UserError
+
+T = TypeVar("T")
+
+
+@dataclasses.dataclass(frozen=True)
+class Dataset(Generic[T]):
+    """A task's published data, and how to read it or any other data set with its features."""
+
+    builder: type[tfds.core.DatasetBuilder]
+    read: Callable[[tfds.core.DatasetBuilder], T]
+    features: str  # in words, for a data set that lacks them
+    title: str
+    advice: str = ""  # for a download that fails
+    has_checksums: bool = False  # if so, TFDS checks them
+
+    def read_published(self) -> T:
+        """Downloads and prepares it on first use, in TFDS_DATA_DIR."""
+        builder = self.builder(file_format="array_record")
+        prepare = functools.partial(self._prepare, builder)
+        hosts.on_first(prepare)  # the hosts may share that folder
+        hosts.on_each((lambda: None) if hosts.is_first() else prepare)
+        return self.read(builder)
+
+    def read_prepared(self, name: str) -> T:
+        """Reads a data set that is in TFDS_DATA_DIR. It uses no network."""
+        try:
+            return self.read(read_only_builder.builder_from_files(name))
+        except tfds.core.DatasetNotFoundError:
+            raise UserError(
+                f"tfds:{name}: no data set of that name is prepared in TFDS_DATA_DIR"
+            ) from None
+        except (KeyError, ValueError, NotImplementedError) as error:
+            raise UserError(
+                f"tfds:{name}: not array_record data with {self.features}: {error!r}"
+            ) from None
+
+    def _prepare(self, builder: tfds.core.DatasetBuilder) -> None:
+        settings = tfds.download.DownloadConfig(
+            force_checksums_validation=self.has_checksums, try_download_gcs=False
+        )
+        try:
+            with contextlib.redirect_stdout(sys.stderr):
+                builder.download_and_prepare(download_config=settings)
+        except download_manager.NonMatchingChecksumError:
+            raise UserError(
+                f"the downloaded {self.title} is damaged: its checksum is wrong. {self.advice}"
+            ) from None
+        except (requests.RequestException, util.DownloadError) as error:
+            raise UserError(
+                f"the {self.title} could not be downloaded ({type(error).__name__}). {self.advice}"
+            ) from None
+
+
+def records_by_split(builder: tfds.core.DatasetBuilder) -> dict[str, Any]:
+    """Under our names for the splits. Records are read only when they are used."""
+    sources = builder.as_data_source()
+    return {"val" if name == "validation" else str(name): sources[name] for name in sources}

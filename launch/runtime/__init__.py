@@ -1,0 +1,1 @@
+"""The machine and the process: devices, hosts, signals, progress, timing and errors."""

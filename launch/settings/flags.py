@@ -1,0 +1,39 @@
+"""A command's flags are the fields of a dataclass, which `cli` fills in."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+def flag(about: str, *, default: Any = dataclasses.MISSING, **options: Any) -> Any:
+    """Declares a field as the flag of its name.
+
+    Args:
+      about: Its help, in which {program} and {shipped} stand for the command and its models.
+      default: With none, the flag is required.
+      **options: Those of argparse's `add_argument`; `positional=True` for a list of bare
+        arguments; or `sets=FIELD` for a short form of `--config.FIELD`.
+    """
+    return dataclasses.field(default=default, metadata={"help": about, **options})
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(flag,))
+def flag_set(declaration: type[T]) -> type[T]:
+    """Makes a class of flags."""
+    return dataclasses.dataclass(frozen=True, kw_only=True)(declaration)
+
+
+@flag_set
+class WithOverrides:
+    """The base for a command that takes --config.FIELD=VALUE."""
+
+    overrides: Mapping[str, str] = dataclasses.field(default_factory=dict)
+
+
+@flag_set
+class DataFlags:
+    """What a task is told of the data to train on."""
+
+    data: str = flag("generated, paper, tfds:NAME or a path; each task has a default", default="")

@@ -1,0 +1,100 @@
+"""A task's presets, and the checks that every change to one of its configs must pass."""
+
+import ast
+import copy
+import dataclasses
+import json
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from launch.runtime.errors import UserError, suggest
+from launch.settings.requirements import Requirement
+
+
+@dataclasses.dataclass(frozen=True)
+class Schema:
+    """The configs of one task."""
+
+    task: str
+    presets: Mapping[str, Callable[[], ConfigDict]]  # the first gives the fields that a file lacks
+    requirements: Mapping[str, Requirement]
+    free_after_training: tuple[str, ...] = ()  # how the names of such fields start
+    allows_any_number: bool = False  # in a field that has no requirement; else 0 to 2**31
+
+    def preset(self, name: str) -> ConfigDict:
+        return self.presets[name]().lock()
+
+    def from_fields(self, fields: Mapping[str, Any]) -> ConfigDict:
+        """Fields that are left out take the first preset's, so that older files still open."""
+        return self.with_values(self.preset(next(iter(self.presets))), flatten(fields))
+
+    def with_values(self, config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:
+        """A copy with dotted fields set, each checked for its name, its type and its range."""
+        current = flatten(config.to_dict())
+        checked = {name: self._checked(name, given, current) for name, given in values.items()}
+        config = copy.deepcopy(config)
+        config.update_from_flattened_dict(checked)
+        return config
+
+    def with_overrides(self, config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDict:
+        """Sets dotted fields from the command line's text."""
+        current = flatten(config.to_dict())
+        values = {name: _parse(typed, current.get(name)) for name, typed in overrides.items()}
+        return self.with_values(config, values)
+
+    def after_training(self, config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDict:
+        """As `with_overrides`, for a stored model, most of whose fields can no longer change."""
+        config = self.with_overrides(config, overrides)
+        for field in overrides:
+            if not field.startswith(self.free_after_training):
+                raise UserError(f"config.{field} was fixed by training, and cannot be set now")
+        return config
+
+    def _checked(self, name: str, given: Any, current: Mapping[str, Any]) -> Any:
+        if name not in current:
+            raise UserError(f"the config has no field {name!r}. {suggest(name, current)}")
+        kind, value = type(current[name]), _with_tuples(given)
+        if kind is float and type(value) is int:
+            value = float(value)
+        if type(value) is not kind:
+            raise UserError(f"config.{name} must be of type {kind.__name__}, not {given!r}")
+        requirement = self.requirements.get(name)
+        is_bounded = kind in (int, float) and (requirement or not self.allows_any_number)
+        if is_bounded and not (math.isfinite(value) and 0 <= value < 2**31):
+            raise UserError(f"config.{name} must be at least 0 and less than 2**31, not {given!r}")
+        if requirement and not requirement.holds(value):
+            raise UserError(f"config.{name} must be {requirement.wording}, not {given!r}")
+        return value
+
+
+def to_fields(config: ConfigDict) -> dict[str, Any]:
+    """A config as JSON holds it."""
+    fields: dict[str, Any] = json.loads(config.to_json())
+    return fields
+
+
+def flatten(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested fields under their dotted names."""
+    flat: dict[str, Any] = {}
+    for name, value in fields.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def _parse(typed: str, current: object) -> Any:
+    if isinstance(current, str):
+        return typed
+    try:
+        return ast.literal_eval(typed.capitalize())  # true is True
+    except (ValueError, SyntaxError):
+        return typed
+
+
+def _with_tuples(value: Any) -> Any:
+    return tuple(map(_with_tuples, value)) if isinstance(value, list | tuple) else value

@@ -1,0 +1,111 @@
+"""Trained models on disk: workdirs, exported folders, and those that ship in the package."""
+
+import dataclasses
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+from etils import epy
+from ml_collections import ConfigDict
+
+from launch.data.files import as_path, make_folder, read_json_object, write_json, write_whole
+from launch.runtime.errors import UserError
+from launch.settings.schema import Schema, to_fields
+from launch.storage import workdir
+
+with epy.lazy_imports():
+    from flax import traverse_util
+
+    from launch.storage import checkpoints  # Orbax is slow to import, and exported models need none
+
+SHIPPED = Path(__file__).parents[1] / "shipped"
+
+
+@dataclasses.dataclass(frozen=True)
+class StoredModel:
+    name: str  # as the user gave it
+    config: ConfigDict
+    params: Any
+    vocabulary: dict[str, Any]
+    command: str
+    data: str
+    step: int
+    scores: dict[str, Any]
+
+
+def shipped_models() -> list[str]:
+    """Each has its task's name."""
+    return sorted(path.parent.name for path in SHIPPED.glob(f"*/{workdir.MODEL}"))
+
+
+def task_of(name: str | Path, tasks: Collection[str]) -> str:
+    """The task that a model names, without reading its weights.
+
+    If there is no such model, the message offers the shipped ones of these tasks.
+    """
+    folder = _folder_of(name)
+    if (folder / workdir.RUN).exists():
+        workdir.read_record(folder / workdir.RUN)
+        return str(read_json_object(folder / workdir.CONFIG).get("task"))
+    if (folder / workdir.MODEL).exists():
+        return str(workdir.read_record(folder / workdir.MODEL, "config")["config"].get("task"))
+    problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
+    offered = ", ".join(task for task in shipped_models() if task in tasks)
+    raise UserError(
+        f"{name}: {problem}. A model is a workdir, an exported folder or one of: {offered}"
+    )
+
+
+def load(name: str | Path, schema: Schema) -> StoredModel:
+    """Reads a model that `task_of` has found to be of this schema's task."""
+    folder = _folder_of(name)
+    read = _load_workdir if (folder / workdir.RUN).exists() else _load_exported
+    return read(str(name), folder, schema)
+
+
+def _folder_of(name: str | Path) -> Path:
+    """A shipped model's name wins over a folder of that name, which `./NAME` reaches."""
+    return SHIPPED / name if name in shipped_models() else as_path(name)
+
+
+def export(model: StoredModel, folder: Path) -> None:
+    if (folder / workdir.RUN).exists():
+        raise UserError(f"{folder}: is a workdir; export to another folder")
+    if (folder / workdir.MODEL).exists():
+        raise UserError(f"{folder}: holds a model already; remove it or export to another folder")
+    make_folder(folder)
+    weights = traverse_util.flatten_dict(model.params, sep="/")
+    write_whole(folder / workdir.WEIGHTS, safetensors.numpy.save(weights))
+    record = {
+        "format_version": workdir.FORMAT_VERSION,
+        "command": model.command,
+        "data": model.data,
+        "step": model.step,
+        "scores": model.scores,
+        "config": to_fields(model.config),
+        "vocabulary": model.vocabulary,
+    }
+    write_json(folder / workdir.MODEL, record)
+
+
+def _load_exported(name: str, folder: Path, schema: Schema) -> StoredModel:
+    facts = ("vocabulary", "command", "data", "step", "scores")
+    record = workdir.read_record(folder / workdir.MODEL, "config", *facts)
+    try:
+        weights = safetensors.numpy.load((folder / workdir.WEIGHTS).read_bytes())
+    except (OSError, safetensors.SafetensorError) as error:
+        raise UserError(f"{folder / workdir.WEIGHTS}: missing or damaged: {error}") from None
+    params = traverse_util.unflatten_dict(weights, sep="/")
+    config = schema.from_fields(record["config"])
+    return StoredModel(name, config, params, **{fact: record[fact] for fact in facts})
+
+
+def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
+    run = workdir.read_record(folder / workdir.RUN, "vocabulary", "command", "data")
+    config = schema.from_fields(read_json_object(folder / workdir.CONFIG))
+    best = checkpoints.Checkpoints(folder / workdir.BEST, read_only=True).restore()
+    finished = (folder / workdir.RESULTS).exists()
+    scores = read_json_object(folder / workdir.RESULTS)["scores"] if finished else best.notes
+    facts = {fact: run[fact] for fact in ("vocabulary", "command", "data")}
+    return StoredModel(name, config, best.tree["params"], step=best.step, scores=scores, **facts)

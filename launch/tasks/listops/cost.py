@@ -1,0 +1,43 @@
+"""The time and memory of one training step or one parse, on random tokens."""
+
+from typing import Any
+
+import jax
+import numpy as np
+from ml_collections import ConfigDict
+
+from launch.runtime.timing import median_seconds
+from launch.tasks.listops.model import make_frame
+from launch.tasks.trees.methods import make_trainer
+from tree_jax import Batch
+from tree_jax.tasks.listops.expressions import CLASSES, TOKENS
+
+
+def _random_batch(inputs: int, length: int) -> Batch:
+    rng = np.random.default_rng(0)
+    tokens = rng.integers(len(TOKENS), size=(inputs, length))
+    return Batch(tokens, np.full(inputs, length), rng.integers(CLASSES, size=inputs))
+
+
+def cost(
+    config: ConfigDict,
+    work: str,
+    inputs: int,
+    length: int,
+    repeats: int,
+    *,
+    quadratic: bool = False,
+) -> tuple[float, int]:
+    """The median seconds, and the peak bytes that XLA sets aside for intermediate values."""
+    trainer = make_trainer(config, make_frame(config), quadratic=quadratic)
+    state, batch = jax.jit(trainer.init)(jax.random.key(config.seed)), _random_batch(inputs, length)
+
+    def run(state: Any, batch: Batch) -> Any:
+        if work == "parse":
+            return trainer.model.predict(state["params"], batch.tokens, batch.lengths)
+        return trainer.update(state, batch, jax.random.key(0), config.estimator.entropy_weight)
+
+    compiled = jax.jit(run).lower(state, batch).compile()
+    seconds = median_seconds(lambda: jax.block_until_ready(compiled(state, batch)), repeats)
+    memory: Any = compiled.memory_analysis()
+    return seconds, memory.temp_size_in_bytes

@@ -1,0 +1,148 @@
+"""From a `--data` source to examples."""
+
+import hashlib
+import random
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from etils import epy
+from ml_collections import ConfigDict
+
+from launch.data.sources import read_source
+from launch.data.splits import SPLITS, UNSPLIT, hold_out
+from launch.runtime.errors import UserError
+from launch.tasks.listops.files import STANDARD_FILES, read_examples
+from tree_jax.curriculum import Window
+from tree_jax.tasks.listops import Example, generate
+from tree_jax.tasks.listops.expressions import MAX_TOKENS
+
+with epy.lazy_imports():
+    from launch.tasks.listops import standard_set
+
+Splits = dict[str, list[Example]]
+
+
+def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Splits:
+    """The source's own splits. Those that are not wanted may be missing or incomplete."""
+
+    def read_path(path: Path) -> Splits:
+        if not path.is_dir():
+            return {UNSPLIT: read_examples(path)}
+        needed = {"test" if split == "test" else "train" for split in wanted}
+        return {split: read_examples(path / STANDARD_FILES[split]) for split in sorted(needed)}
+
+    return read_source(
+        source,
+        generate=lambda: _generated_splits(config, with_extra="train" in wanted),
+        dataset=lambda: standard_set.dataset(source, wanted),
+        read_path=read_path,
+    )
+
+
+def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[Example]]:
+    """A split and its name. A single file is read whole."""
+    splits = load_splits(source, config, [split])
+    if UNSPLIT in splits:
+        return UNSPLIT, splits[UNSPLIT]
+    if split != "test" and "train" in splits:
+        splits = _with_validation(splits, config.data, source)
+    if not splits.get(split):
+        raise UserError(f"{source} has no {split} split")
+    return split, splits[split]
+
+
+def training_splits(
+    source: str, test_source: str | None, config: ConfigDict
+) -> tuple[Splits, list[str]]:
+    """The splits, with no input in two of them, and notes on what was left out."""
+    _, test = load_split(test_source, config, "test") if test_source else ("", [])
+    splits = load_splits(source, config, ("train", "val") if test else SPLITS)
+    splits = _with_validation({"train": splits.pop(UNSPLIT, []), **splits}, config.data, source)
+    notes = []
+    if test:
+        splits["test"] = test
+    held_out = {tokens for tokens, _ in splits.get("test", [])}
+    for split in "val", "train":
+        unseen = [example for example in splits[split] if example.tokens not in held_out]
+        if dropped := len(splits[split]) - len(unseen):
+            notes.append(f"left out {dropped} {split} inputs that occur in a held-out split")
+        held_out.update(tokens for tokens, _ in unseen if split == "val")
+        if not unseen:
+            raise UserError(f"{source}: no {split} input remains: {'; '.join(notes)}")
+        splits[split] = unseen
+    return {
+        split: short_enough(examples, split, config, source, notes)
+        for split, examples in splits.items()
+    }, notes
+
+
+def short_enough(
+    examples: list[Example], split: str, config: ConfigDict, source: str, notes: list[str]
+) -> list[Example]:
+    limit = config.data.get("longest_test" if split == UNSPLIT else f"longest_{split}", MAX_TOKENS)
+    kept = [example for example in examples if len(example.tokens) <= limit]
+    if dropped := len(examples) - len(kept):
+        notes.append(f"left out {dropped} {split} inputs of over {limit} tokens")
+    if not kept:
+        raise UserError(f"{source}: no {split} input remains: {'; '.join(notes)}")
+    return kept
+
+
+def examples_of_lengths(config: ConfigDict, windows: Sequence[Window], count: int) -> list[Example]:
+    """Fresh examples in each window, none of which the generator gives this config to train on."""
+    seen: set[bytes] = set()
+    if min(shortest for shortest, _ in windows) <= longest_trained(config):
+        seen = {tokens for tokens, _ in _generated_splits(config, with_extra=True)["train"]}
+    return [
+        example
+        for window in windows
+        for example in _generate(count, (config.data.seed, *window), window, seen)
+    ]
+
+
+def training_windows(config: ConfigDict) -> list[Window]:
+    later = config.rehearsal
+    rehearsed = later.windows + later.sampled_windows if later.start < 1 else ()
+    return [*config.batches.windows, *rehearsed]
+
+
+def longest_trained(config: ConfigDict) -> int:
+    return max(longest for _, longest in training_windows(config))
+
+
+def fingerprint(*splits: Iterable[Example]) -> str:
+    digest = hashlib.sha256()
+    for examples in splits:
+        digest.update(b"".join(b"%b:%d" % example for example in examples) + b"\n")
+    return digest.hexdigest()
+
+
+def _with_validation(splits: Splits, settings: ConfigDict, source: str) -> Splits:
+    if "val" in splits:
+        return splits
+    train, val = hold_out(
+        splits["train"], settings.val_size, settings.seed, f"{source}: too few rows"
+    )
+    return {**splits, "train": train, "val": val}
+
+
+def _generated_splits(config: ConfigDict, *, with_extra: bool) -> Splits:
+    """Made as the standard set was: distinct expressions of any length, split at random."""
+    sizes = config.data
+    held = sizes.test_size + sizes.val_size
+    pool = _generate(held + sizes.train_size, (sizes.seed,), (1, MAX_TOKENS), ())
+    random.Random(sizes.seed).shuffle(pool)
+    train = pool[held:]
+    if with_extra and sizes.extra_train_size:
+        taken, window = {tokens for tokens, _ in pool}, (1, longest_trained(config))
+        train += _generate(sizes.extra_train_size, (sizes.seed, 1), window, taken)
+    return {"train": train, "val": pool[sizes.test_size : held], "test": pool[: sizes.test_size]}
+
+
+def _generate(
+    count: int, seed: tuple[int, ...], window: Window, without: Collection[bytes]
+) -> list[Example]:
+    try:
+        return generate(count, seed, *window, without)
+    except ValueError as error:
+        raise UserError(str(error)) from None

@@ -1,0 +1,45 @@
+"""A ListOps model, ready to answer."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from ml_collections import ConfigDict
+
+from launch.storage import models
+from launch.tasks.listops.config import SCHEMA
+from launch.tasks.trees.config import ORACLE
+from launch.tasks.trees.methods import make_classifier
+from launch.tasks.trees.parses import Parse, parse_of
+from launch.tasks.trees.predictor import Prediction, Predictor
+from tree_jax import Frame
+from tree_jax.tasks.listops.expressions import CLASSES, TOKENS, gold_order, read_expression, words
+
+
+@dataclasses.dataclass(frozen=True)
+class ListOpsModel:
+    predictor: Predictor
+    config: ConfigDict
+
+    def parse(self, text: str) -> Parse:
+        """The answer and the greedy tree. A malformed expression raises ValueError."""
+        return self.parse_tokens([read_expression(text)])[0]
+
+    def parse_tokens(self, inputs: Sequence[bytes]) -> list[Parse]:
+        each = zip(self.predict(inputs), inputs, strict=True)
+        return [parse_of(found, found.label, [words(tokens)]) for found, tokens in each]
+
+    def predict(self, inputs: Sequence[bytes]) -> list[Prediction]:
+        told = (
+            [(gold_order(tokens),) for tokens in inputs] if self.config.method == ORACLE else None
+        )
+        return self.predictor([(tokens,) for tokens in inputs], told)
+
+
+def make_frame(config: ConfigDict) -> Frame:
+    return Frame(len(TOKENS), CLASSES, config.embedding_scale)
+
+
+def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> ListOpsModel:
+    config = SCHEMA.after_training(stored.config, overrides)
+    classifier = make_classifier(config, make_frame(config))
+    return ListOpsModel(Predictor(classifier, stored.params, config.eval_batch_size), config)

@@ -1,0 +1,143 @@
+"""Presets for treasure hunting. docs/navigation.md has their times and scores."""
+
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from launch.settings.defaults import adam
+from launch.settings.requirements import COMMON, POSITIVE, SHARE, Requirement, between, one_of
+from launch.settings.schema import Schema
+
+
+def paper() -> ConfigDict:
+    """The published policy and settings. It is small: minutes on two CPU cores.
+
+    l3 train --config=navigation/paper --workdir=runs/paper
+    """
+    return ConfigDict(
+        {
+            "task": "navigation",
+            "method": "l3",
+            "seed": 0,
+            "steps": 2500,
+            "time_budget": 0.0,
+            "batch_size": 100,  # tasks; their episodes come to about 5000 steps
+            "eval_batch_size": 1,  # tasks at once on each device
+            "precision": "default",
+            "log_every": 50,
+            "eval_every": 2500,  # the paper has no validation, and tests the last weights
+            "checkpoint_every": 500,
+            "scored_episodes": 200,
+            "model": {"architecture": "bilinear", "width": 64, "iterations": 30},
+            "imitation": {
+                "episodes": 5,
+                "expert_decay": 0.95,
+                "epoch_steps": 10,
+                "any_best_action": False,
+            },
+            "optimizer": adam(1e-3),
+            "search": {"hypotheses": 100, "episodes": 10, "later_rounds": (), "max_length": 20},
+            "fine_tuning": {
+                "algorithm": "reinforce",
+                "updates": 16,
+                "steps": 5000,
+                "learning_rate": 1e-3,
+                "discount": 0.9,
+                "entropy_weight": 1e-3,
+                "ppo_epochs": 4,
+                "epsilon": 0.2,
+            },
+            "data": {
+                "seed": 0,
+                "train_tasks": 5000,
+                "val_tasks": 50,
+                "test_tasks": 50,
+                "maps_per_task": 20,  # in concept learning
+                "maps": 200,  # that the generator makes for each split
+                "template_count": 2,  # a folder's wordings that occur less often are not used
+            },
+        }
+    )
+
+
+def quick() -> ConfigDict:
+    """Our best agent for two CPU cores: a learned planner, and a search that adapts.
+
+    l3 train --config=navigation/quick --workdir=runs/navigation
+    """
+    config = paper()
+    config.update(steps=2000, batch_size=64, eval_every=1000)
+    config.model.architecture = "planner"
+    config.imitation.update(episodes=4, any_best_action=True)
+    config.optimizer.update(learning_rate=1e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
+    config.search.update(hypotheses=180, episodes=1, later_rounds=((20, 3), (5, 12)))
+    config.fine_tuning.update(algorithm="ppo", discount=0.99)
+    return config
+
+
+def smoke() -> ConfigDict:
+    """A tiny `paper` that checks an installation in seconds. It learns next to nothing.
+
+    l3 train --config=navigation/smoke --workdir=runs/smoke
+    """
+    config = paper()
+    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    config.scored_episodes, config.model.width = 10, 8
+    config.search.update(hypotheses=4, episodes=2)
+    config.fine_tuning.update(updates=1, steps=50)
+    config.data.update(train_tasks=16, val_tasks=2, test_tasks=2, maps_per_task=2, maps=4)
+    return config
+
+
+def _are_rounds(rounds: tuple[Any, ...]) -> bool:
+    return all(
+        isinstance(pair, tuple)
+        and list(map(type, pair)) == [int, int]
+        and 1 <= min(pair) <= max(pair) <= 1000
+        for pair in rounds
+    )
+
+
+_REQUIREMENTS = {
+    **COMMON,
+    "task": one_of("navigation"),
+    "method": one_of("l3", "multitask", "scratch"),
+    "scored_episodes": between(1, 100_000),
+    "model.architecture": one_of("bilinear", "planner"),
+    "model.width": between(1, 8192),
+    "model.iterations": between(1, 1000),
+    "imitation.episodes": between(1, 1000),
+    "imitation.expert_decay": SHARE,
+    "imitation.epoch_steps": POSITIVE,
+    "search.hypotheses": between(1, 100_000),
+    "search.episodes": between(1, 10_000),
+    "search.later_rounds": Requirement(
+        "a tuple of (descriptions kept, episodes for each), from 1 to 1000", _are_rounds
+    ),
+    "search.max_length": between(1, 64),
+    "fine_tuning.algorithm": one_of("reinforce", "ppo"),
+    "fine_tuning.updates": between(0, 10_000),
+    "fine_tuning.steps": POSITIVE,
+    "fine_tuning.discount": SHARE,
+    "fine_tuning.ppo_epochs": POSITIVE,
+    "fine_tuning.epsilon": SHARE,
+    "data.train_tasks": between(1, 200_000),
+    "data.val_tasks": between(1, 100_000),
+    "data.test_tasks": between(1, 100_000),
+    "data.maps_per_task": between(1, 200),
+    "data.maps": between(1, 100_000),
+    "data.template_count": POSITIVE,
+}
+SCHEMA = Schema(
+    "navigation",
+    {"paper": paper, "quick": quick, "smoke": smoke},
+    _REQUIREMENTS,
+    free_after_training=(
+        "seed",
+        "eval_batch_size",
+        "scored_episodes",
+        "search.",
+        "fine_tuning.",
+        "data.",
+    ),
+)

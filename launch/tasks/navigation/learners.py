@@ -1,0 +1,50 @@
+"""From a config, or a stored model, to the core's objects."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ml_collections import ConfigDict
+
+from l3_jax.navigation.agent import Agent
+from l3_jax.navigation.exploration import Exploration
+from l3_jax.navigation.fine_tuning import FineTuning
+from l3_jax.navigation.learner import Learner, Procedure
+from l3_jax.navigation.policies import BilinearPolicy, PlanningPolicy
+from l3_jax.words import Vocabulary
+from launch.runtime import devices
+from launch.storage import models
+from launch.tasks.navigation.config import SCHEMA
+
+
+class Model(NamedTuple):
+    learner: Learner
+    config: ConfigDict  # with the overrides
+
+
+def make_agent(config: ConfigDict, tokens: int) -> Agent:
+    width = config.model.width
+    bilinear = config.model.architecture == "bilinear"
+    policy = BilinearPolicy(width) if bilinear else PlanningPolicy(width, config.model.iterations)
+    return Agent(policy, width, tokens, config.method == "l3", config.search.max_length)
+
+
+def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:
+    search = config.search
+    procedure = Procedure(
+        make_agent(config, len(params["vectors"])),
+        Exploration(search.hypotheses, search.episodes, search.later_rounds),
+        FineTuning(**config.fine_tuning),
+        config.scored_episodes,
+    )
+    return Learner(
+        procedure,
+        devices.on_all(params),
+        vocabulary,
+        devices.batching(config.eval_batch_size),
+    )
+
+
+def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> Model:
+    config = SCHEMA.after_training(stored.config, overrides)
+    vocabulary = Vocabulary(tuple(stored.vocabulary["words"]))
+    return Model(make_learner(config, vocabulary, stored.params), config)

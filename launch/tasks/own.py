@@ -1,0 +1,61 @@
+"""A user's presets and experiment as a `Task`."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from launch.runtime.errors import UserError
+from launch.settings.flags import flag, flag_set
+from launch.settings.requirements import LOOP
+from launch.settings.schema import Schema
+from launch.storage.models import StoredModel
+from launch.tasks.registry import BUILT_IN
+from launch.training.experiment import Experiment
+from launch.training.scores import format_scores
+from launch.training.task import Command, Output, Task
+
+_LOOP_DEFAULTS = {
+    **{"method": "default", "seed": 0, "steps": 1000, "time_budget": 0.0},
+    **{"batch_size": 64, "eval_batch_size": 64, "precision": "default"},
+    **{"log_every": 50, "eval_every": 500, "checkpoint_every": 500},
+}
+
+
+@flag_set
+class EvalFlags:
+    data: str = flag("by default, that of training", default="")
+    split: str = flag("default: test", default="test")
+
+
+def make_task(
+    name: str,
+    presets: Mapping[str, Mapping[str, Any]],
+    make_experiment: Callable[[ConfigDict, str], Experiment],
+) -> Task:
+    """The task's program has its name."""
+    if any(name in (task.name, task.program) for task in BUILT_IN) or "/" in name or not presets:
+        raise ValueError(f"a task needs a new name with no slash, not {name!r}, and a preset")
+    makers = {
+        preset: functools.partial(ConfigDict, {**_LOOP_DEFAULTS, **fields, "task": name})
+        for preset, fields in presets.items()
+    }
+    for make in makers.values():
+        make.__doc__ = f"A config of the task {name}."
+
+    def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
+        from launch.runtime import devices
+
+        experiment = make_experiment(stored.config, flags.data or stored.data)
+        if flags.split not in experiment.counts:
+            raise UserError(f"there is no {flags.split} split, only {', '.join(experiment.counts)}")
+        scores = experiment.evaluate(devices.on_all(stored.params), flags.split)
+        return Output(scores, lambda scores: f"{flags.split}: {format_scores(scores)}")
+
+    return Task(
+        program=name,
+        schema=Schema(name, makers, LOOP, allows_any_number=True),
+        experiment=lambda config, flags: make_experiment(config, flags.data),
+        commands={"eval": Command(EvalFlags, evaluate)},
+    )

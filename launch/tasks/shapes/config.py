@@ -1,0 +1,91 @@
+"""Presets for few-shot ShapeWorld. docs/shapes.md has their times and scores."""
+
+from ml_collections import ConfigDict
+
+from launch.settings.defaults import adam
+from launch.settings.requirements import COMMON, POSITIVE, between, one_of
+from launch.settings.schema import Schema
+
+
+def paper() -> ConfigDict:
+    """The published model on frozen VGG-16 features. For an accelerator.
+
+    l3 train --config=shapes/paper --workdir=runs/paper
+    """
+    return ConfigDict(
+        {
+            "task": "shapes",
+            "method": "l3",
+            "seed": 0,
+            "steps": 20_000,  # the paper chooses the number on validation, as the loop does
+            "time_budget": 0.0,
+            "batch_size": 100,
+            "eval_batch_size": 8,  # tasks at once on each device
+            "precision": "default",
+            "log_every": 100,
+            "eval_every": 500,
+            "checkpoint_every": 500,
+            "features": {"kind": "vgg16", "weights": ""},
+            "model": {"architecture": "dense", "width": 512},
+            "episodes": {"group_size": 1},
+            "loss": {"description_weight": 1.0},
+            "optimizer": adam(1e-4),
+            "search": {"hypotheses": 10, "max_length": 16, "prior_weight": 0.0, "by_odds": False},
+            "multitask": {"fit_steps": 10, "fit_rate": 0.001},
+            # For the generator. The seed also picks validation tasks from data that has none.
+            "data": {"seed": 0, "train_tasks": 9000, "val_tasks": 1000, "test_tasks": 1000},
+        }
+    )
+
+
+def quick() -> ConfigDict:
+    """Our best model for two CPU cores, learned from pixels in under 10 minutes.
+
+    l3 train --config=shapes/quick --workdir=runs/shapes
+    """
+    config = paper()
+    config.update(steps=4000, batch_size=64, eval_batch_size=1, eval_every=2000)
+    config.features.kind = "glimpses"
+    config.model.update(architecture="relational", width=64)
+    config.episodes.group_size = 32
+    config.loss.description_weight = 0.2
+    config.optimizer.update(name="muon", learning_rate=6e-3, b2=0.98, weight_decay=0.05)
+    config.optimizer.update(clip_norm=1.0, warmup_steps=20, decay_share=0.6)
+    config.search.update(hypotheses=100, by_odds=True)
+    return config
+
+
+def smoke() -> ConfigDict:
+    """A tiny `paper`, with no backbone, that checks an installation in seconds.
+
+    l3 train --config=shapes/smoke --workdir=runs/smoke
+    """
+    config = paper()
+    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    config.features.kind = "glimpses"
+    config.model.width = 8
+    config.optimizer.learning_rate = 1e-2
+    config.data.update(train_tasks=32, val_tasks=8, test_tasks=8)
+    return config
+
+
+_REQUIREMENTS = {
+    **COMMON,
+    "task": one_of("shapes"),
+    "method": one_of("l3", "meta", "meta_joint", "multitask"),
+    "features.kind": one_of("vgg16", "resnet18", "glimpses", "stored"),
+    "model.architecture": one_of("dense", "relational"),
+    "model.width": between(1, 8192),
+    "episodes.group_size": POSITIVE,
+    "search.hypotheses": between(1, 100_000),
+    "search.max_length": between(1, 64),
+    "data.train_tasks": between(1, 200_000),
+    "data.val_tasks": between(1, 200_000),
+    "data.test_tasks": between(1, 200_000),
+}
+SCHEMA = Schema(
+    "shapes",
+    {"paper": paper, "quick": quick, "smoke": smoke},
+    _REQUIREMENTS,
+    free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.", "features.w"),
+)

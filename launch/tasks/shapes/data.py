@@ -1,0 +1,106 @@
+"""From a `--data` source to tasks."""
+
+import hashlib
+import logging
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from etils import epy
+from ml_collections import ConfigDict
+
+from l3_jax.shapes import Tasks, generate_tasks
+from launch.data.sources import PAPER, read_source
+from launch.data.splits import SPLITS, UNSPLIT, hold_out, numpy_shuffle
+from launch.runtime.errors import UserError
+from launch.tasks.shapes.task_files import read_arrays, read_picture_folders
+
+with epy.lazy_imports():
+    from launch.tasks.shapes import regenerated_set
+
+Splits = dict[str, Tasks]
+
+
+def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Splits:
+    """Those of the wanted splits that the source has."""
+    stored = config.features.kind == "stored"
+    needs_folder = UserError(
+        "features.kind=stored needs --data to be a folder with .feats.npz files"
+    )
+
+    def generate() -> Splits:
+        if stored:
+            raise needs_folder
+        sizes = config.data
+        return {name: generate_tasks(name, sizes[f"{name}_tasks"], sizes.seed) for name in wanted}
+
+    def dataset() -> Any:
+        if stored:
+            raise needs_folder
+        if source == PAPER:
+            logging.getLogger(__name__).info("the paper's images are lost; these are regenerated")
+        return regenerated_set.dataset(source, wanted)
+
+    return read_source(source, generate, dataset, lambda path: _read_folder(path, wanted, stored))
+
+
+def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, Tasks]:
+    splits = load_splits(source, config, [split])
+    if not splits:
+        raise UserError(f"{source}: has no {split} split; choose another with --split")
+    return splits.popitem()
+
+
+def training_splits(source: str, config: ConfigDict) -> tuple[Splits, list[str]]:
+    """The splits, and a note if validation tasks had to be held out."""
+    splits = load_splits(source, config, SPLITS)
+    if UNSPLIT in splits:
+        splits = {"train": splits[UNSPLIT]}
+    if "train" not in splits:
+        raise UserError(f"{source}: has no train split")
+    if "val" in splits:
+        return splits, []
+    rows, too_few = range(len(splits["train"].labels)), f"{source}: too few tasks"
+    kept, held = hold_out(rows, config.data.val_tasks, config.data.seed, too_few, numpy_shuffle)
+    train, val = map(splits["train"].select, (kept, held))
+    return {**splits, "train": train, "val": val}, [f"held out {len(held)} tasks for validation"]
+
+
+def fingerprint(splits: Iterable[Tasks]) -> str:
+    digest = hashlib.sha256()
+    for images, labels, captions in splits:
+        digest.update(np.ascontiguousarray(images).data)
+        digest.update(labels.tobytes() + "\n".join(captions).encode())
+    return digest.hexdigest()
+
+
+def _read_folder(folder: Path, wanted: Collection[str], stored: bool) -> Splits:
+    if not folder.is_dir():
+        raise UserError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
+    inner = sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != ".")
+    if not any(path.name in SPLITS for path in inner):
+        return {UNSPLIT: _read_split(folder, stored)}
+    splits = {}
+    for split in wanted:
+        # Mu et al. keep the tasks that have training's captions apart, in SPLIT_same.
+        parts = [
+            _read_split(path, stored) for path in inner if path.name in (split, f"{split}_same")
+        ]
+        if len({part.images.shape[1:] for part in parts}) > 1:
+            raise UserError(f"{folder}: the tasks of {split} and {split}_same differ in shape")
+        if parts:
+            images, labels, captions = zip(*parts, strict=True)
+            joined = [text for of_part in captions for text in of_part]
+            splits[split] = Tasks(np.concatenate(images), np.concatenate(labels), joined)
+    return splits
+
+
+def _read_split(folder: Path, stored: bool) -> Tasks:
+    if stored or any(folder.glob("*.npz")):
+        return read_arrays(folder, features=stored)
+    if (folder / "desc.txt").exists():
+        return read_picture_folders([folder])
+    if tasks := sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != "."):
+        return read_picture_folders(tasks)
+    raise UserError(f"{folder}: holds neither .npz files nor a folder of pictures for each task")

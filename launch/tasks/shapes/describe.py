@@ -1,0 +1,74 @@
+"""`l3 infer` on shapes."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from l3_jax.shapes import infer
+from launch.data.images import read_image
+from launch.runtime.errors import UserError
+from launch.storage import models
+from launch.tasks.shapes.flags import InferFlags
+from launch.tasks.shapes.learners import open_model
+from launch.training.task import Output
+
+_DARK = 32  # of 255
+
+
+def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
+    learner, config, _ = open_model(stored, flags.overrides)
+    examples, queries, description = flags.files, flags.query, flags.description
+    images = {path: read_image(path) for path in (*examples, *queries)}
+    shown, asked = ([images[path] for path in paths] for paths in (examples, queries))
+    try:
+        found = infer(learner, shown, asked, description=description, seed=config.seed)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    for path, image in images.items():
+        if config.features.kind == "glimpses" and np.median(image.max(-1)) > _DARK:
+            logging.getLogger(__name__).info(
+                "%s: the background is not black, and this model knows only shapes on black", path
+            )
+    missed = [
+        str(path)
+        for path, chance in zip(examples, found.example_probabilities, strict=True)
+        if chance <= 0.5
+    ]
+    report = {
+        "description": found.description,
+        "searched": description is None and found.description is not None,
+        "examples": len(examples),
+        "fitted": len(examples) - len(missed),
+        "missed": missed,
+        "predictions": [
+            {"input": str(path), "match": chance > 0.5, "probability": chance}
+            for path, chance in zip(queries, found.probabilities, strict=True)
+        ],
+        "alternatives": [{"description": text} for text in found.alternatives],
+        "unknown_words": found.unknown_words,
+    }
+    return Output(report, format_report)
+
+
+def format_report(report: Mapping[str, Any]) -> str:
+    text = report["description"]
+    lines = ["This model uses no descriptions." if text is None else f"Description: {text}"]
+    if report["unknown_words"]:
+        lines.append(f"The model does not know: {', '.join(report['unknown_words'])}")
+    if report["examples"]:
+        lines.append(f"It fits {report['fitted']} of {report['examples']} examples.")
+        lines += [f"  missed: {path}" for path in report["missed"]]
+    if report["predictions"]:
+        lines.append("")
+    for query in report["predictions"]:
+        verdict = "matches" if query["match"] else "does not match"
+        lines.append(f"  {query['input']}: {verdict} (probability {query['probability']:.3f})")
+    if report["alternatives"]:
+        lines += [
+            "",
+            "Next best:",
+            *(f"  {other['description']}" for other in report["alternatives"]),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,80 @@
+"""The frozen front end, from pixels to features. A backbone's are computed once and kept."""
+
+import dataclasses
+import functools
+import hashlib
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import safetensors.numpy
+from ml_collections import ConfigDict
+
+from l3_jax.shapes import Tasks, backbones
+from l3_jax.shapes.glimpses import take_glimpses
+from launch.data.files import write_whole
+from launch.data.pretrained import model_file
+from launch.runtime import devices, hosts
+from launch.runtime.errors import UserError
+from launch.runtime.progress import progress_bar
+
+_PUBLISHED = {"vgg16": "timm/vgg16.tv_in1k", "resnet18": "timm/resnet18.a1_in1k"}
+_IMAGES_AT_ONCE = 8  # on each device
+_TASKS_IN_A_FILE = 100
+_glimpses = jax.jit(jax.vmap(take_glimpses))
+_pooled = jax.jit(backbones.pooled_features, static_argnums=0)
+
+
+@dataclasses.dataclass(frozen=True)
+class FrontEnd:
+    function: Callable[[Any], Any] | None  # None when the data comes as features
+    digest: str = ""  # of a backbone's weights
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        if self.function is None:
+            raise ValueError("this model was trained on stored features, and cannot read images")
+        batching = devices.batching(_IMAGES_AT_ONCE)
+        return np.array(batching.map(self.function, list(images)), np.float16)
+
+    def of_tasks(self, tasks: Tasks) -> Tasks:
+        if self.function is None:
+            return tasks
+        parts = []
+        with progress_bar("features", len(tasks.images), "task") as bar:
+            for start in range(0, len(tasks.images), _TASKS_IN_A_FILE):
+                images = tasks.images[start : start + _TASKS_IN_A_FILE]
+                features = (self._cached if self.digest else self)(np.concatenate(images))
+                parts.append(features.reshape(*images.shape[:2], *features.shape[1:]))
+                bar.update(len(images))
+        return tasks._replace(images=np.concatenate(parts))
+
+    def _cached(self, images: np.ndarray) -> np.ndarray:
+        name = hashlib.sha256(self.digest.encode() + images.tobytes()).hexdigest()
+        path = devices.cache_folder() / "features" / f"{name}.npy"
+        if not all(hosts.gather(path.exists())):
+            content = io.BytesIO()
+            np.save(content, self(images))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, content.getvalue())
+        return np.load(path)
+
+
+def open_front_end(settings: ConfigDict) -> FrontEnd:
+    if settings.kind not in backbones.BACKBONES:
+        return FrontEnd(_glimpses if settings.kind == "glimpses" else None)
+    path = model_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")
+    network = backbones.BACKBONES[settings.kind]()
+    try:
+        variables = backbones.from_timm(network, safetensors.numpy.load_file(path))
+    except (ValueError, safetensors.SafetensorError) as error:
+        raise UserError(f"{path}: not timm's {settings.kind} as safetensors: {error}") from None
+    variables = devices.on_all(variables)
+    return FrontEnd(functools.partial(_pooled, network, variables), _digest(path))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

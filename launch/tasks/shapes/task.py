@@ -1,0 +1,27 @@
+"""Few-shot ShapeWorld, as the commands see it."""
+
+from etils import epy
+
+from launch.tasks.concepts import BenchFlags
+from launch.tasks.shapes.config import SCHEMA
+from launch.tasks.shapes.flags import EvalFlags, InferFlags
+from launch.training.task import Command, Task
+
+with epy.lazy_imports():
+    from launch.tasks.shapes import bench, cards, describe, evaluate, learners, training
+
+
+TASK = Task(
+    program="l3",
+    schema=SCHEMA,
+    experiment=lambda config, flags: training.make_experiment(config, flags.data),
+    open_model=lambda stored: learners.open_model(stored, {}).learner,
+    commands={
+        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
+        "infer": Command(InferFlags, lambda *given: describe.describe_images(*given)),
+        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+    },
+    # Andreas, Klein and Levine (2018).
+    published={"l3": 70, "meta": 64, "meta_joint": 64, "multitask": 59},
+    cards=lambda request: cards.cards(request),
+)

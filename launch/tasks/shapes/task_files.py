@@ -1,0 +1,113 @@
+"""Tasks on disk: a folder of arrays for each split, or a folder of pictures for each task."""
+
+import zipfile
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
+from l3_jax.words import split_words
+from launch.data.files import parse_json, read_text
+from launch.data.images import SIDE, fit, read_image
+from launch.runtime.errors import UserError
+
+MAX_ARRAY_BYTES = 16 * 10**9
+_PICTURES = (".png", ".jpg", ".jpeg")
+_LABELS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def read_arrays(folder: Path, *, features: bool) -> Tasks:
+    """One split in the layout of Mu, Liang and Goodman (2020): pixels, or their stored features."""
+    suffix = ".feats.npz" if features else ".npz"
+    convert = _as_features if features else _as_pixels
+    examples, queries = (
+        convert(_read_array(folder / f"{name}{suffix}"), folder / f"{name}{suffix}", axes)
+        for name, axes in (("examples", 2), ("inputs", 1))
+    )
+    labels = _read_array(folder / "labels.npz").ravel()
+    if not np.isin(labels, (0, 1)).all():
+        raise UserError(f"{folder / 'labels.npz'}: each label must be 0 or 1")
+    captions, path = [""] * len(labels), folder / "hints.json"
+    if path.exists():
+        captions = parse_json(read_text(path), path)
+        if not isinstance(captions, list) or not all(isinstance(text, str) for text in captions):
+            raise UserError(f"{path}: expected a list of strings, one for each task")
+    counts = [len(part) for part in (examples, queries, labels, captions)]
+    if len(set(counts)) > 1:
+        raise UserError(f"{folder}: examples, inputs, labels and hints differ in number: {counts}")
+    if examples.shape[2:] != queries.shape[1:]:
+        raise UserError(f"{folder}: examples and inputs have different features")
+    images = np.concatenate([examples, queries[:, None]], 1)
+    return checked(Tasks(images, labels.astype(bool), captions), folder)
+
+
+def read_picture_folders(folders: Sequence[Path]) -> Tasks:
+    """Each holds ex_*.png, input.png and desc.txt, as the tasks that the paper's authors kept."""
+    images, labels, captions = [], [], []
+    for folder in folders:
+        files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _PICTURES)
+        examples = [path for path in files if path.stem.lower().startswith("ex_")]
+        queries = [path for path in files if path.stem.lower() == "input"]
+        if not examples or len(queries) != 1:
+            raise UserError(f"{folder}: needs images named ex_0, ex_1, ..., and one named input")
+        images.append([read_image(path) for path in examples + queries])
+        if len(images[-1]) != len(images[0]):
+            raise UserError(f"{folder}: has another number of examples than {folders[0]}")
+        lines = (line.partition(":") for line in read_text(folder / "desc.txt").split("\n"))
+        fields = {" ".join(name.lower().split()): text.strip() for name, _, text in lines}
+        if (label := _LABELS.get(fields.get("gold label", "").lower())) is None:
+            raise UserError(f"{folder / 'desc.txt'}: needs a line 'gold label: True', or False")
+        labels.append(label)
+        captions.append(fields.get("gold desc", ""))
+    return checked(Tasks(np.array(images), np.array(labels), captions), folders[0].parent)
+
+
+def checked(tasks: Tasks, source: object) -> Tasks:
+    """With captions in one spelling, so that equal ones compare equal."""
+    if not 1 <= tasks.images.shape[1] - 1 <= MAX_EXAMPLES:
+        raise UserError(f"{source}: a task must have from 1 to {MAX_EXAMPLES} examples")
+    try:
+        return tasks._replace(captions=[" ".join(split_words(text)) for text in tasks.captions])
+    except ValueError as error:
+        raise UserError(f"{source}: {error}") from None
+
+
+def _read_array(path: Path) -> np.ndarray:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
+                raise UserError(f"{path}: unpacks to over {MAX_ARRAY_BYTES // 10**9} GB, the limit")
+        with np.load(path, allow_pickle=False) as arrays:
+            if "arr_0" not in arrays and len(arrays) != 1:
+                raise UserError(f"{path}: must hold one array, or one named arr_0")
+            array = np.asarray(arrays["arr_0" if "arr_0" in arrays else arrays.files[0]])
+    except FileNotFoundError:
+        raise UserError(f"{path}: no such file") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
+        raise UserError(f"{path}: not an .npz file of numbers: {error}") from None
+    if array.dtype.kind not in "buif" or not array.size:
+        raise UserError(f"{path}: the array holds no numbers")
+    return array
+
+
+def _as_features(array: np.ndarray, path: Path, axes: int) -> np.ndarray:
+    if array.ndim <= axes or not np.isfinite(array).all():
+        raise UserError(f"{path}: expected finite numbers, with at least {axes + 1} axes")
+    return array.reshape(*array.shape[:axes], -1).astype(np.float32, copy=False)
+
+
+def _as_pixels(array: np.ndarray, path: Path, axes: int) -> np.ndarray:
+    if array.ndim != axes + 3 or array.shape[-1] != 3:
+        expected = "tasks, examples" if axes == 2 else "tasks"
+        raise UserError(f"{path}: the shape is {array.shape}, not ({expected}, height, width, 3)")
+    top = 255 if array.dtype.kind in "ui" else 1
+    if not 0 <= array.min() <= array.max() <= top:
+        raise UserError(f"{path}: pixels must be integers from 0 to 255, or floats from 0 to 1")
+    pixels = np.array([np.rint(task * (255 / top)).astype(np.uint8) for task in array])
+    if pixels.shape[axes:-1] == (SIDE, SIDE):
+        return pixels
+    fitted = [fit(Image.fromarray(image)) for image in pixels.reshape(-1, *pixels.shape[axes:])]
+    return np.reshape(fitted, (*pixels.shape[:axes], SIDE, SIDE, 3))

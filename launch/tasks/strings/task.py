@@ -1,0 +1,26 @@
+"""String editing, as the commands see it."""
+
+from etils import epy
+
+from launch.tasks.strings.config import SCHEMA
+from launch.tasks.strings.flags import BenchFlags, EvalFlags, InferFlags
+from launch.training.task import Command, Task
+
+with epy.lazy_imports():
+    from launch.tasks.strings import bench, cards, evaluate, fill_table, learners, training
+
+
+TASK = Task(
+    program="l3",
+    schema=SCHEMA,
+    experiment=lambda config, flags: training.make_experiment(config, flags.data),
+    open_model=lambda stored: learners.open_model(stored, {}).learner,
+    commands={
+        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
+        "infer": Command(InferFlags, lambda *given: fill_table.fill_table(*given)),
+        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+    },
+    # Andreas, Klein and Levine (2018).
+    published={"l3": 76, "meta": 62, "meta_joint": 59, "multitask": 50, "identity": 18},
+    cards=lambda request: cards.cards(request),
+)

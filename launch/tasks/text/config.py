@@ -1,0 +1,119 @@
+"""Presets for sentiment, inference and users' own text. docs/text.md has their times and scores.
+
+latent-tree train --config=sst2/quick --workdir=runs/sst2
+latent-tree train --config=text/quick --workdir=runs/mine --data=mine.csv
+"""
+
+import functools
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from launch.settings.requirements import Requirement, between, one_of
+from launch.settings.schema import Schema
+from launch.tasks.text.corpora import PAIR_TASKS
+from launch.tasks.trees import config as trees
+
+NAMES = ("sst2", "sst5", "snli", "multinli", "text")
+MAX_ROW_TOKENS = 65_536  # of a text in a data file, which is scored but never drawn
+_EPOCHS = {"sst2": 1200, "sst5": 9960, "snli": 8580, "multinli": 14_700, "text": 1200}  # in steps
+_QUICK_STEPS = {"sst2": 3000, "sst5": 3000, "snli": 1500, "multinli": 1500, "text": 1500}
+
+
+def paper(task: str) -> ConfigDict:
+    """The published Tree-LSTMs on GloVe vectors. For an accelerator.
+
+    The task `text` takes the settings of SST-2.
+    """
+    pairs = task in PAIR_TASKS
+    updates = 5 if task in ("sst2", "text") else 1
+    data: dict[str, Any] = {"seed": 0, "val_size": 2000}
+    data |= {"longest_train": trees.MAX_TOKENS}
+    data |= {"longest_val": MAX_ROW_TOKENS, "longest_test": MAX_ROW_TOKENS}
+    if pairs:
+        data |= {"longest_train": 119} | ({"snli": "paper"} if task == "multinli" else {})
+    elif task == "text":
+        data |= {"text_column": "text", "second_text_column": "", "label_column": "label"}
+        data |= {"no_label": "-"}
+    else:
+        data |= {"shortest_phrase": 2 if task == "sst2" else 1, "distinct_phrases": False}
+    return ConfigDict(
+        {
+            **trees.common(task, _EPOCHS[task], 150, updates, entropy_weight=0.0),
+            "batch_size": 32 if task == "sst5" else 64,
+            "lower_case": task != "sst5",
+            "vectors": {"source": "glove.840B.300d.txt", "size": 0, "extra_words": 30_000},
+            "parser": {
+                **trees.half(300, "lstm" if pairs else "affine"),
+                "tunes_vectors": not pairs,
+            },
+            "composer": {**trees.half(300, "lstm"), "tunes_vectors": not pairs},
+            "head": {"width": 1024 if pairs else 300, "batch_norm": True},
+            "dropout": 0.1 if pairs else 0.5,
+            "word_dropout": 0.0,
+            "batches": {"ends": (12, 18, 28, 48) if pairs else (3, 8, 16, 32), "balanced": False},
+            "data": data,
+        }
+    )
+
+
+def quick(task: str) -> ConfigDict:
+    """Our best model for two CPU cores, on RoBERTa's table of word embeddings."""
+    config = paper(task)
+    config.update(steps=_QUICK_STEPS[task], batch_size=64, lower_case=True, embedding_scale=0.3)
+    config.update(log_every=100, eval_every=250, checkpoint_every=250)
+    config.update(dropout=0.3, word_dropout=0.05)
+    config.vectors.update(source="FacebookAI/roberta-base", size=768)
+    config.parser.update(width=16, leaves="affine", tunes_vectors=False)
+    config.composer.update(width=96, leaves="lstm", tunes_vectors=False)
+    config.head.update(width=128, batch_norm=False)
+    both = {"b2": 0.98, "clip_norm": 1.0}
+    config.parser.optimizer.update(name="adamw", learning_rate=1e-3, **both)
+    config.composer.optimizer.update(name="muon", learning_rate=3e-3, weight_decay=0.1, **both)
+    config.estimator.update(updates=2, entropy_weight=0.01)
+    config.schedule.update(warmup_steps=20, decay_share=0.8, halve_patience=0, stop_patience=0)
+    if task.startswith("sst"):
+        config.data.update(shortest_phrase=1, distinct_phrases=True)
+    return config
+
+
+def smoke(task: str) -> ConfigDict:
+    """A tiny `paper`, with no word vectors, that checks an installation in seconds."""
+    config = paper(task)
+    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    config.vectors.source = ""
+    for half in config.parser, config.composer:
+        half.update(width=8, leaves="affine")
+    config.head.width, config.estimator.updates, config.batches.ends = 8, 1, (32,)
+    config.data.val_size = 100
+    return config
+
+
+def _are_ends(ends: tuple[Any, ...]) -> bool:
+    are_lengths = all(type(end) is int and 1 <= end <= trees.MAX_TOKENS for end in ends)
+    return bool(ends) and are_lengths and list(ends) == sorted(set(ends))
+
+
+def schema_of(task: str) -> Schema:
+    presets = {
+        make.__name__: functools.update_wrapper(functools.partial(make, task), make)
+        for make in (paper, quick, smoke)
+    }
+    return Schema(task, presets, _requirements(task), trees.FREE_AFTER_TRAINING)
+
+
+def _requirements(task: str) -> dict[str, Requirement]:
+    named = Requirement("a column's name", lambda name: bool(name.strip()))
+    return {
+        **trees.REQUIREMENTS,
+        "task": one_of(task),
+        "dropout": between(0, 0.99),
+        "word_dropout": between(0, 0.99),
+        "head.width": between(0, 65_536),
+        "batches.ends": Requirement(
+            f"a tuple of rising lengths from 1 to {trees.MAX_TOKENS}", _are_ends
+        ),
+        "data.longest_train": between(1, trees.MAX_TOKENS),
+        "data.text_column": named,
+        "data.label_column": named,
+    }

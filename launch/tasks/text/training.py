@@ -1,0 +1,86 @@
+"""A text task as an experiment for the training loop."""
+
+import itertools
+from collections.abc import Sequence
+
+from ml_collections import ConfigDict
+
+from launch.runtime.errors import UserError
+from launch.tasks.text import data
+from launch.tasks.text.corpora import LABELS
+from launch.tasks.text.model import TextModel, gold_trees, make_frame, unseen_labels
+from launch.tasks.text.vectors import load_vectors
+from launch.tasks.trees.config import ORACLE
+from launch.tasks.trees.training import SAMPLED, Curriculum, experiment_of
+from launch.training.experiment import Experiment
+from tree_jax.curriculum import Pool, Window
+from tree_jax.tasks.text.examples import Example
+from tree_jax.tasks.text.vocabulary import Vocabulary, words_by_frequency
+
+MAX_LABELS = 1000
+
+
+def make_experiment(config: ConfigDict, source: str, test_source: str | None = None) -> Experiment:
+    splits, notes = data.training_splits(source, test_source, config)
+    train = splits.pop("train")
+    held_out = [example for examples in splits.values() for example in examples]
+    gold_trees(held_out, config)
+    told = gold_trees(train, config) if config.method == ORACLE else None
+    labels = LABELS.get(config.task) or _own_labels(train, source, notes)
+    for split, examples in splits.items():
+        notes += unseen_labels(examples, labels, split)
+
+    words = words_by_frequency(train, config.lower_case)
+    vocabulary = {"labels": labels, "trained_words": len(words), "vector_size": 0, "words": words}
+    fingerprint, given = data.fingerprint(train, *splits.values()), {}
+    if config.vectors.source:
+        unseen = words_by_frequency(held_out, config.lower_case)
+        vectors = load_vectors(config.vectors, words, unseen, config.lower_case)
+        words, given = vectors.words, {"vectors": vectors.table}
+        vocabulary.update(vector_size=vectors.table.shape[1], words=words)
+        fingerprint, notes = fingerprint + vectors.digest, [*notes, vectors.note]
+
+    encode = Vocabulary(words, config.lower_case).encode
+    numbers = {label: number for number, label in enumerate(labels)}
+    pool = Pool([encode(row.texts) for row in train], [numbers[row.label] for row in train], told)
+    windows = _windows(config.batches.ends, max(map(data.length_of, train)))
+    return experiment_of(
+        config,
+        make_frame(config, vocabulary),
+        Curriculum(pool, [(SAMPLED, window) for window in windows]),
+        lambda predictor, split: TextModel(predictor, config, vocabulary).score(splits[split])[0],
+        max(map(data.length_of, held_out)),
+        notes,
+        counts={
+            "train": len(train),
+            **{split: len(examples) for split, examples in splits.items()},
+        },
+        fingerprint=fingerprint,
+        vocabulary=vocabulary,
+        given_params=given,
+    )
+
+
+def _own_labels(train: Sequence[Example], source: str, notes: list[str]) -> list[str]:
+    labels = sorted({example.label for example in train})
+    if not 2 <= len(labels) <= MAX_LABELS:
+        raise UserError(
+            f"{source}: the training rows have {len(labels)} different label(s), such as "
+            f"{labels[0][:40]!r}, and from 2 to {MAX_LABELS} are needed. "
+            "See config.data.label_column and config.data.no_label"
+        )
+    first: dict[str, str] = {}
+    for label in labels:
+        if (twin := first.setdefault(label.casefold().rstrip("."), label)) != label:
+            notes.append(f"{twin!r} and {label!r} are taken as different labels")
+    if "-1" in labels:
+        notes.append("-1 is taken as a label; --config.data.no_label=-1 leaves such rows out")
+    return labels
+
+
+def _windows(ends: Sequence[int], longest: int) -> list[Window]:
+    """Past the last end they double, so that no input is left out."""
+    edges = [0, *ends]
+    while edges[-1] < longest:
+        edges.append(min(2 * edges[-1], longest))
+    return [(low + 1, high) for low, high in itertools.pairwise(edges)]

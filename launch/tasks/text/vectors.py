@@ -1,0 +1,139 @@
+"""Pretrained word vectors: a GloVe text file, or the embedding table of a Hugging Face model."""
+
+import hashlib
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import safetensors
+from ml_collections import ConfigDict
+
+from launch.data.pretrained import model_file
+from launch.runtime.errors import UserError
+
+_FLAG = "--config.vectors.source"
+_MAX_BYTES = 20_000_000_000
+_GLOVE = "https://nlp.stanford.edu/data/glove.840B.300d.zip"
+_TABLE = re.compile(r"(.*\.)?(word_embeddings|wte|shared|embed_tokens|tok_embeddings)\.weight")
+_UNKNOWN_SCALE = 0.1  # of the random vector of a training word that the source lacks
+
+
+class Vectors(NamedTuple):
+    words: list[str]  # the training words, then others that have a vector
+    table: np.ndarray  # its first row, of zeros, is for unknown words
+    digest: str
+    note: str
+
+
+def load_vectors(
+    settings: ConfigDict, trained: Sequence[str], held_out: Sequence[str], lower_case: bool
+) -> Vectors:
+    """It keeps the source's first words too, so that the model can read text that it never saw."""
+    source, path = settings.source, Path(settings.source)
+    needed = {form: None for word in (*trained, *held_out) for form in (word, word.lower())}
+    is_text = path.suffix != ".safetensors" and (path.is_file() or path.suffix in (".txt", ".vec"))
+    read = _read_glove if is_text else _read_embedding_table
+    found = read(source, needed, settings.extra_words)
+
+    def vector(word: str) -> np.ndarray | None:
+        return found.get(word, found.get(word.lower()))
+
+    others = (word for word in (*held_out, *found) if not lower_case or word == word.lower())
+    words = list(dict.fromkeys([*trained, *(word for word in others if vector(word) is not None)]))
+    has_one = np.array([vector(word) is not None for word in words])
+    if not has_one[: len(trained)].any():
+        raise UserError(f"{source}: it has a vector for none of the training words")
+    known = np.stack([row for row in map(vector, words) if row is not None])
+    digest = hashlib.sha256("\n".join(words).encode(errors="replace") + known.tobytes()).hexdigest()
+    known = principal_components(known, settings.size) if settings.size else known
+    shape = 1 + len(words), known.shape[1]
+    table = _UNKNOWN_SCALE * known.std() * np.random.default_rng(0).standard_normal(shape, "f")
+    table[0], table[1:][has_one] = 0, known
+    covered = has_one[: len(trained)].sum()
+    return Vectors(
+        words, table, digest, f"{source} covers {covered} of {len(trained)} training words"
+    )
+
+
+def principal_components(vectors: np.ndarray, size: int) -> np.ndarray:
+    """The first `size` of them, scaled alike to a mean variance of 1."""
+    centred = vectors - vectors.mean(0)
+    axes = np.linalg.eigh((centred.T @ centred).astype(float))[1][:, ::-1][:, :size]
+    projected = centred @ axes.astype(np.float32)
+    return projected / max(projected.std(), 1e-12)
+
+
+def _read_glove(source: str, needed: Collection[str], extra: int) -> dict[str, np.ndarray]:
+    """Streams the file, which may be several GB, and converts only the rows that are kept."""
+    path = Path(source)
+    if not path.is_file():
+        raise UserError(
+            f"{path}: no such file. GloVe's vectors are in {_GLOVE}; pass the unpacked file as "
+            f"{_FLAG}=PATH, or train without vectors by {_FLAG}="
+        )
+    if path.stat().st_size > _MAX_BYTES:
+        raise UserError(f"{path}: larger than the limit of {_MAX_BYTES // 10**9} GB")
+    found: dict[str, np.ndarray] = {}
+    size = seen = number = 0
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            for raw in file:
+                number, line = number + 1, raw.replace("\t", " ").strip(" \n")
+                word, _, rest = line.partition(" ")
+                if not line or (not size and re.fullmatch(r"\d+ +\d+", line)):  # word2vec's header
+                    continue
+                size, seen = size or max(1, len(rest.split())), seen + 1
+                if seen <= extra or word in needed or seen == 1:
+                    word, vector = _glove_row(word, rest.split(), size)
+                    found.setdefault(word, vector)
+    except UnicodeDecodeError:
+        raise UserError(f"{path}: not UTF-8 text; unpack it, or save it as UTF-8") from None
+    except ValueError:
+        raise UserError(
+            f"{path}, line {number}: expected a word and its numbers, with spaces between them, "
+            "and as many on each line"
+        ) from None
+    return found
+
+
+def _glove_row(word: str, rest: list[str], size: int) -> tuple[str, np.ndarray]:
+    """A few of GloVe's words hold spaces, as `. . .` does."""
+    vector, more = np.array(rest[-size:], np.float32), rest[:-size]
+    too_many = more and re.fullmatch(r"-?\d*\.\d+(e-?\d+)?", more[-1])
+    if len(vector) != size or too_many or not np.isfinite(vector).all():
+        raise ValueError
+    return " ".join([word, *more]), vector
+
+
+def _read_embedding_table(
+    source: str, needed: Collection[str], extra: int
+) -> dict[str, np.ndarray]:
+    """A word's vector is the mean of its pieces'."""
+    import tokenizers
+
+    advice = f"{_FLAG}, with its tokenizer.json beside it; an empty {_FLAG}= trains without vectors"
+    weights = model_file(source, advice)
+    pieces = model_file(
+        str(weights.parent) if Path(source).exists() else source, advice, "tokenizer.json"
+    )
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(pieces).compile()
+        with safetensors.safe_open(weights, "flax") as file:
+            names = list(filter(_TABLE.fullmatch, file.keys()))
+            table = np.asarray(file.get_tensor(names[0]), np.float32) if names else None
+    except Exception as error:  # tokenizers raises the base class
+        raise UserError(f"{source}: its weights or tokenizer cannot be read: {error}") from None
+    if table is None or len(table) < tokenizer.get_vocab_size(with_added_tokens=False):
+        raise UserError(f"{weights}: holds no table of word embeddings for its tokenizer")
+    entries = (tokenizer.decode([number]).strip() for number in range(len(table)))
+    words = list(dict.fromkeys([*[word for word in entries if word.isalpha()][:extra], *needed]))
+    unknown = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
+    spaced = [" " + word.encode(errors="replace").decode() for word in words]
+    split = tokenizer.encode_batch(spaced, add_special_tokens=False, padding=None, truncation=None)
+    return {
+        word: table[encoded.ids].mean(0)
+        for word, encoded in zip(words, split, strict=True)
+        if set(encoded.ids) - unknown
+    }

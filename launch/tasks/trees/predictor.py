@@ -1,0 +1,91 @@
+"""A classifier with its parameters, ready for any number of inputs of any length."""
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from l3_jax.batching import round_up
+from launch.runtime import devices
+from launch.tasks.trees import limits
+from launch.training.scores import accuracy_scores
+from tree_jax import Classifier, RivalClassifier, analysis
+from tree_jax.curriculum import Texts
+
+_SHORTEST_PADDING = 16
+_TOKENS_AT_ONCE = 8192  # on each device
+
+
+class Prediction(NamedTuple):
+    label: int
+    probability: float
+    orders: list[list[int]] | None  # one for each text; None from a model with no tree
+
+
+def padded_size(length: int) -> int:
+    """A power of two, each of which is compiled once."""
+    return round_up(length, _SHORTEST_PADDING)
+
+
+@dataclasses.dataclass(frozen=True)
+class Predictor:
+    classifier: Classifier | RivalClassifier
+    params: Any
+    batch_size: int  # the most inputs at once on each device
+
+    def __call__(
+        self, inputs: Sequence[Texts], trees: Sequence[Texts] | None = None
+    ) -> list[Prediction]:
+        """Only the oracle is given trees."""
+        by_size = collections.defaultdict(list)
+        for index, texts in enumerate(inputs):
+            by_size[padded_size(max(map(len, texts)))].append(index)
+        limits.check_fits(self.classifier, max(by_size))
+        params = devices.on_all(self.params)
+        predict = functools.partial(_predict, self.classifier, params)
+        found = {}
+        for size, group in by_size.items():
+            most = min(_TOKENS_AT_ONCE // size, limits.most_at_once(self.classifier, size))
+            rows = max(1, min(self.batch_size, most)) if len(inputs) >= self.batch_size else 1
+            items = [_arrays(inputs[i], trees[i] if trees else None, size) for i in group]
+            outputs = devices.batching(rows).map(predict, items)
+            for index, (chances, orders) in zip(group, outputs, strict=True):
+                if orders is not None:
+                    each = zip(orders.reshape(-1, size - 1), inputs[index], strict=True)
+                    orders = [order[: len(text) - 1].tolist() for order, text in each]
+                found[index] = Prediction(int(chances.argmax()), float(chances.max()), orders)
+        return [found[index] for index in range(len(inputs))]
+
+
+def forest(predictions: Iterable[Prediction]) -> list[list[int]]:
+    return [order for prediction in predictions for order in prediction.orders or ()]
+
+
+def score(
+    predictions: Sequence[Prediction], labels: Iterable[int], gold: Iterable[Texts] | None
+) -> dict[str, Any]:
+    correct = sum(found.label == label for found, label in zip(predictions, labels, strict=True))
+    orders = None if gold is None else [order for texts in gold for order in texts]
+    return {
+        **accuracy_scores(correct, len(predictions)),
+        **analysis.describe(forest(predictions), orders),
+    }
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _predict(classifier: Classifier | RivalClassifier, params: Any, batch: Any) -> Any:
+    return classifier.predict(params, *batch)
+
+
+def _arrays(texts: Texts, orders: Texts | None, size: int) -> tuple[np.ndarray, ...]:
+    columns: list[list[Any]] = [
+        [[*text, *[0] * (size - len(text))] for text in texts],
+        [len(text) for text in texts],
+    ]
+    if orders:
+        columns.append([[*order, *range(len(order), size - 1)] for order in orders])
+    return tuple(np.array(column if len(texts) > 1 else column[0], np.int32) for column in columns)

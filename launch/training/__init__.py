@@ -1,0 +1,1 @@
+"""The `Task` and `Experiment` interfaces, and the one loop that trains them all."""

@@ -1,0 +1,62 @@
+"""What a task gives the training loop."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+
+if TYPE_CHECKING:
+    import jax
+
+Scores = dict[str, Any]
+State = TypeVar("State", bound=Mapping[str, Any])
+
+
+class TrainState(TypedDict):
+    """What the loop knows of a state. A task's record extends it with all that updates change.
+
+    It is a dict, so each field is stored under its name, and a user's task may give a plain one.
+    """
+
+    params: dict[str, Any]  # all that a model needs to answer, so frozen tables and statistics too
+
+
+@dataclasses.dataclass(frozen=True)
+class Experiment(Generic[State]):
+    """Pure functions, and facts for the record. The loop derives every key from seed and step.
+
+    Attributes:
+      init: From a key to the first state, a `TrainState`. It is compiled.
+      batch: From a NumPy generator to arrays of shape `[batch_size, ...]`.
+      update: From a state, a batch and a key to the next state, and numbers to log. It is compiled.
+      evaluate: From a state's "params" and "val" or "test" to scores.
+      steps: How many updates to make.
+      counts: The size of each split that has data.
+      fingerprint: Of the data, so that a run never resumes on other data.
+      vocabulary: What a model needs beside its weights and config. It is stored as JSON.
+      notes: For the log: what was left out or held out.
+      given_params: Entries of "params" that start as these arrays, being too large to compile
+        into `init`.
+      score: The checkpoint with the highest value of this score on validation is the best.
+      batch_takes_step: For a curriculum: `batch` also gets the step, from 1.
+      batch_takes_share: `batch` also gets `share=`, the slice of rows that this host must load.
+      review: May change the state after each validation, given its scores.
+      has_converged: If it holds of a state, training ends early.
+    """
+
+    init: Callable[[jax.Array], State]
+    batch: Callable[..., Any]
+    update: Callable[[State, Any, jax.Array], tuple[State, dict[str, jax.Array]]]
+    evaluate: Callable[[Any, str], Scores]
+    steps: int
+    counts: Mapping[str, int]
+    fingerprint: str
+    vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    notes: Sequence[str] = ()
+    given_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    score: str = "accuracy"
+    batch_takes_step: bool = False
+    batch_takes_share: bool = False
+    review: Callable[[State, Scores], State] = lambda state, scores: state
+    has_converged: Callable[[State], bool] = lambda state: False

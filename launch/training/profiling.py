@@ -1,0 +1,64 @@
+"""Where the time of an experiment's training step and validation goes."""
+
+import collections
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import jax
+from ml_collections import ConfigDict
+
+from launch.runtime import devices
+from launch.runtime.timing import second_run_seconds
+from launch.training import stepping
+from launch.training.experiment import Experiment
+
+_HEAVIEST = 8
+_ENCLOSING = re.compile(r"(while|call|cond|conditional|closed_call)\b")  # their parts are counted
+
+
+def profile(experiment: Experiment, config: ConfigDict, folder: Path) -> dict[str, Any]:
+    """From fresh weights. Every timed step takes the first step's batch."""
+    params = stepping.initial_state(experiment, config.seed)["params"]
+    validation = _measure(lambda: experiment.evaluate(params, "val"), folder / "validation")
+    take_step = stepping.trial_steps(experiment, config)
+    return {
+        "device": devices.describe_devices(),
+        "step": {"inputs": config.batch_size, **_measure(lambda: take_step(1), folder / "step")},
+        "validation": {"inputs": experiment.counts["val"], **validation},
+    }
+
+
+def format_report(report: Mapping[str, Any]) -> str:
+    lines = []
+    for name in "step", "validation":
+        part = report[name]
+        lines += [
+            f"{name}: {part['seconds']:.4f} s for {part['inputs']} inputs, "
+            f"{part['operations']} operations, trace in {part['trace']}",
+            *(f"{row['share']:7.1%} {row['count']:7} x {row['name']}" for row in part["heaviest"]),
+        ]
+    return "\n".join([*lines, f"on {report['device']}"])
+
+
+def _measure(work: Callable[[], object], folder: Path) -> dict[str, Any]:
+    seconds = second_run_seconds(work)  # untraced, since tracing slows it
+    options = jax.profiler.ProfileOptions()
+    options.python_tracer_level = 0
+    with jax.profiler.trace(folder, profiler_options=options):
+        work()
+    newest = max(folder.rglob("*.xplane.pb"), key=lambda path: path.stat().st_mtime)
+    spent: collections.Counter[str] = collections.Counter()
+    counts: collections.Counter[str] = collections.Counter()
+    for plane in jax.profiler.ProfileData.from_file(str(newest)).planes:
+        for event in (event for line in plane.lines for event in line.events):
+            if not _ENCLOSING.match(event.name) and "hlo_op" in dict(event.stats):
+                spent[event.name] += round(event.duration_ns)
+                counts[event.name] += 1
+    heaviest = [
+        {"name": name, "count": counts[name], "share": time / max(1, spent.total())}
+        for name, time in spent.most_common(_HEAVIEST)
+    ]
+    trace = str(newest.parent)
+    return {"seconds": seconds, "operations": counts.total(), "heaviest": heaviest, "trace": trace}

@@ -1,0 +1,67 @@
+"""All that the commands know of a task."""
+
+import dataclasses
+import json
+import random
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from ml_collections import ConfigDict
+
+from launch.data.sources import GENERATED
+from launch.settings.flags import DataFlags
+from launch.settings.schema import Schema
+from launch.storage.models import StoredModel
+from launch.training.experiment import Experiment, Scores
+from launch.training.scores import format_scores
+
+
+class Output(NamedTuple):
+    """A command's result, and the two ways to print it."""
+
+    report: Any
+    as_text: Callable[[Any], str]
+    as_json: Callable[[Any], str] = lambda report: json.dumps(report, ensure_ascii=False)
+
+
+class Command(NamedTuple):
+    """A task's part in a subcommand. Flags that only other tasks declare are refused."""
+
+    flags: type  # made by `flag_set`
+    run: Callable[[Any, Any], Any]  # of the stored model, or else the config, and those flags
+
+
+class CardRequest(NamedTuple):
+    """Asks for a few of a model's answers, for a report."""
+
+    stored: StoredModel
+    source: str
+    split: str
+    most: int
+
+    def chosen(self, total: int) -> list[int]:
+        """Which inputs to show. A fixed seed draws them before any is answered."""
+        return sorted(random.Random(0).sample(range(total), min(self.most, total)))
+
+
+@dataclasses.dataclass(frozen=True)
+class Task:
+    """A task's `task.py` imports its working modules lazily, so that `--help` imports no JAX."""
+
+    program: str  # the command that runs it
+    schema: Schema  # its name, its presets and their checks
+    experiment: Callable[[ConfigDict, Any], Experiment]  # of a config and its `data_flags`
+    commands: Mapping[str, Command]  # by subcommand, apart from those that serve any task
+    open_model: Callable[[StoredModel], Any] = lambda stored: stored  # for `load_model`
+    data_flags: type[DataFlags] = DataFlags
+    default_data: str = GENERATED
+    format_scores: Callable[[Scores], str] = format_scores
+    published: Mapping[str, float] = dataclasses.field(default_factory=dict)  # by method, on test
+    published_unit: str = "%"
+    oracles: tuple[str, ...] = ()  # methods that are given more at test time than the others
+    cards: Callable[[CardRequest], Iterable[str]] | None = None  # each is a piece of HTML
+    bench_without_model: Callable[[], Output] | None = None  # a bare `bench` adds it
+
+    @property
+    def name(self) -> str:
+        return self.schema.task
