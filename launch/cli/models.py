@@ -9,9 +9,10 @@ from pathlib import Path
 from etils import epy
 
 from launch.cli.calls import Call, Subcommand
-from launch.data.files import as_path, write_whole
+from launch.data.files import as_path
+from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
-from launch.settings.flags import flag, flag_set
+from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.schema import to_fields
 from launch.storage import models
 from launch.tasks.registry import Registry
@@ -43,7 +44,7 @@ class ConfigsFlags:
 @flag_set
 class ReportFlags:
     workdirs: Sequence[str] = flag("or any other models", positional=True, nargs="+", metavar="DIR")
-    out: Path = flag("the page to write", type=Path, metavar="FILE.html")
+    out: Path = output_flag("the page to write", (".htm", ".html"), metavar="FILE.html")
     data: str | None = flag("the examples' source; by default, that of training", default=None)
     examples: int = flag("for each run (default: 8)", default=8, type=int)
 
@@ -78,14 +79,12 @@ def show_configs(call: Call, flags: ConfigsFlags) -> Output:
 
 def report(call: Call, flags: ReportFlags) -> Output:
     """Write one HTML page with the scores, curves and examples of some runs."""
-    if flags.out.suffix.lower() not in (".html", ".htm") or not flags.out.parent.is_dir():
-        raise UserError(f"{flags.out}: give the name of an .html file, in a folder that exists")
     if not 0 <= flags.examples <= _MOST_EXAMPLES:
         raise UserError(f"--examples must be from 0 to {_MOST_EXAMPLES}")
     devices.use_compilation_cache()
     runs = {name: call.registry.load_model(name) for name in flags.workdirs}
     html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples)
-    write_whole(flags.out, html.encode(errors="replace"))
+    write_output(flags.out, html.encode(errors="replace"))
     return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)
 
 

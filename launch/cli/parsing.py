@@ -11,6 +11,7 @@ from absl import flags
 from absl.flags import argparse_flags
 
 from launch.cli.calls import Call, Subcommand, options_of
+from launch.cli.guard import check_outputs
 from launch.cli.hosts import HostFlags
 from launch.runtime.errors import UserError
 from launch.settings.flags import WithOverrides
@@ -55,6 +56,9 @@ def parse(
     chosen: Subcommand = given["subcommand"]
     if overrides and not _takes_overrides(chosen, registry):
         raise UserError(f"this command takes no --config.{next(iter(overrides))}")
+    declared = options_of(chosen.flags) | _task_options(chosen, registry)
+    flag_files = [word.removeprefix("--flagfile=") for word in argv if "--flagfile=" in word]
+    check_outputs(declared, given, [*overrides.values(), *flag_files])
     line = shlex.join([parser.prog, *words])
     call = Call(chosen.name, registry, line, overrides, among(_task_options(chosen, registry)))
     hosts = HostFlags(**among(options_of(HostFlags)))
@@ -81,6 +85,7 @@ def _add_flags(parser: Any, declared: Options, registry: Registry) -> None:
         options = {**options, "default": argparse.SUPPRESS}  # the dataclass has it
         options["help"] = options["help"].format(program=registry.program, shipped=shipped)
         options.pop("sets", None)
+        options.pop("writes", None)
         if options.pop("positional", False):
             del options["required"]
             parser.add_argument(name, **options)

@@ -8,8 +8,9 @@ from etils import epy
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
 from launch.cli.training import TrainFlags, requested_run, train_all
+from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
-from launch.settings.flags import flag, flag_set
+from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.loading import preset_names
 from launch.training.task import Output
 
@@ -25,7 +26,7 @@ class EvalFlags:
 @flag_set
 class ParseFlags:
     model: str = flag(MODEL_HELP, default="")
-    svg: Path | None = flag("also draw the trees in this file", default=None, type=Path)
+    svg: Path | None = output_flag("also draw the trees in this file", default=None)
 
 
 @flag_set
@@ -55,7 +56,7 @@ def parse(call: Call, flags: ParseFlags) -> Output:
         raise UserError("an lstm model finds no trees for --svg to draw")
     results = call.hand_to_task(call.registry.task_of(stored.config), stored)
     if flags.svg:
-        flags.svg.write_text(parses.as_svg(results), encoding="utf-8")
+        write_output(flags.svg, parses.as_svg(results))
     return Output(results, parses.as_text, parses.as_json)
 
 

@@ -1,15 +1,20 @@
 """Reading and writing files, on a disk or in a bucket."""
 
+import gzip
+import io
 import json
 import secrets
+import shutil
+import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, cast
 
 from launch.runtime.errors import UserError
 
 MAX_FILE_BYTES = 100_000_000
 MAX_LINES = 5_000_000
+JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
 
 
 def as_path(name: str | Path) -> Path:
@@ -33,13 +38,30 @@ def make_folder(path: Path) -> None:
         path.mkdir(parents=True, exist_ok=True)
 
 
+def plain_suffix(path: PurePath) -> str:
+    """In lower case, and of the file inside if this one is packed: .csv for a.CSV.gz."""
+    name = path.name.lower().removesuffix(".gz")
+    return PurePath(name).suffix
+
+
+def too_large(path: Path, limit: int, *, unpacked: bool = False) -> UserError:
+    what = "unpacked, the file" if unpacked else "the file"
+    return UserError(f"{path}: {what} is larger than the limit of {limit // 10**6} MB")
+
+
 def read_text(path: Path, limit: int | None = None) -> str:
-    """A user's UTF-8 file, less any byte-order mark, with every line ending as a newline."""
+    """A user's UTF-8 file, less any byte-order mark, with every line ending as a newline.
+
+    A .gz file is unpacked, and the limit in bytes holds for what comes out.
+    """
     limit = limit or MAX_FILE_BYTES
     try:
         if not is_remote(path) and path.stat().st_size > limit:
-            raise UserError(f"{path}: the file is larger than the limit of {limit // 10**6} MB")
-        text = path.read_text(encoding="utf-8-sig")
+            raise too_large(path, limit)
+        if path.suffix.lower() == ".gz":
+            text = io.TextIOWrapper(_unpacked(path, limit), encoding="utf-8-sig").read()
+        else:
+            text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(f"{path}: no such file") from None
     except OSError as error:
@@ -54,6 +76,17 @@ def read_text(path: Path, limit: int | None = None) -> str:
     if not text.strip():
         raise UserError(f"{path}: the file is empty")
     return text
+
+
+def _unpacked(path: Path, limit: int) -> io.BytesIO:
+    try:
+        with gzip.open(path) as file:
+            content = file.read(limit + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path}: not a whole .gz file: {error}") from None
+    if len(content) > limit:
+        raise too_large(path, limit, unpacked=True)
+    return io.BytesIO(content)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
@@ -93,13 +126,16 @@ def write_whole(path: Path, content: bytes) -> None:
     if is_remote(path):
         path.write_bytes(content)
         return
-    partial = path.with_name(f"{path.name}.{secrets.token_hex(4)}.partial")
+    partial = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
         partial.write_bytes(content)
+        if path.exists():
+            shutil.copymode(path, partial)
         partial.replace(path)
     except OSError as error:
-        partial.unlink(missing_ok=True)
         raise _unwritable(path, error) from None
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def append(path: Path, content: bytes) -> None:

@@ -1,36 +1,37 @@
-"""Reading CSV and TSV tables as people save them. Every cell stays text."""
+"""Reading tables as people save them: CSV, TSV or .xlsx. Every cell stays text."""
 
-import csv
-import io
 import logging
+import re
 import types
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from launch.data.files import read_text
+from launch.data import files, workbooks
+from launch.data import rows as splitting
+from launch.data.rows import Row
 from launch.runtime.errors import UserError
 
 _DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _LINES_TO_SNIFF = 200
 _FENCE = "```"  # around a table that was copied from Markdown
-
-
-class Row(NamedTuple):
-    line: int
-    cells: tuple[str, ...]
+_COLUMN_NUMBER = re.compile("[1-9][0-9]{0,2}")
+_log = logging.getLogger(__name__)
 
 
 class Layout(NamedTuple):
-    """The columns to read, by their names in lower case."""
+    """The columns to read, by their names in lower case, or by their numbers from 1."""
 
     columns: tuple[str, ...]
     optional: tuple[str, ...] = ()  # their cells are empty if the header lacks them
     aliases: Mapping[str, str] = types.MappingProxyType({})
     prose: bool = False  # cells may hold line breaks and, between tabs, stray quotes
-    needs_header: bool = False
+    needs_header: bool = False  # unless all its columns are numbers
     advice: str = ""  # for a file that lacks a column
+    quotes: str = "auto"  # one of `rows.QUOTES`
+    quotes_advice: str = 'Write a quote that is part of a cell as "", with quotes around the cell'
+    ragged_after: str = ""  # under a header that has this column, a row's last cell is the header's
 
     @property
     def all(self) -> tuple[str, ...]:
@@ -44,65 +45,175 @@ class Layout(NamedTuple):
         ]
 
 
+class Contents(NamedTuple):
+    """A file before its columns are known: either text, or a workbook's sheets."""
+
+    path: Path  # to name in messages
+    text: str = ""
+    sheets: Mapping[str, list[Row]] = types.MappingProxyType({})
+
+
+class Original(NamedTuple):
+    """What it takes to write a table back as it was."""
+
+    path: Path
+    rows: Sequence[Row]  # titles, header and blank rows too, with the spaces around cells
+    delimiter: str = ""  # none in a workbook, or with one column
+    declares_delimiter: bool = False  # by a line `sep=`
+    quoted: bool = True  # or else quotes are ordinary characters
+
+
 class Table(NamedTuple):
     """With all its columns. A file with no header gets the layout's."""
 
     header: tuple[str, ...]
     places: list[int]  # of the layout's columns; past the header's end for an absent one
-    rows: list[Row]
+    rows: list[Row]  # those of data
+    original: Original
+    header_line: int | None = None
+
+    def all_selected(self) -> list[Row]:
+        """The layout's cells of each row."""
+        return [_select(row, self.places) for row in self.rows]
 
     def selected(self) -> list[Row]:
         """The layout's cells of each row in which any is filled."""
-        selected = (_select(row, self.places) for row in self.rows)
-        return [row for row in selected if any(row.cells)]
+        return [row for row in self.all_selected() if any(row.cells)]
+
+
+def read_contents(path: Path, limit: int | None = None, shown_as: Path | None = None) -> Contents:
+    """The limit is in bytes, and holds for the unpacked size too."""
+    name = shown_as or path
+    if path.suffix.lower() == ".xlsx":
+        sheets = workbooks.read_sheets(path, limit or files.MAX_FILE_BYTES, name)
+        return Contents(name, sheets=sheets)
+    return Contents(name, files.read_text(path, limit))
 
 
 def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
-    return parse_table(read_text(path), path, Layout(tuple(columns)))
+    return read_whole_table(path, Layout(tuple(columns))).selected()
 
 
-def parse_table(text: str, path: Path, layout: Layout) -> list[Row]:
-    return parse_whole_table(text, path, layout).selected()
+def read_whole_table(path: Path, layout: Layout) -> Table:
+    return table_of(read_contents(path), layout)
 
 
-def parse_whole_table(text: str, path: Path, layout: Layout) -> Table:
+def table_of(contents: Contents, layout: Layout) -> Table:
     """A header, in any letter case, may order the columns and add others. Above it is a title.
 
-    With no header, the table has just the needed columns, in their order.
+    With no header, the table has just the needed columns, in their order, unless they are numbers.
     """
-    columns, delimiter = layout.columns, _find_delimiter(path, text, layout)
-    rows = (_split_prose if layout.prose else _split_lines)(path, text, delimiter)
-    header = _find_header(rows[:_LINES_TO_SNIFF], layout)
-    if header is None:
-        for row in rows:
-            if any(row.cells[len(columns) :]):
-                raise UserError(
-                    f"{path}, line {row.line}: more than {len(columns)} cells. Put quotes "
-                    f"around a cell that holds {_DELIMITERS[delimiter]}, or add a header "
-                    f"that names {' and '.join(columns)}"
-                )
-        return Table(columns, list(range(len(layout.all))), rows)
+    original = _choose_sheet(contents, layout) if contents.sheets else _split(contents, layout)
+    rows = splitting.stripped(original.rows)
+    if header := _find_header(rows[:_LINES_TO_SNIFF], layout):
+        table = _under_header(header, rows, original, layout)
+    else:
+        table = _without_header(rows, original, layout)
+    if contents.text and not layout.prose:
+        _check_single_lines(table)
+    if contents.text and layout.quotes == "auto":
+        splitting.check_no_rows_swallowed(
+            *(contents.path, original.rows, original.delimiter),
+            prose=layout.prose,
+            advice=layout.quotes_advice,
+        )
+    if all(len(row.cells) == 1 for row in rows) and not original.declares_delimiter:
+        return table._replace(original=original._replace(delimiter=""))
+    return table
 
-    names = layout.names(header.cells)
+
+def has_header(contents: Contents, layout: Layout) -> bool:
+    return any(_find_header(rows, layout) for rows in samples(contents).values())
+
+
+def samples(contents: Contents) -> dict[str, list[Row]]:
+    """The first rows: of each sheet, or else as each possible delimiter splits them."""
+    if contents.sheets:
+        return {
+            title: splitting.stripped(rows)[:_LINES_TO_SNIFF]
+            for title, rows in contents.sheets.items()
+        }
+    declared, text = splitting.take_sep_line(contents.text)
+    return {
+        delimiter: splitting.sample(text, delimiter, _LINES_TO_SNIFF)
+        for delimiter in declared or _DELIMITERS
+    }
+
+
+def is_number(column: str) -> bool:
+    return bool(_COLUMN_NUMBER.fullmatch(column))
+
+
+def _under_header(header: Row, rows: list[Row], original: Original, layout: Layout) -> Table:
+    path, names = original.path, layout.names(header.cells)
     for column in layout.all:
         if names.count(column) > 1:
             raise UserError(f"{path}, line {header.line}: two columns are named {column}")
     if title := [row for row in rows if row.line < header.line]:
-        logging.getLogger(__name__).info(
-            "%s: took %d row(s) above the header as a title", path, len(title)
-        )
+        _log.info("%s: took %d row(s) above the header as a title", path, len(title))
     body = [row for row in rows if row.line > header.line and not _repeats(row, header)]
     if title and body and title[-1].cells[0].startswith(_FENCE) and body[-1].cells == (_FENCE,):
         body.pop()
+    if layout.ragged_after and layout.ragged_after in names[:-1]:
+        body = [_last_cell_last(row, names.index(layout.ragged_after), len(names)) for row in body]
     for row in body:
         if any(row.cells[len(names) :]):
-            raise UserError(f"{path}, line {row.line}: more cells than the header has")
-    places = [names.index(column) if column in names else len(names) for column in layout.all]
-    return Table(header.cells, places, body)
+            raise UserError(
+                f"{path}, line {row.line}: more cells than the header has{_quoting(original)}"
+            )
+    places = [
+        names.index(column) if column in names else _place_by_number(column, len(names), path)
+        for column in layout.all
+    ]
+    return Table(header.cells, places, body, original, header.line)
 
 
-def has_header(text: str, path: Path, layout: Layout) -> bool:
-    return any(_find_header(rows, layout) for rows in _samples(path, text).values())
+def _without_header(rows: list[Row], original: Original, layout: Layout) -> Table:
+    path, columns = original.path, layout.columns
+    if all(map(is_number, columns)):
+        width = max((len(row.cells) for row in rows), default=0)
+        places = [_place_by_number(column, width, path) for column in layout.all]
+        return Table(tuple(f"column {n + 1}" for n in range(width)), places, rows, original)
+    if layout.needs_header:
+        raise _no_header(path, layout, ",".join(rows[0].cells) if rows else "")
+    for row in rows:
+        if any(row.cells[len(columns) :]):
+            raise UserError(
+                f"{path}, line {row.line}: more than {len(columns)} cells{_quoting(original)}. "
+                f"With other columns, add a header that names {' and '.join(columns)}"
+            )
+    return Table(columns, list(range(len(layout.all))), rows, original)
+
+
+def _place_by_number(column: str, width: int, path: Path) -> int:
+    if not is_number(column):
+        return width
+    if int(column) > width:
+        raise UserError(f"{path}: there is no column {column}, as the table has only {width}")
+    return int(column) - 1
+
+
+def _last_cell_last(row: Row, first_ragged: int, width: int) -> Row:
+    cells = list(row.cells)
+    while len(cells) > width and not cells[-1]:
+        cells.pop()
+    if len(cells) <= first_ragged + 1:
+        return row
+    return Row(row.line, (*(cells[:-1] + [""] * width)[: width - 1], cells[-1]))
+
+
+def _quoting(original: Original) -> str:
+    if not original.delimiter:
+        return ""
+    name = _DELIMITERS.get(original.delimiter, original.delimiter)
+    return f". Put quotes around a cell that holds {name}"
+
+
+def _no_header(path: Path, layout: Layout, first_line: str) -> UserError:
+    return UserError(
+        f"{path}: no header names the column{'s' if layout.columns[1:] else ''} "
+        f"{' and '.join(layout.columns)}; the first line is {first_line[:80]!r}. {layout.advice}"
+    )
 
 
 def _select(row: Row, places: Sequence[int]) -> Row:
@@ -112,84 +223,80 @@ def _select(row: Row, places: Sequence[int]) -> Row:
 
 
 def _repeats(row: Row, header: Row) -> bool:
+    """As where files were joined. With one column, the row may as well be data."""
     pairs = zip(row.cells, header.cells, strict=False)
-    return len(row.cells) == len(header.cells) and all(
+    return len(row.cells) == len(header.cells) > 1 and all(
         a.casefold() == b.casefold() for a, b in pairs
     )
 
 
 def _find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
-    return next((row for row in rows if set(layout.columns) <= set(layout.names(row.cells))), None)
+    if needed := {column for column in layout.columns if not is_number(column)}:
+        return next((row for row in rows if needed <= set(layout.names(row.cells))), None)
+    if not rows:
+        return None
+    # Numbers are names only in a first row of nothing else, such as pandas writes.
+    names = layout.names(rows[0].cells)
+    if set(layout.columns) <= set(names) and all(name.isdigit() for name in filter(None, names)):
+        return rows[0]
+    return None if layout.columns else rows[0]
 
 
-def _split(path: Path, text: str, delimiter: str, **options: Any) -> list[tuple[Row, bool]]:
-    """Each row, and whether it runs over several lines."""
-    lines = io.StringIO(text + "\n")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
-    rows, line = [], 1
-    try:
-        for cells in reader:
-            runs_over = any("\n" in cell for cell in cells)
-            if any(stripped := tuple(cell.strip() for cell in cells)) or runs_over:
-                rows.append((Row(line, stripped), runs_over))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {line}: a cell is too long, or a quote is not closed ({error})"
-        ) from None
-    return rows
+def _check_single_lines(table: Table) -> None:
+    """Only a column that is not read may hold a line break."""
+    last = table.original.rows[-1]  # it is blank, unless a quote is open at the file's end
+    for row in table.original.rows:
+        if splitting.runs_over(row if row is last else _select(row, table.places)):
+            raise UserError(
+                f"{table.original.path}, line {row.line}: a quote is not closed on this line"
+            )
 
 
-def _split_lines(path: Path, text: str, delimiter: str) -> list[Row]:
-    rows = _split(path, text, delimiter)
-    if broken := next((row for row, runs_over in rows if runs_over), None):
-        raise UserError(f"{path}, line {broken.line}: a quote is not closed on this line")
-    return [row for row, _ in rows]
-
-
-def _split_prose(path: Path, text: str, delimiter: str) -> list[Row]:
-    """Many TSV files quote nothing. Read as quoted, they fail, or one cell swallows whole rows."""
-    try:
-        rows = _split(path, text, delimiter, strict=True)
-        quoted = not any(runs_over and "\t" in "".join(row.cells) for row, runs_over in rows)
-    except UserError:
-        if delimiter != "\t":
-            raise
-        quoted = False
-    if delimiter == "\t" and not quoted:
-        rows = _split(path, text, delimiter, quoting=csv.QUOTE_NONE)
-    return [row for row, _ in rows]
-
-
-def _samples(path: Path, text: str) -> dict[str, list[Row]]:
-    """The first lines, split by each delimiter."""
-    lines = text.split("\n", _LINES_TO_SNIFF)[:_LINES_TO_SNIFF]
-    return {
-        delimiter: [row for line in lines for row, _ in _split(path, line[:40_000], delimiter)]
-        for delimiter in _DELIMITERS
-    }
-
-
-def _find_delimiter(path: Path, text: str, layout: Layout) -> str:
-    """The one that reveals a header, or else the one that splits most rows."""
-    counts = {}
-    for delimiter, rows in _samples(path, text).items():
-        if _find_header(rows, layout):
-            return delimiter
-        counts[delimiter] = sum(len(row.cells) > 1 for row in rows)
-    needed = " and ".join(layout.columns)
-    if layout.needs_header:
-        first = next(line for line in text.split("\n") if line.strip())
-        raise UserError(
-            f"{path}: no header names the columns {needed}; the first line is {first[:80]!r}. "
-            f"{layout.advice}"
+def _choose_sheet(contents: Contents, layout: Layout) -> Original:
+    """The first that has the header, or else the first."""
+    headed = (title for title, rows in samples(contents).items() if _find_header(rows, layout))
+    chosen = next(headed, next(iter(contents.sheets)))
+    if others := [title for title in contents.sheets if title != chosen]:
+        _log.warning(
+            "%s: read the sheet %s, and left out %s. To read another, move it to the front",
+            *(contents.path, chosen, ", ".join(others)),
         )
+    return Original(contents.path, contents.sheets[chosen])
+
+
+def _split(contents: Contents, layout: Layout) -> Original:
+    path, (declared, text) = contents.path, splitting.take_sep_line(contents.text)
+    delimiter, quoted = declared or _find_delimiter(contents, layout), True
+    if layout.quotes == "stray":
+        rows = splitting.split_each_line(text, delimiter)
+    elif not layout.prose:
+        rows = splitting.split(path, text + "\n", delimiter)
+    else:
+        try:
+            rows, quoted = splitting.split_prose(path, text, delimiter)
+        except UserError as error:
+            raise UserError(f"{error}. {layout.quotes_advice}") from None
+    return Original(path, rows[1:] if declared else rows, delimiter, bool(declared), quoted)
+
+
+def _find_delimiter(contents: Contents, layout: Layout) -> str:
+    """The one that reveals a header, or else the one that splits most rows."""
+    split_by = samples(contents)
+    headers = {delimiter: _find_header(rows, layout) for delimiter, rows in split_by.items()}
+    ranks = {delimiter: (row.line, -len(row.cells)) for delimiter, row in headers.items() if row}
+    if ranks:
+        return min(ranks, key=ranks.__getitem__)
+    if layout.needs_header and not all(map(is_number, layout.columns)):
+        raise _no_header(contents.path, layout, contents.text.strip().partition("\n")[0])
+    counts = {
+        delimiter: sum(len(row.cells) > 1 for row in rows) for delimiter, rows in split_by.items()
+    }
     best, *tied = [
         delimiter for delimiter, count in counts.items() if count == max(counts.values())
     ]
     if tied and counts[best] and best != "\t":  # a tab is never part of a word
         raise UserError(
-            f"{path}: cannot tell whether {_DELIMITERS[best]} or {_DELIMITERS[tied[0]]} "
-            f"separate the columns; add a header that names {needed}"
+            f"{contents.path}: cannot tell whether {_DELIMITERS[best]} or {_DELIMITERS[tied[0]]} "
+            f"separate the columns; add a first line sep={best} or sep={tied[0]}"
         )
     return best

@@ -1,7 +1,8 @@
 """A command's flags are the fields of a dataclass, which `cli` fills in."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, dataclass_transform
 
 T = TypeVar("T")
@@ -19,7 +20,20 @@ def flag(about: str, *, default: Any = dataclasses.MISSING, **options: Any) -> A
     return dataclasses.field(default=default, metadata={"help": about, **options})
 
 
-@dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(flag,))
+def output_flag(about: str, suffixes: Sequence[str] = (), **options: Any) -> Any:
+    """Declares a flag that names a file to write. Before the command starts, an input is refused.
+
+    Args:
+      about: Its help.
+      suffixes: Those that the file's name may end in. With none, any will do.
+      **options: As for `flag`. Give `default=None` to an optional one.
+    """
+    return flag(about, type=Path, writes=tuple(suffixes), **{"metavar": "FILE", **options})
+
+
+@dataclass_transform(
+    kw_only_default=True, frozen_default=True, field_specifiers=(flag, output_flag)
+)
 def flag_set(declaration: type[T]) -> type[T]:
     """Makes a class of flags."""
     return dataclasses.dataclass(frozen=True, kw_only=True)(declaration)

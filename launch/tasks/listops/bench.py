@@ -6,6 +6,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.runtime.timing import format_machine, machine
 from launch.tasks.listops import complexity
@@ -22,7 +23,7 @@ def run_bench(config: ConfigDict, flags: BenchFlags) -> Output:
     report = measure(config, flags.train_lengths, flags.parse_lengths, flags.repeats)
     report["complexity"] = rows = complexity.measure(config, flags.rival_lengths, flags.repeats)
     if flags.plot:
-        flags.plot.write_text(complexity.plot(rows), encoding="utf-8")
+        write_output(flags.plot, complexity.plot(rows))
     return Output(report, lambda report: complexity.format_rows(rows) + format_rows(report))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from launch.data.files import read_text
-from launch.data.tables import Layout, has_header, parse_table, read_table
+from launch.data.tables import Contents, Layout, has_header, read_table, table_of
 from launch.runtime.errors import UserError
 from tree_jax.tasks.listops.expressions import Example, read_expression, value
 
@@ -56,8 +56,10 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
     text = read_text(path)
     for columns in ("expression",), ("label", "expression"):
         layout = Layout(columns)
-        if has_header(text, path, layout) or (len(columns) > 1 and _LABELLED_CSV.match(text)):
-            rows = parse_table(text, path, layout)
+        if has_header(Contents(path, text), layout) or (
+            len(columns) > 1 and _LABELLED_CSV.match(text)
+        ):
+            rows = table_of(Contents(path, text), layout).selected()
             return [(f"{path}, line {line}", cells[-1]) for line, cells in rows]
     found = []
     for number, line in enumerate(text.split("\n"), 1):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from launch.settings.flags import WithOverrides, flag, flag_set
+from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
 from launch.tasks.trees import flags as trees
 
 
@@ -23,5 +23,5 @@ class BenchFlags(WithOverrides):
     rival_lengths: Sequence[int] = flag(
         "default: 16 to 256", default=(16, 32, 64, 128, 256), type=numbers
     )
-    plot: Path | None = flag("draw the rivals' costs as SVG", default=None, type=Path)
+    plot: Path | None = output_flag("draw the rivals' costs as SVG", default=None)
     repeats: int = flag("the most timings of each row", default=5, type=int)

@@ -9,6 +9,7 @@ import numpy as np
 
 from l3_jax.navigation import Outcome, Task, pictures
 from l3_jax.navigation.learner import Learner, learn_concepts
+from launch.data.outputs import write_output
 from launch.reports import charts
 from launch.runtime import hosts
 from launch.runtime.devices import announce
@@ -64,10 +65,10 @@ def evaluate_models(stored: models.StoredModel, flags: EvalFlags) -> Output:
         beside.append(scores)
     reports = [report, *beside]
     if flags.curves and hosts.is_first():
-        flags.curves.write_text(_draw_curves(reports, [stored.name, *flags.beside]), "utf-8")
+        write_output(flags.curves, _draw_curves(reports, [stored.name, *flags.beside]))
     if flags.rollouts and hosts.is_first():
         traces = [(found.description or "", found.trace) for found in outcomes[:_ROLLOUTS_DRAWN]]
-        flags.rollouts.write_text(pictures.draw_traces(traces), "utf-8")
+        write_output(flags.rollouts, pictures.draw_traces(traces))
     return Output({**report, "beside": beside}, lambda _: "\n\n".join(map(format_report, reports)))
 
 

@@ -8,13 +8,12 @@ from typing import Any
 
 from l3_jax.strings.inference import infer
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
-from launch.data.files import read_text
-from launch.data.tables import Layout, Table, parse_whole_table
+from launch.data.outputs import write_back
+from launch.data.tables import Layout, Table, read_whole_table
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.strings.flags import InferFlags
 from launch.tasks.strings.learners import open_model
-from launch.tasks.strings.table_out import check_target, write_filled
 from launch.training.task import Output
 
 _log = logging.getLogger(__name__)
@@ -45,9 +44,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     if len(flags.files) != 1:
         raise UserError(f"a strings model takes one table, not {len(flags.files)} files")
     (path,), description, out = flags.files, flags.description, flags.out
-    if out:
-        check_target(out, path)
-    table = parse_whole_table(read_text(path), path, Layout(("input", "output")))
+    table = read_whole_table(path, Layout(("input", "output")))
     examples, words = _pairs_and_words(table, path)
     if not examples and (description is None or not words):
         raise UserError(
@@ -60,7 +57,10 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     except ValueError as error:
         raise UserError(str(error)) from None
     if out:
-        write_filled(out, table, found.outputs)
+        empty = [(line, table.places[1]) for line, (_, output) in table.selected() if not output]
+        # This command's .csv files have commas, whatever separated the columns that it read.
+        plain = table._replace(original=table.original._replace(delimiter=""))
+        write_back(out, plain, filled=dict(zip(empty, found.outputs, strict=True)))
 
     foreign = sorted(
         set("".join([*words, *map("".join, examples)])) - set(learner.vocabulary.letters)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from launch.settings.flags import flag, flag_set
+from launch.data.outputs import TABLE_SUFFIXES
+from launch.settings.flags import flag, flag_set, output_flag
 from launch.tasks import concepts
 
 
@@ -20,7 +21,7 @@ class EvalFlags(concepts.EvalFlags):
 
 @flag_set
 class InferFlags(concepts.InferFlags):
-    out: Path | None = flag("write the filled-in table", default=None, type=Path)
+    out: Path | None = output_flag("write the filled-in table", TABLE_SUFFIXES, default=None)
 
 
 @flag_set

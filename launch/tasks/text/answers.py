@@ -8,7 +8,7 @@ from ml_collections import ConfigDict
 
 from launch.data.files import read_text
 from launch.data.sources import PAPER
-from launch.data.tables import has_header, parse_table
+from launch.data.tables import Contents, has_header, table_of
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.text import data
@@ -64,9 +64,11 @@ def _read_inputs(path: Path, config: ConfigDict) -> list[tuple[str, list[str]]]:
     if suffix in (".jsonl", ".ndjson"):
         records = read_records(path, labelled._replace(optional=()))
         return [(place, [fields[name] for name in columns]) for place, fields in records]
-    if suffix == ".csv" or (suffix == ".tsv" and has_header(text, path, layout)):
+    if suffix == ".csv" or (suffix == ".tsv" and has_header(Contents(path, text), layout)):
         advice = "A .txt file needs no header"
-        rows = parse_table(text, path, layout._replace(needs_header=True, advice=advice))
+        rows = table_of(
+            Contents(path, text), layout._replace(needs_header=True, advice=advice)
+        ).selected()
         return [(f"{path}, line {line}", list(cells)) for line, cells in rows]
     return [
         (f"{path}, line {number}", line.strip().split("\t") if columns[1:] else [line.strip()])

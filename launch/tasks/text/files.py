@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from launch.data.files import json_lines, read_text
 from launch.data.splits import SPLIT_NAMES
-from launch.data.tables import Layout, parse_table
+from launch.data.tables import Contents, Layout, table_of
 from launch.runtime.errors import UserError
 
 MAX_BYTES = 1_000_000_000  # of one file, unpacked: SNLI's training pairs take half of this
@@ -69,7 +69,7 @@ def read_records(path: Path, layout: Layout, shown_as: Path | None = None) -> It
         lines = enumerate(text.split("\n"), 1)
         yield from (Record(f"{name}, line {n}", {TREE: line}) for n, line in lines if line.strip())
     else:
-        for number, cells in parse_table(text, name, layout):
+        for number, cells in table_of(Contents(name, text), layout).selected():
             yield Record(f"{name}, line {number}", dict(zip(layout.all, cells, strict=True)))
 
 

@@ -1,8 +1,13 @@
+import datetime
+import gzip
+import zipfile
+
+import openpyxl
 import pytest
 
 from launch import UserError
 from launch.data import files
-from launch.data.tables import read_table
+from launch.data.tables import Layout, read_table, read_whole_table
 
 ROWS = [("null", "NA"), ("007", "čaj"), ("fill", "")]
 CLEAN = "input,output\nnull,NA\n007,čaj\nfill,\n"
@@ -22,6 +27,9 @@ def read(tmp_path, content):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", "; "),
+        "sep=|\r\n" + CLEAN.replace(",", "|"),
+        '"sep=;"\nnull;NA\n007;čaj\nfill;',
+        'input,output,note\nnull,NA,"two\nlines"\n007,čaj,\nfill,,\n',
         "null,NA\n007,čaj\nfill",
         "null\tNA\t\n\n007\tčaj\n\t\nfill\n",
         'My words, 2nd try\n\n"Input"; "OUTPUT"\n"null"; "NA"\n;\n007;čaj\nfill;\n',
@@ -46,6 +54,8 @@ def test_rows_know_their_lines(tmp_path):
         ("input,output,output\n", "two columns are named output"),
         ('a,b\n"c,d\ne,f\n', "line 2: a quote is not closed"),
         ('a,b\nc,"d', "line 2: a quote is not closed"),
+        ('input,output,note\na,b,"c\n', "line 2: a quote is not closed"),
+        ('input,output,note\na,b,"c\nd,e,5"\n', "line 2: a quote is not closed until line 3"),
         ("a,b;c\n", "commas or semicolons"),
         ("a,b\ncafé,x\n".encode("cp1252"), "line 2: not UTF-8"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
@@ -61,3 +71,95 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
     with pytest.raises(UserError, match="larger than the limit"):
         read(tmp_path, CLEAN)
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def cells(path, *columns):
+    return [row.cells for row in read_table(path, columns or ("input", "output"))]
+
+
+def test_a_packed_table_is_read_up_to_the_limit_on_its_unpacked_size(tmp_path, monkeypatch):
+    packed = gzip.compress(("\ufeff" + CLEAN + "\n" * 5000).replace("\n", "\r\n").encode())
+    (path := tmp_path / "table.csv.GZ").write_bytes(packed)
+    assert cells(path) == ROWS
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 5000)
+    with pytest.raises(UserError, match="unpacked, the file is larger"):
+        cells(path)
+    path.write_bytes(packed[:30])
+    with pytest.raises(UserError, match=r"not a whole \.gz"):
+        cells(path)
+
+
+def test_a_workbook_gives_the_sheet_with_the_header(tmp_path):
+    rows = [
+        ["Input", "Output"],
+        [],
+        [7.0, True],
+        [datetime.date(2024, 2, 1), "=1+1"],
+        ["a\nb", 0.5],
+    ]
+    path = workbook(tmp_path / "book.xlsx", notes=[["read me"]], words=rows)
+    assert read_table(path, ("input", "output")) == [
+        (3, ("7", "TRUE")),
+        (4, ("2024-02-01", "=1+1")),
+        (5, ("a\nb", "0.5")),
+    ]
+
+
+def test_a_formula_gives_its_stored_value(tmp_path):
+    first = workbook(tmp_path / "first.xlsx", words=[["a", "=1+1"]])
+    with zipfile.ZipFile(first) as old, zipfile.ZipFile(tmp_path / "book.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</f>", b"</f><v>2</v>"))
+    assert cells(tmp_path / "book.xlsx") == [("a", "2")]
+
+
+def test_workbooks_that_are_refused(tmp_path, monkeypatch):
+    (tmp_path / "text.xlsx").write_text(CLEAN)
+    with pytest.raises(UserError, match=r"not an \.xlsx workbook"):
+        cells(tmp_path / "text.xlsx")
+    path = workbook(tmp_path / "book.xlsx", words=[["a" * 30_000, "b"]])
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2 * path.stat().st_size)
+    with pytest.raises(UserError, match="unpacked, the file is larger"):
+        cells(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "expected"),
+    [
+        ('"2","a, b",x\n"1",c,y\n', ("2",), [("a, b",), ("c",)]),
+        ("id,review,stars\n7,good,5\n", ("2", "stars"), [("good", "5")]),
+        (",0,1,2\n0,a,b,c\n", ("1", "2"), [("b", "c")]),  # the names that pandas gives
+    ],
+)
+def test_columns_by_number(tmp_path, content, columns, expected):
+    (tmp_path / "table.csv").write_text(content)
+    assert cells(tmp_path / "table.csv", *columns) == expected
+
+
+@pytest.mark.parametrize("row", ["{label},{text}", "{text},{label}", "{number},{text},{label}"])
+def test_stray_quotes_in_prose_swallow_no_rows(tmp_path, row):
+    texts = ["text", "good", "bad", '"so good', "dull", 'a 12"', "fine", "poor"]
+    labels = ["label", *"1010110"]
+    lines = [row.format(number=n, text=text, label=labels[n]) for n, text in enumerate(texts)]
+    (path := tmp_path / "table.csv").write_text("\n".join(lines))
+    layout = Layout(("text", "label"), prose=True)
+    with pytest.raises(UserError, match="line 4: a quote is not closed until line 6"):
+        read_whole_table(path, layout)
+    rows = read_whole_table(path, layout._replace(quotes="stray")).selected()
+    assert [row.cells[0] for row in rows] == texts[1:]
+    assert len(read_whole_table(path, layout._replace(quotes="trusted")).rows) == 5
+
+
+def test_prose_with_commas_on_each_line_is_one_cell(tmp_path):
+    (path := tmp_path / "table.csv").write_text('label,text\n1,a\n0,"Dear sir, no\nYours, Al"\n')
+    assert len(read_whole_table(path, Layout(("text", "label"), prose=True)).rows) == 2

@@ -61,8 +61,8 @@ def test_out_keeps_the_tables_rows_and_columns_and_holds_no_formula(infer, tmp_p
         *("Note,Input,Output", "'=1+1,banana,bonono", "-5,cat,cot"),
         *("alone,,", "'@é,'=sun,'=son"),
     ]
-    assert infer(table, f"--out={tmp_path}/table.csv").is_refusal("the table to read")
-    assert infer(table, f"--out={tmp_path}/out.xlsx").is_refusal(".csv or .tsv")
+    assert infer(table, f"--out={tmp_path}/table.csv").is_refusal("overwrite the input")
+    assert infer(table, f"--out={tmp_path}/out.pdf").is_refusal(".csv or .tsv")
 
 
 @pytest.mark.parametrize(
