@@ -1,7 +1,7 @@
 """Running a compiled function over any number of items, with few shapes and bounded memory."""
 
 import collections
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -45,23 +45,47 @@ class Batching(NamedTuple):
         Items of one shape go together. A short batch is filled with repeats, whose results are
         thrown away, so each item gives exactly one result at any batch size.
         """
-        by_shape = collections.defaultdict(list)
-        for index, item in enumerate(items):
-            by_shape[tuple(np.shape(leaf) for leaf in jax.tree.leaves(item))].append(index)
-
-        results: list[Any] = [None] * len(items)
-        for indices in by_shape.values():
-            for start in range(0, len(indices), self.size):
-                chosen = indices[start : start + self.size]
-                filled = [items[index] for index in np.resize(chosen, self.size)]
-                batch = jax.tree.map(lambda *leaves: np.stack(leaves), *filled)
-                results_of_batch = function(spread(batch, self.sharding))
-                leaves, structure = jax.tree.flatten(jax.tree.map(_whole, results_of_batch))
-                for row, index in enumerate(chosen):
-                    results[index] = jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])
-        return results
+        results = dict(self._run(function, items, self._batches(items, range(len(items)))))
+        return [results[index] for index in range(len(items))]
 
     def stream(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
-        """Yields the results of `map` a batch at a time, so that a caller can show progress."""
-        for start in range(0, len(items), self.size):
-            yield from self.map(function, items[start : start + self.size])
+        """Yields the results of `map` as they come, so that a caller can show progress."""
+        indices = range(len(items))
+        chunks = (indices[start : start + self.size] for start in indices[:: self.size])
+        batches = (batch for chunk in chunks for batch in self._batches(items, chunk))
+        results = self._run(function, items, batches)
+        arrived: dict[int, Any] = {}
+        for index in indices:
+            while index not in arrived:
+                arrived.update([next(results)])
+            yield arrived.pop(index)
+
+    def _batches(self, items: Sequence[Any], indices: Iterable[int]) -> Iterator[list[int]]:
+        """Cuts indices into batches whose items have one shape."""
+        by_shape = collections.defaultdict(list)
+        for index in indices:
+            by_shape[tuple(np.shape(leaf) for leaf in jax.tree.leaves(items[index]))].append(index)
+        for alike in by_shape.values():
+            for start in range(0, len(alike), self.size):
+                yield alike[start : start + self.size]
+
+    def _run(
+        self, function: Callable[[Any], Any], items: Sequence[Any], batches: Iterable[list[int]]
+    ) -> Iterator[tuple[int, Any]]:
+        """Yields (index, result). Starts each batch before it waits for the one before."""
+        started: collections.deque[tuple[list[int], Any]] = collections.deque()
+        for chosen in batches:
+            filled = [items[index] for index in np.resize(chosen, self.size)]
+            batch = jax.tree.map(lambda *leaves: np.stack(leaves), *filled)
+            started.append((chosen, function(spread(batch, self.sharding))))
+            if len(started) > 1:
+                yield from _rows(*started.popleft())
+        if started:
+            yield from _rows(*started.pop())
+
+
+def _rows(indices: Sequence[int], results: Any) -> Iterator[tuple[int, Any]]:
+    """Waits for a batch's results, and pairs each index with its row of them."""
+    leaves, structure = jax.tree.flatten(jax.tree.map(_whole, results))
+    for row, index in enumerate(indices):
+        yield index, jax.tree.unflatten(structure, [leaf[row] for leaf in leaves])

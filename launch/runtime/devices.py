@@ -8,9 +8,15 @@ from typing import Any
 
 import jax
 import numpy as np
+import psutil
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from l3_jax.batching import Batching, spread
+from launch.runtime import hosts
+
+# An accelerator takes one CPU-sized batch for each such share of its memory. Compiled for an H100,
+# the largest of those batches needs under 300 MB.
+_BYTES_FOR_A_CPU_BATCH = 2**29
 
 
 def _mesh(parts: int | None = None) -> Mesh:
@@ -55,21 +61,41 @@ def on_all(tree: Any) -> Any:
     return spread(tree, replicated())
 
 
-def batching(size: int) -> Batching:
-    """With `size` items at once on each device."""
-    return Batching(size * jax.device_count(), data_parallel())
+def is_accelerator() -> bool:
+    return jax.default_backend() != "cpu"
+
+
+def at_once(on_cpu: int) -> int:
+    """How many items, tokens or images one device should evaluate in a call.
+
+    Args:
+      on_cpu: The number that suits a CPU, where a larger batch is no faster.
+
+    Returns:
+      That number on a CPU. On an accelerator, it is multiplied by a power of two that follows the
+      memory: 16 with 15 GB, and 64 with 60 GB. All hosts must call it, and get one answer.
+    """
+    if not is_accelerator():
+        return on_cpu
+    batches = max(1, min(hosts.gather(memory_bytes())) // _BYTES_FOR_A_CPU_BATCH)
+    return on_cpu * 2 ** int(math.log2(batches))
+
+
+def batching(size: int = 0, *, on_cpu: int = 1) -> Batching:
+    """With `size` items at once on each device or, if that is 0, `at_once(on_cpu)`."""
+    return Batching((size or at_once(on_cpu)) * jax.device_count(), data_parallel())
 
 
 def memory_bytes() -> int:
     """Of one device. CPU devices share the host's."""
     if limit := (jax.local_devices()[0].memory_stats() or {}).get("bytes_limit"):
         return int(limit)
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // jax.local_device_count()
+    return int(psutil.virtual_memory().total) // jax.local_device_count()
 
 
 def describe_devices() -> str:
-    hosts = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
-    return f"{jax.device_count()} x {jax.devices()[0].device_kind}{hosts}"
+    where = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
+    return f"{jax.device_count()} x {jax.devices()[0].device_kind}{where}"
 
 
 def announce(task: str, method: str, data: str) -> None:

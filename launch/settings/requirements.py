@@ -27,7 +27,6 @@ LOOP = {
     "steps": between(0, 2**31 - 1),
     "time_budget": between(0, 10**8),
     "batch_size": POSITIVE,
-    "eval_batch_size": POSITIVE,
     "log_every": POSITIVE,
     "eval_every": POSITIVE,
     "checkpoint_every": POSITIVE,

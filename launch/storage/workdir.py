@@ -96,5 +96,5 @@ def _changes(stored: Mapping[str, Any], run: Run) -> list[str]:
     return [
         f"{name} was {old.get(name)!r}, is {value!r}"
         for name, value in new.items()
-        if old.get(name) != value
+        if old.get(name) != value and name != "eval_batch_size"  # no result depends on it
     ]

@@ -8,7 +8,7 @@ from ml_collections import ConfigDict
 
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set
-from launch.settings.requirements import LOOP
+from launch.settings.requirements import LOOP, POSITIVE
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
 from launch.tasks.registry import BUILT_IN
@@ -21,6 +21,7 @@ _LOOP_DEFAULTS = {
     **{"batch_size": 64, "eval_batch_size": 64, "precision": "default"},
     **{"log_every": 50, "eval_every": 500, "checkpoint_every": 500},
 }
+_REQUIREMENTS = {**LOOP, "eval_batch_size": POSITIVE}  # the user's code takes it as it is
 
 
 @flag_set
@@ -55,7 +56,7 @@ def make_task(
 
     return Task(
         program=name,
-        schema=Schema(name, makers, LOOP, allows_any_number=True),
+        schema=Schema(name, makers, _REQUIREMENTS, allows_any_number=True),
         experiment=lambda config, flags: make_experiment(config, flags.data),
         commands={"eval": Command(EvalFlags, evaluate)},
     )

@@ -41,7 +41,7 @@ def common(
         "steps": epoch * epochs,
         "time_budget": 0.0,
         "batch_size": 64,
-        "eval_batch_size": 64,  # the most inputs at once on each device
+        "eval_batch_size": 0,  # the most inputs at once on each device; 0 suits the device
         "precision": "default",
         "log_every": 50,
         "eval_every": epoch // 3,

@@ -5,7 +5,7 @@ from launch.runtime.errors import UserError
 from tree_jax import Classifier, RivalClassifier
 from tree_jax.rivals import SoftCYK
 
-_TEST_BYTES = 2**28  # more inputs at once than fit in this are no faster
+_TEST_BYTES = 2**28  # more inputs at once than fit in this are no faster on a CPU
 
 
 def chart_bytes(model: Classifier | RivalClassifier, length: int, *, training: bool) -> int:
@@ -33,4 +33,6 @@ def check_fits(
 
 
 def most_at_once(model: Classifier | RivalClassifier, length: int) -> int:
-    return max(1, _TEST_BYTES // max(1, chart_bytes(model, length, training=False)))
+    return max(
+        1, devices.at_once(_TEST_BYTES) // max(1, chart_bytes(model, length, training=False))
+    )

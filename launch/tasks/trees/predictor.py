@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import functools
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from tree_jax import Classifier, RivalClassifier, analysis
 from tree_jax.curriculum import Texts
 
 _SHORTEST_PADDING = 16
-_TOKENS_AT_ONCE = 8192  # on each device
+_INPUTS_ON_A_CPU, _TOKENS_ON_A_CPU = 64, 8192  # at once
+_FEW_INPUTS = 8  # so few go one by one
 
 
 class Prediction(NamedTuple):
@@ -35,7 +37,7 @@ def padded_size(length: int) -> int:
 class Predictor:
     classifier: Classifier | RivalClassifier
     params: Any
-    batch_size: int  # the most inputs at once on each device
+    batch_size: int  # the most inputs at once on each device; 0 suits the device
 
     def __call__(
         self, inputs: Sequence[Texts], trees: Sequence[Texts] | None = None
@@ -49,16 +51,26 @@ class Predictor:
         predict = functools.partial(_predict, self.classifier, params)
         found = {}
         for size, group in by_size.items():
-            most = min(_TOKENS_AT_ONCE // size, limits.most_at_once(self.classifier, size))
-            rows = max(1, min(self.batch_size, most)) if len(inputs) >= self.batch_size else 1
             items = [_arrays(inputs[i], trees[i] if trees else None, size) for i in group]
-            outputs = devices.batching(rows).map(predict, items)
+            outputs = devices.batching(self._rows(len(group), size)).map(predict, items)
             for index, (chances, orders) in zip(group, outputs, strict=True):
                 if orders is not None:
                     each = zip(orders.reshape(-1, size - 1), inputs[index], strict=True)
                     orders = [order[: len(text) - 1].tolist() for order, text in each]
                 found[index] = Prediction(int(chances.argmax()), float(chances.max()), orders)
         return [found[index] for index in range(len(inputs))]
+
+    def _rows(self, count: int, size: int) -> int:
+        """Each device's batch for `count` inputs of one padded size. Each number is compiled."""
+        share = math.ceil(count / jax.device_count())
+        if share <= _FEW_INPUTS:
+            return 1
+        return min(
+            round_up(share, _INPUTS_ON_A_CPU),
+            self.batch_size or devices.at_once(_INPUTS_ON_A_CPU),
+            max(1, devices.at_once(_TOKENS_ON_A_CPU) // size),
+            limits.most_at_once(self.classifier, size),
+        )
 
 
 def forest(predictions: Iterable[Prediction]) -> list[list[int]]:

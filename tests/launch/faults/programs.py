@@ -73,14 +73,15 @@ def programs(task, devices, precision="default", words=40):
         raise Caught(function, max(items, key=size_of))
 
     fullest = mock.patch.object(predictor, "_SHORTEST_PADDING", 128)  # the most tokens at once
-    with mock.patch.object(Batching, "map", catch), fullest:
+    with mock.patch.multiple(Batching, map=catch, stream=catch), fullest:
         try:
             experiment.evaluate(
                 jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), state["params"]), "test"
             )
         except Caught as caught:
             function, item = caught.args
-    rows = config.eval_batch_size * len(devices)
+    is_parser = function.func is predictor._predict
+    rows = (config.eval_batch_size or (64 if is_parser else 1)) * len(devices)
     items = jax.tree.map(lambda leaf: np.broadcast_to(leaf, (rows, *leaf.shape)), item)
     given = [
         abstract(own, whole) if isinstance(own, dict | jax.Array) else own for own in function.args

@@ -1,0 +1,24 @@
+import os
+
+import pytest
+
+from launch.runtime import devices
+
+
+def test_a_cpu_keeps_its_own_sizes():
+    if devices.is_accelerator():
+        pytest.skip("this is not a CPU")
+    assert (devices.at_once(8), devices.batching(on_cpu=8).size) == (8, 8)
+
+
+@pytest.mark.parametrize(("gigabytes", "factor"), [(0.2, 1), (15, 16), (60, 64), (105, 128)])
+def test_an_accelerators_sizes_follow_its_memory(monkeypatch, gigabytes, factor):
+    monkeypatch.setattr(devices, "is_accelerator", lambda: True)
+    monkeypatch.setattr(devices, "memory_bytes", lambda: int(gigabytes * 1e9))
+    assert devices.at_once(3) == devices.batching(0, on_cpu=3).size == 3 * factor
+    assert devices.batching(5, on_cpu=3).size == 5
+
+
+def test_memory_is_found_without_sysconf_which_windows_lacks(monkeypatch):
+    monkeypatch.delattr(os, "sysconf")
+    assert devices.memory_bytes() > 10**8
