@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+import safetensors.numpy
 
 from l3_jax.strings import infer
 from launch import UserError, load_model
@@ -36,3 +38,23 @@ def test_a_newer_format_and_damaged_weights_are_refused(tmp_path):
     (folder / "model.json").write_text(json.dumps({"format_version": 99}))
     with pytest.raises(UserError, match="format 99 is newer"):
         load_model(folder)
+
+
+@pytest.mark.parametrize("name", ["shapes", "navigation", "listops", "text"])
+def test_an_export_with_no_checksum_has_its_shapes_checked(name, tmp_path):
+    folder = shutil.copytree(STORED / f"{name}_exported", tmp_path / "model")
+    weights = safetensors.numpy.load_file(folder / "model.safetensors")
+    path = min(path for path in weights if weights[path].ndim)
+    for wrong, sign in (weights[path][1:], "has the shape"), (weights[path] * np.nan, "is not fin"):
+        safetensors.numpy.save_file({**weights, path: wrong}, folder / "model.safetensors")
+        with pytest.raises(UserError, match=f"another model's: {path} {sign}"):
+            load_model(folder)
+
+
+def test_a_new_export_notices_any_change_to_its_weights(l3, tmp_path):
+    assert l3("export", f"--model={STORED}/exported", f"--out={tmp_path}").status == 0
+    load_model(tmp_path)
+    content = (tmp_path / "model.safetensors").read_bytes()
+    (tmp_path / "model.safetensors").write_bytes(content[:-400] + bytes(400))
+    with pytest.raises(UserError, match="its checksum is not"):
+        load_model(tmp_path)

@@ -7,7 +7,7 @@ from etils import epy
 
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
-from launch.cli.training import TrainFlags, requested_run, train_all
+from launch.cli.runs import TrainFlags, requested_run, train_all
 from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag

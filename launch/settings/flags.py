@@ -51,3 +51,5 @@ class DataFlags:
     """What a task is told of the data to train on."""
 
     data: str = flag("generated, paper, tfds:NAME or a path; each task has a default", default="")
+    # Of the model that --init_from names. A task keeps its words, and adds the data's.
+    earlier_vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)

@@ -25,6 +25,8 @@ def load_config(name: str, schemas: Iterable[Schema], offered: Iterable[Schema] 
         choices = preset_names(offered) or preset_names(by_task.values())
         raise UserError(f"there is no config named {name!r}. {suggest(name, choices)}")
     fields = read_json_object(path) if path.suffix == ".json" else _run_file(name)
+    if "format_version" in fields:  # an exported model's record
+        fields = fields.get("config", {})
     return schema_of(str(fields.get("task")), by_task).from_fields(fields)
 
 

@@ -3,14 +3,15 @@
 import ast
 import copy
 import dataclasses
+import difflib
 import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.runtime.errors import UserError, suggest
+from launch.runtime.errors import UserError, closest
 from launch.settings.requirements import Requirement
 
 
@@ -23,6 +24,7 @@ class Schema:
     requirements: Mapping[str, Requirement]
     free_after_training: tuple[str, ...] = ()  # how the names of such fields start
     allows_any_number: bool = False  # in a field that has no requirement; else 0 to 2**31
+    validation_steers: Callable[[ConfigDict], bool] = lambda config: False  # as by a plateau
 
     def preset(self, name: str) -> ConfigDict:
         return self.presets[name]().lock()
@@ -53,12 +55,19 @@ class Schema:
                 raise UserError(f"config.{field} was fixed by training, and cannot be set now")
         return config
 
+    def free_on_resume(self, config: ConfigDict) -> tuple[str, ...]:
+        """The fields that cannot change this run's weights."""
+        always = ("log_every", "checkpoint_every", "eval_batch_size")
+        return always if self.validation_steers(config) else (*always, "eval_every")
+
     def _checked(self, name: str, given: Any, current: Mapping[str, Any]) -> Any:
         if name not in current:
-            raise UserError(f"the config has no field {name!r}. {suggest(name, current)}")
+            raise UserError(f"the config has no field {name!r}. {_nearest(name, current)}")
         kind, value = type(current[name]), _with_tuples(given)
         if kind is float and type(value) is int:
             value = float(value)
+        if kind is int and type(value) is float and value.is_integer():
+            value = int(value)  # as in steps=1e3
         if type(value) is not kind:
             raise UserError(f"config.{name} must be of type {kind.__name__}, not {given!r}")
         requirement = self.requirements.get(name)
@@ -85,6 +94,21 @@ def flatten(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         else:
             flat[f"{prefix}{name}"] = value
     return flat
+
+
+def _nearest(name: str, fields: Collection[str]) -> str:
+    """A sentence on the fields that were likely meant, by a misspelling or a missing section."""
+    section = [field for field in fields if field.startswith(f"{name}.")]
+    by_last_part = {field: field.rpartition(".")[2] for field in fields}
+    last_part = closest(name.rpartition(".")[2], set(by_last_part.values()))
+    meant = section or [field for field in fields if by_last_part[field] == last_part]
+    if not section:  # those in the section that was named, if there are any
+        meant = [field for field in meant if field.startswith(name[: name.rfind(".") + 1])] or meant
+    meant.sort(key=lambda field: field.count("."))
+    meant = meant or difflib.get_close_matches(name, list(fields))
+    if not meant:
+        return "The command `configs NAME` prints all fields."
+    return f"Did you mean {' or '.join(meant)}?"
 
 
 def _parse(typed: str, current: object) -> Any:

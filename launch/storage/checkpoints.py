@@ -4,6 +4,7 @@ import contextlib
 import errno
 import logging
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -22,6 +23,7 @@ from launch.runtime.errors import UserError
 
 _NOTES = "notes/metadata"  # a bucket cannot rename, so there this file comes last
 _UNFINISHED = ("unfinished", "orbax-checkpoint-tmp")
+_PLAIN_PATH = re.compile(r"[-\w./=,]+", re.ASCII)
 
 
 class Checkpoint(NamedTuple):
@@ -38,6 +40,7 @@ class Checkpoints:
 
     def __init__(self, folder: Path, keep: int = 1, *, read_only: bool = False) -> None:
         self._folder, self._keep, self._read_only = folder, keep, read_only
+        self._has_read_back = False
 
     def steps(self) -> list[int]:
         found = [path for path in self._entries() if path.name.isdecimal()]
@@ -54,7 +57,7 @@ class Checkpoints:
         tree, target = jax.device_get(tree), self._folder / str(step)
         try:
             with self._staging() as stage:
-                _checkpointer().save(stage / "tree", args=ocp.args.StandardSave(tree))
+                _save_tree(stage / "tree", tree)
                 make_folder((stage / _NOTES).parent)
                 write_json(stage / _NOTES, {**notes, "checksum": _checksum(tree)})
                 if is_remote(target):
@@ -68,6 +71,9 @@ class Checkpoints:
                 f"{target}: the checkpoint could not be saved: {cause}. Earlier ones are "
                 "unharmed, and the same command resumes"
             ) from error
+        if not self._has_read_back:  # so that no run trains on with saves that it cannot use
+            self.restore(tree, step)
+            self._has_read_back = True
         for old in self.steps()[: -self._keep]:
             self._remove(self._folder / str(old))
 
@@ -105,11 +111,11 @@ class Checkpoints:
 
     @contextlib.contextmanager
     def _fetched(self, step: int) -> Iterator[Path]:
-        if is_remote(path := self._folder / str(step)):
+        if _suits_orbax(path := self._folder / str(step)):
+            yield path.resolve()
+        else:
             with tempfile.TemporaryDirectory() as scratch:
                 yield _copy(path, Path(scratch))
-        else:
-            yield path.resolve()
 
     def _read(self, step: int, local: Path, like: Any) -> Checkpoint:
         checkpointer = _checkpointer()
@@ -153,6 +159,20 @@ class Checkpoints:
             path.rmtree(missing_ok=True)
         else:
             shutil.rmtree(path.rename(path.with_name(f"{_UNFINISHED[0]}-{secrets.token_hex(4)}")))
+
+
+def _suits_orbax(path: Path) -> bool:
+    """Orbax takes its own path for a pattern and for a URL, so `lr[0.1]` would lose the weights."""
+    return not is_remote(path) and bool(_PLAIN_PATH.fullmatch(path.resolve().as_posix()))
+
+
+def _save_tree(target: Path, tree: Any) -> None:
+    if _suits_orbax(target):
+        _checkpointer().save(target, args=ocp.args.StandardSave(tree))
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        _checkpointer().save(Path(scratch) / "tree", args=ocp.args.StandardSave(tree))
+        _copy(Path(scratch) / "tree", target)
 
 
 def _checkpointer() -> ocp.Checkpointer:

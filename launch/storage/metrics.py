@@ -1,6 +1,7 @@
 """Training curves, as metrics.jsonl and as TensorBoard events."""
 
 import json
+import logging
 import struct
 import time
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from launch.data.files import append, is_remote, make_folder, parse_json, write_whole
+from launch.data.files import append, is_remote, make_folder, write_whole
 from launch.storage.workdir import EVENTS, METRICS
 
 _UPLOAD_SECONDS = 30  # a bucket allows one write of a file a second
@@ -57,9 +58,24 @@ class MetricsLog:
 
 
 def read_metrics(path: Path) -> list[dict[str, Any]]:
-    """Its finished lines, so a run may still be writing it."""
+    """Its finished lines, so a run may still be writing it. Damaged ones get a warning."""
     *lines, _ = (path.read_bytes() if path.exists() else b"").decode(errors="replace").split("\n")
-    return [parse_json(line, path, number) for number, line in enumerate(lines, 1)]
+    rows = {number: _row(line) for number, line in enumerate(lines, 1) if line.strip()}
+    if damaged := [number for number, row in rows.items() if row is None]:
+        logging.getLogger(__name__).warning(
+            "warning: %s: left out %d damaged line(s), the first being line %d",
+            *(path, len(damaged), damaged[0]),
+        )
+    return [row for row in rows.values() if row is not None]
+
+
+def _row(line: str) -> dict[str, Any] | None:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError):
+        return None
+    is_row = isinstance(row, dict) and "step" in row
+    return row if is_row and all(isinstance(value, int | float) for value in row.values()) else None
 
 
 def _line(row: Mapping[str, Any]) -> bytes:

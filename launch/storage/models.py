@@ -1,11 +1,13 @@
 """Trained models on disk: workdirs, exported folders, and those that ship in the package."""
 
 import dataclasses
+import hashlib
+import re
+import shlex
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-import safetensors.numpy
 from etils import epy
 from ml_collections import ConfigDict
 
@@ -15,6 +17,8 @@ from launch.settings.schema import Schema, to_fields
 from launch.storage import workdir
 
 with epy.lazy_imports():
+    import numpy as np
+    import safetensors.numpy
     from flax import traverse_util
 
     from launch.storage import checkpoints  # Orbax is slow to import, and exported models need none
@@ -32,6 +36,14 @@ class StoredModel:
     data: str
     step: int
     scores: dict[str, Any]
+    has_checksum: bool = True  # the first release exported none
+
+    @property
+    def test_data(self) -> str:
+        """The source that its test score is on."""
+        words = "\0".join(shlex.split(self.command))
+        given = re.findall(r"\0--test_data[=\0]([^\0]+)", words)
+        return given[-1] if given else self.data
 
 
 def shipped_models() -> list[str]:
@@ -75,10 +87,11 @@ def export(model: StoredModel, folder: Path) -> None:
     if (folder / workdir.MODEL).exists():
         raise UserError(f"{folder}: holds a model already; remove it or export to another folder")
     make_folder(folder)
-    weights = traverse_util.flatten_dict(model.params, sep="/")
-    write_whole(folder / workdir.WEIGHTS, safetensors.numpy.save(weights))
+    weights = safetensors.numpy.save(traverse_util.flatten_dict(model.params, sep="/"))
+    write_whole(folder / workdir.WEIGHTS, weights)
     record = {
         "format_version": workdir.FORMAT_VERSION,
+        "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "command": model.command,
         "data": model.data,
         "step": model.step,
@@ -93,19 +106,47 @@ def _load_exported(name: str, folder: Path, schema: Schema) -> StoredModel:
     facts = ("vocabulary", "command", "data", "step", "scores")
     record = workdir.read_record(folder / workdir.MODEL, "config", *facts)
     try:
-        weights = safetensors.numpy.load((folder / workdir.WEIGHTS).read_bytes())
+        content = (folder / workdir.WEIGHTS).read_bytes()
+        weights = safetensors.numpy.load(content)
     except (OSError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder / workdir.WEIGHTS}: missing or damaged: {error}") from None
+    checksum = record.get("weights_sha256")
+    if checksum not in (None, hashlib.sha256(content).hexdigest()):
+        raise _not_its_weights(name, f"its checksum is not the one in {workdir.MODEL}")
     params = traverse_util.unflatten_dict(weights, sep="/")
     config = schema.from_fields(record["config"])
-    return StoredModel(name, config, params, **{fact: record[fact] for fact in facts})
+    known = {fact: record[fact] for fact in facts}
+    return StoredModel(name, config, params, **known, has_checksum=bool(checksum))
+
+
+def check_weights(model: StoredModel, expected: Any) -> None:
+    """For want of a checksum: refuses arrays of other shapes than expected, or not finite."""
+    found = traverse_util.flatten_dict(model.params, sep="/")
+    wanted = traverse_util.flatten_dict(expected, sep="/")
+    for path in sorted({*found, *wanted}):
+        if path not in found:
+            raise _not_its_weights(model.name, f"it lacks {path}")
+        if path not in wanted:
+            raise _not_its_weights(model.name, f"the config has no use for {path}")
+        if found[path].shape != wanted[path].shape:
+            shapes = f"{found[path].shape}, not {wanted[path].shape}"
+            raise _not_its_weights(model.name, f"{path} has the shape {shapes}")
+        if not np.isfinite(found[path]).all():
+            raise _not_its_weights(model.name, f"{path} is not finite")
+
+
+def _not_its_weights(name: str, sign: str) -> UserError:
+    return UserError(
+        f"{name}: {workdir.WEIGHTS} is damaged, or is another model's: {sign}. "
+        "Copy or export the model again"
+    )
 
 
 def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
     run = workdir.read_record(folder / workdir.RUN, "vocabulary", "command", "data")
     config = schema.from_fields(read_json_object(folder / workdir.CONFIG))
     best = checkpoints.Checkpoints(folder / workdir.BEST, read_only=True).restore()
-    finished = (folder / workdir.RESULTS).exists()
-    scores = read_json_object(folder / workdir.RESULTS)["scores"] if finished else best.notes
+    results = workdir.read_results(folder)
+    scores = results["scores"] if results else best.notes
     facts = {fact: run[fact] for fact in ("vocabulary", "command", "data")}
     return StoredModel(name, config, best.tree["params"], step=best.step, scores=scores, **facts)

@@ -41,6 +41,7 @@ def owning(run: workdir.Run, facts: Mapping[str, Any]) -> Iterator[Callable[[], 
                 ) from None
             workdir.check_usable(run)  # another may have come and gone
         workdir.claim(run, facts)
+        workdir.go_on(run)
         write_whole(owner, token)
 
     def join() -> None:
@@ -52,7 +53,7 @@ def owning(run: workdir.Run, facts: Mapping[str, Any]) -> Iterator[Callable[[], 
                     "workdir: use a gs:// path or a network file system"
                 )
             time.sleep(0.2)
-        workdir.check_usable(run)
+        workdir.check_usable(run, exactly=True)  # or hosts would log and save at different steps
         workdir.claim(run, facts)
 
     def check() -> None:

@@ -1,12 +1,13 @@
 """A workdir's layout, and the guard that keeps one run from overwriting another."""
 
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ml_collections import ConfigDict
 
-from launch.data.files import make_folder, read_json_object, write_json
+from launch.data.files import make_folder, read_json_object, write_json, write_whole
 from launch.runtime.errors import UserError
 from launch.settings.schema import Schema, flatten, to_fields
 
@@ -24,6 +25,7 @@ LATEST = f"{CHECKPOINTS}/latest"
 BEST = f"{CHECKPOINTS}/best"
 MODEL = "model.json"
 WEIGHTS = "model.safetensors"
+_RESULT_FIELDS = {"scores", "step", "steps", "seed"}
 
 
 class Run(NamedTuple):
@@ -34,6 +36,8 @@ class Run(NamedTuple):
     schema: Schema
     data: str  # the text of --data
     command: str
+    init_from: str = ""  # the model whose weights it starts from
+    facts: Mapping[str, Any] = {}  # for run.json: what a resumed run must find as it was
 
 
 def read_record(path: Path, *fields: str) -> dict[str, Any]:
@@ -49,8 +53,27 @@ def read_record(path: Path, *fields: str) -> dict[str, Any]:
     return record
 
 
-def check_usable(run: Run) -> None:
-    """Refuses a workdir that holds anything of ours, other than a run with this very config."""
+def read_results(folder: Path) -> dict[str, Any] | None:
+    """A finished run's results. Damaged ones count as none, since training writes them anew."""
+    if not (folder / RESULTS).exists():
+        return None
+    try:
+        results = read_json_object(folder / RESULTS)
+    except UserError:
+        results = {}
+    if results.keys() >= _RESULT_FIELDS and isinstance(results["scores"], dict):
+        return results
+    logging.getLogger(__name__).warning(
+        "warning: %s is damaged, so the run counts as unfinished", folder / RESULTS
+    )
+    return None
+
+
+def check_usable(run: Run, *, exactly: bool = False) -> None:
+    """Refuses a workdir that holds anything of ours, other than a run that this one can go on with.
+
+    Unless `exactly`, the steps may be more, and fields that cannot change the weights may differ.
+    """
     folder = run.folder
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder}: the workdir is a file, not a folder")
@@ -63,11 +86,12 @@ def check_usable(run: Run) -> None:
                 )
     elif (folder / CONFIG).exists():
         read_record(folder / RUN)
-        if changes := _changes(read_json_object(folder / CONFIG), run):
-            shown = changes if len(changes) <= 5 else [*changes[:5], "..."]
+        changes = _changes(run)
+        if refused := [c for c in changes if exactly or not _is_allowed(c, run)]:
             raise UserError(
-                f"{folder}: holds a run with another config ({'; '.join(shown)}). "
-                "Choose another workdir"
+                f"{folder}: holds a run with another config ({'; '.join(map(str, refused))}). "
+                f"Only {', '.join(run.schema.free_on_resume(run.config))} and a higher steps may "
+                "differ. Choose another workdir, where --init_from can start from these weights"
             )
 
 
@@ -84,17 +108,45 @@ def claim(run: Run, facts: Mapping[str, Any]) -> None:
     else:
         make_folder(folder)
         record = {"format_version": FORMAT_VERSION, "command": run.command, "data": run.data}
-        write_json(folder / RUN, {**record, **facts})
+        write_json(folder / RUN, {**record, **run.facts, **facts})
     if not (folder / CONFIG).exists():
         write_json(folder / CONFIG, to_fields(run.config))
 
 
-def _changes(stored: Mapping[str, Any], run: Run) -> list[str]:
+def go_on(run: Run) -> None:
+    """Records the config that a claimed run now goes on with, and keeps its earlier results."""
+    folder = run.folder
+    if not (changes := _changes(run)):
+        return
+    logging.getLogger(__name__).info("going on with changes: %s", "; ".join(map(str, changes)))
+    if (folder / RESULTS).exists():
+        steps = read_json_object(folder / CONFIG)["steps"]
+        write_whole(folder / f"results-{steps}.json", (folder / RESULTS).read_bytes())
+        (folder / RESULTS).unlink()
+    record = read_record(folder / RUN, "command")
+    earlier = [*record.get("earlier_commands", []), record["command"]]
+    write_json(folder / RUN, {**record, "command": run.command, "earlier_commands": earlier})
+    write_json(folder / CONFIG, to_fields(run.config))
+
+
+class _Change(NamedTuple):
+    field: str
+    old: Any
+    new: Any
+
+    def __str__(self) -> str:
+        return f"{self.field} was {self.old!r}, is {self.new!r}"
+
+
+def _changes(run: Run) -> list[_Change]:
+    stored = read_json_object(run.folder / CONFIG)
     if stored.get("task") != run.config.task:
-        return [f"task was {stored.get('task')!r}, is {run.config.task!r}"]
+        return [_Change("task", stored.get("task"), run.config.task)]
     old, new = flatten(run.schema.from_fields(stored).to_dict()), flatten(run.config.to_dict())
-    return [
-        f"{name} was {old.get(name)!r}, is {value!r}"
-        for name, value in new.items()
-        if old.get(name) != value and name != "eval_batch_size"  # no result depends on it
-    ]
+    return [_Change(name, old.get(name), new[name]) for name in new if old.get(name) != new[name]]
+
+
+def _is_allowed(change: _Change, run: Run) -> bool:
+    if change.field == "steps":
+        return bool(change.new > change.old)
+    return change.field in run.schema.free_on_resume(run.config)

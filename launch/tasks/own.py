@@ -54,9 +54,12 @@ def make_task(
         scores = experiment.evaluate(devices.on_all(stored.params), flags.split)
         return Output(scores, lambda scores: f"{flags.split}: {format_scores(scores)}")
 
+    # A config does not show whether its experiment has a `review`, so validation may steer it.
     return Task(
         program=name,
-        schema=Schema(name, makers, _REQUIREMENTS, allows_any_number=True),
+        schema=Schema(
+            name, makers, _REQUIREMENTS, allows_any_number=True, validation_steers=lambda _: True
+        ),
         experiment=lambda config, flags: make_experiment(config, flags.data),
         commands={"eval": Command(EvalFlags, evaluate)},
     )

@@ -20,23 +20,24 @@ _GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, however soon they sto
 
 def within_budget(
     make_experiment: Callable[[ConfigDict], Experiment], run: workdir.Run
-) -> Experiment:
+) -> tuple[Experiment, workdir.Run]:
     """The run's experiment, with fewer steps if its own would outlast the budget.
 
-    The workdir keeps the number, so that a resumed run ends as one left alone.
+    The number that fit joins the run's facts, so that a resumed run ends as one left alone.
     """
     config, record = run.config, run.folder / workdir.RUN
     if not config.time_budget:
-        return make_experiment(config)
+        return make_experiment(config), run
     if all(hosts.gather(record.exists())):
         steps = workdir.read_record(record, "steps_in_budget")["steps_in_budget"]
     elif (experiment := make_experiment(config)).steps:
         seconds = _seconds_per_step(experiment, config)
-        steps = hosts.from_first(min(config.steps, max(1, int(config.time_budget / seconds))))
-        logging.getLogger(__name__).info("a step takes %.3g s; training for %d", seconds, steps)
+        steps = hosts.from_first(max(1, int(config.time_budget / seconds)))
     else:
-        return experiment
-    return make_experiment(run.schema.with_values(config, {"steps": steps}))
+        steps = 0
+    logging.getLogger(__name__).info("%d steps fit into the time budget", steps)
+    shortened = run.schema.with_values(config, {"steps": min(config.steps, steps)})
+    return make_experiment(shortened), run._replace(facts={**run.facts, "steps_in_budget": steps})
 
 
 def _seconds_per_step(experiment: Experiment, config: ConfigDict) -> float:

@@ -12,7 +12,6 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from launch.data.files import read_json_object
 from launch.runtime import devices, hosts
 from launch.runtime.errors import Stopped
 from launch.runtime.progress import progress_bar
@@ -32,15 +31,14 @@ def train(experiment: Experiment, run: workdir.Run) -> dict[str, Any]:
     """Trains, from the latest checkpoint if there is one; then tests the best checkpoint."""
     folder, config, data = run.folder, run.config, run.data
     facts: dict[str, Any] = {"data_fingerprint": experiment.fingerprint}
-    if all(hosts.gather((folder / workdir.RESULTS).exists())):
+    earlier = workdir.read_results(folder)
+    if all(hosts.gather(bool(earlier and earlier["steps"] >= experiment.steps))) and earlier:
         workdir.check_usable(run)
         workdir.claim(run, facts)
         _announce(experiment, config, data)
-        _log.info("this run has finished already")
-        return read_json_object(folder / workdir.RESULTS)
+        _log.info("this run has finished already; a higher --config.steps continues it")
+        return earlier
 
-    if config.time_budget:
-        facts["steps_in_budget"] = experiment.steps
     with owning(run, {**facts, "vocabulary": experiment.vocabulary}) as check_owner:
         _announce(experiment, config, data)
         records = Records(folder, experiment.score, check_owner)

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ml_collections import ConfigDict
@@ -16,12 +16,18 @@ from launch.training.experiment import Experiment, Scores
 from launch.training.scores import format_scores
 
 
+def strict_json(report: Any) -> str:
+    """JSON has no NaN and no infinity, so they become null."""
+    finite = json.loads(json.dumps(report), parse_constant=lambda _: None)
+    return json.dumps(finite, ensure_ascii=False)
+
+
 class Output(NamedTuple):
     """A command's result, and the two ways to print it."""
 
     report: Any
     as_text: Callable[[Any], str]
-    as_json: Callable[[Any], str] = lambda report: json.dumps(report, ensure_ascii=False)
+    as_json: Callable[[Any], str] = strict_json
 
 
 class Command(NamedTuple):
@@ -44,6 +50,15 @@ class CardRequest(NamedTuple):
         return sorted(random.Random(0).sample(range(total), min(self.most, total)))
 
 
+class NamedRows(NamedTuple):
+    """Words, letters or labels, each of which has a row in some of a model's arrays."""
+
+    kind: str  # for the log
+    names: Sequence[str | int]  # in order; a number stands for a special row, such as padding
+    axes: Mapping[str, int]  # by an array's path, for all arrays that some config has
+    repeated_in: Collection[str] = ()  # paths whose axis runs through the names several times
+
+
 @dataclasses.dataclass(frozen=True)
 class Task:
     """A task's `task.py` imports its working modules lazily, so that `--help` imports no JAX."""
@@ -53,6 +68,9 @@ class Task:
     experiment: Callable[[ConfigDict, Any], Experiment]  # of a config and its `data_flags`
     commands: Mapping[str, Command]  # by subcommand, apart from those that serve any task
     open_model: Callable[[StoredModel], Any] = lambda stored: stored  # for `load_model`
+    # What `--init_from` matches by name, given a vocabulary. Tasks that share it share models.
+    named_rows: Callable[[Mapping[str, Any]], Sequence[NamedRows]] | None = None
+    weight_shapes: Callable[[StoredModel], Any] | None = None  # for exports with no checksum
     data_flags: type[DataFlags] = DataFlags
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores

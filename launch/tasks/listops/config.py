@@ -115,4 +115,5 @@ SCHEMA = Schema(
     {"paper": paper, "quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     trees.FREE_AFTER_TRAINING,
+    validation_steers=trees.has_plateau,
 )

@@ -9,7 +9,7 @@ from launch.tasks.trees.config import ORACLE
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.listops import answers, bench, evaluate, model, training
+    from launch.tasks.listops import answers, bench, evaluate, model, training, weights
 
 
 TASK = Task(
@@ -18,6 +18,7 @@ TASK = Task(
     experiment=lambda config, flags: training.make_experiment(config, flags.data, flags.test_data),
     data_flags=trees.TrainingFlags,
     open_model=lambda stored: model.open_model(stored, {}),
+    weight_shapes=lambda stored: weights.shapes_of(stored),
     commands={
         "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
         "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),

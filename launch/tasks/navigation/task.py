@@ -11,7 +11,7 @@ from launch.tasks.navigation.formatting import format_reward
 from launch.training.task import Command, Output, Task
 
 with epy.lazy_imports():
-    from launch.tasks.navigation import bench, cards, evaluate, learners, training
+    from launch.tasks.navigation import bench, cards, evaluate, learners, training, weights
 
 
 def _infer(stored: StoredModel, flags: InferFlags) -> Output:
@@ -24,8 +24,12 @@ def _infer(stored: StoredModel, flags: InferFlags) -> Output:
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(config, flags.data),
+    experiment=lambda config, flags: training.make_experiment(
+        config, flags.data, flags.earlier_vocabulary
+    ),
     open_model=lambda stored: learners.open_model(stored, {}).learner,
+    named_rows=lambda vocabulary: weights.named_rows(vocabulary),
+    weight_shapes=lambda stored: weights.shapes_of(stored),
     commands={
         "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_models(*given)),
         "infer": Command(InferFlags, _infer),

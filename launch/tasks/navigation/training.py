@@ -1,7 +1,7 @@
 """Treasure hunting as an experiment for the training loop."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import jax
@@ -24,13 +24,16 @@ from launch.training.experiment import Experiment, Scores
 _MAPS_AT_ONCE = 50
 
 
-def make_experiment(config: ConfigDict, source: str) -> Experiment:
+def make_experiment(
+    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] = {}
+) -> Experiment:
     described = config.method == "l3"
     splits, notes = data.load_splits(source, config.data, SPLITS, described=described)
     if not {"train", "val"} <= splits.keys():
         raise UserError(f"{source}: too few maps; one is needed to train on and one to validate on")
     texts = [task.description for task in splits["train"]]
-    vocabulary = Vocabulary.of_descriptions(texts if described else [])
+    earlier_words = earlier_vocabulary.get("words", ())
+    vocabulary = Vocabulary.of_descriptions([*texts, *earlier_words] if described else [])
     descriptions = vocabulary.encode(texts) if described else 1 + np.arange(len(texts))[:, None]
     agent = make_agent(config, vocabulary.size if described else 1 + len(texts))
     steps = 0 if config.method == "scratch" else config.steps

@@ -1,5 +1,6 @@
 """Few-shot ShapeWorld as an experiment for the training loop."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import jax
@@ -19,7 +20,9 @@ from launch.training import optimizers
 from launch.training.experiment import Experiment
 
 
-def make_experiment(config: ConfigDict, source: str) -> Experiment:
+def make_experiment(
+    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] = {}
+) -> Experiment:
     group_size = config.episodes.group_size
     if config.batch_size % group_size:
         raise UserError("config.batch_size must be a multiple of config.episodes.group_size")
@@ -32,7 +35,7 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
     splits = {split: front_end.of_tasks(tasks) for split, tasks in splits.items()}
     train = splits["train"]
     captions = sorted(set(train.captions) - {""})
-    vocabulary = Vocabulary.of_descriptions(captions)
+    vocabulary = Vocabulary.of_descriptions([*captions, *earlier_vocabulary.get("words", ())])
     sampler = EpisodeSampler(train, vocabulary, config.batch_size, regroup=group_size > 1)
     method = make_method(config, vocabulary)
 

@@ -1,6 +1,7 @@
 """String editing as an experiment for the training loop."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -18,12 +19,14 @@ from launch.training import optimizers
 from launch.training.experiment import Experiment
 
 
-def make_experiment(config: ConfigDict, source: str) -> Experiment:
+def make_experiment(
+    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] = {}
+) -> Experiment:
     splits, notes = data.training_splits(source, config.data)
     fingerprint = data.fingerprint(splits)
     splits["train"], more_notes = _usable_tasks(splits["train"], config, source)
     tasks = splits["train"]
-    vocabulary = Vocabulary.of_tasks(tasks, config.language)
+    vocabulary = _joined(Vocabulary.of_tasks(tasks, config.language), earlier_vocabulary)
     method = make_method(config, vocabulary, len(tasks))
 
     def loss(params: optax.Params, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:
@@ -47,6 +50,12 @@ def make_experiment(config: ConfigDict, source: str) -> Experiment:
         notes=notes + more_notes,
         batch_takes_share=True,
     )
+
+
+def _joined(vocabulary: Vocabulary, earlier: Mapping[str, Any]) -> Vocabulary:
+    letters = {*vocabulary.letters, *earlier.get("letters", ())}
+    words = {*vocabulary.words, *earlier.get("words", ())} - letters
+    return Vocabulary(tuple(sorted(letters)), tuple(sorted(words)), vocabulary.language)
 
 
 def _usable_tasks(

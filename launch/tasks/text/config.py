@@ -99,7 +99,13 @@ def schema_of(task: str) -> Schema:
         make.__name__: functools.update_wrapper(functools.partial(make, task), make)
         for make in (paper, quick, smoke)
     }
-    return Schema(task, presets, _requirements(task), trees.FREE_AFTER_TRAINING)
+    return Schema(
+        task,
+        presets,
+        _requirements(task),
+        trees.FREE_AFTER_TRAINING,
+        validation_steers=trees.has_plateau,
+    )
 
 
 def _requirements(task: str) -> dict[str, Requirement]:

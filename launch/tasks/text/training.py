@@ -1,7 +1,8 @@
 """A text task as an experiment for the training loop."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ml_collections import ConfigDict
 
@@ -20,7 +21,12 @@ from tree_jax.tasks.text.vocabulary import Vocabulary, words_by_frequency
 MAX_LABELS = 1000
 
 
-def make_experiment(config: ConfigDict, source: str, test_source: str | None = None) -> Experiment:
+def make_experiment(
+    config: ConfigDict,
+    source: str,
+    test_source: str | None = None,
+    earlier_vocabulary: Mapping[str, Any] = {},
+) -> Experiment:
     splits, notes = data.training_splits(source, test_source, config)
     train = splits.pop("train")
     held_out = [example for examples in splits.values() for example in examples]
@@ -30,11 +36,13 @@ def make_experiment(config: ConfigDict, source: str, test_source: str | None = N
     for split, examples in splits.items():
         notes += unseen_labels(examples, labels, split)
 
-    words = words_by_frequency(train, config.lower_case)
+    earlier_words = earlier_vocabulary.get("words", [])
+    tuned = earlier_words[: earlier_vocabulary.get("trained_words", 0)]
+    words = list(dict.fromkeys([*tuned, *words_by_frequency(train, config.lower_case)]))
     vocabulary = {"labels": labels, "trained_words": len(words), "vector_size": 0, "words": words}
     fingerprint, given = data.fingerprint(train, *splits.values()), {}
     if config.vectors.source:
-        unseen = words_by_frequency(held_out, config.lower_case)
+        unseen = [*words_by_frequency(held_out, config.lower_case), *earlier_words]
         vectors = load_vectors(config.vectors, words, unseen, config.lower_case)
         words, given = vectors.words, {"vectors": vectors.table}
         vocabulary.update(vector_size=vectors.table.shape[1], words=words)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ml_collections import ConfigDict
+
 from launch.settings.requirements import LOOP, POSITIVE, SHARE, between, one_of
 
 MAX_TOKENS = 4096
@@ -11,6 +13,11 @@ METHODS = (
     *("cooperative", "rl_spinn", "soft_cyk", "gumbel", "lstm"),
     *("gold", "left", "balanced", "random"),
 )
+
+
+def has_plateau(config: ConfigDict) -> bool:
+    """Whether validations halve the rates or stop the run."""
+    return bool(config.schedule.halve_patience or config.schedule.stop_patience)
 
 
 def half(width: int, leaves: str, **optimizer: float) -> dict[str, Any]:

@@ -79,3 +79,19 @@ def test_wilsons_interval():
     # The roots of (k / n - p) ** 2 = 1.96 ** 2 * p * (1 - p) / n.
     assert accuracy_scores(50, 100)["interval"] == [0.4038, 0.5962]
     assert accuracy_scores(0, 20)["interval"] == [0.0, 0.1611]
+
+
+@pytest.mark.parametrize(
+    ("preset", "field", "advice"),
+    [
+        ("strings/smoke", "learning_rate", "Did you mean optimizer.learning_rate?"),
+        ("listops/smoke", "width", "Did you mean composer.width or parser.width?"),
+        ("listops/smoke", "parser.widht", "Did you mean parser.width?"),
+        ("shapes/smoke", "features", "Did you mean features.kind or features.weights?"),
+        ("shapes/smoke", "zzz", "The command `configs NAME` prints all fields."),
+    ],
+)
+def test_an_unknown_field_gets_only_the_nearest(preset, field, advice):
+    with pytest.raises(UserError) as refusal:
+        configs.with_values(configs.load(preset), {field: 1})
+    assert str(refusal.value) == f"the config has no field {field!r}. {advice}"

@@ -1,0 +1,99 @@
+"""From the flags of a command that trains to its runs, and from a run to its experiment."""
+
+import dataclasses
+import functools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from etils import epy
+from ml_collections import ConfigDict
+
+from launch.cli.calls import Call
+from launch.data.files import as_path
+from launch.runtime.errors import UserError
+from launch.settings.flags import DataFlags, flag, flag_set
+from launch.storage import workdir
+from launch.storage.models import StoredModel
+from launch.training.experiment import Experiment
+
+with epy.lazy_imports():
+    from launch.runtime import devices
+    from launch.storage import checkpoints
+    from launch.training import budget, loop, warm_start
+
+
+@flag_set
+class ConfigFlags:
+    config: str = flag("a name from `{program} configs`, or a .py or .json file")
+
+
+@flag_set
+class TrainFlags(ConfigFlags):
+    workdir: Path = flag("a folder or a gs:// path", type=as_path)
+    init_from: str = flag("start from this model's weights", default="", metavar="MODEL")
+
+
+def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
+    config = call.registry.load_config(flags.config, call.overrides)
+    schema, source = call.registry.task_of(config).schema, _data_flags(call, config).data
+    return workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
+
+
+def train_all(call: Call, runs: Sequence[workdir.Run]) -> list[dict[str, Any]]:
+    """Gives each run's results. Every workdir is checked before the first run starts."""
+    for run in runs:
+        workdir.check_usable(run)
+    return [loop.train(*prepare(call, run)) for run in runs]
+
+
+def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
+    """The run's experiment, and the run with the facts that its workdir is to keep."""
+    record_path = run.folder / workdir.RUN
+    record = workdir.read_record(record_path) if record_path.exists() else {}
+    source = record.get("init_from", "") if record else run.init_from
+    if run.init_from and as_path(run.init_from) != as_path(source):
+        start = f"from {source}" if source else "from fresh weights"
+        raise UserError(
+            f"{run.folder}: holds a run that started {start}. "
+            "Leave out --init_from to resume it, or choose another workdir"
+        )
+    if not source:
+        return budget.within_budget(functools.partial(make_experiment, call), run)
+
+    # Once there is a checkpoint, the workdir holds all that the run needs of the model.
+    has_begun = checkpoints.Checkpoints(run.folder / workdir.LATEST).exists()
+    has_ended = not run.config.steps and (run.folder / workdir.RESULTS).exists()
+    model = None if has_begun or has_ended else _starting_model(call, source, run.config)
+    vocabulary = model.vocabulary if model else record["init_vocabulary"]
+    experiment, run = budget.within_budget(
+        lambda config: make_experiment(call, config, vocabulary),
+        run._replace(facts={"init_from": source, "init_vocabulary": vocabulary}),
+    )
+    if model:
+        task = call.registry.task_of(run.config)
+        experiment = warm_start.starting_from(model, experiment, task, run.config)
+    return experiment, run
+
+
+def make_experiment(
+    call: Call, config: ConfigDict, earlier_vocabulary: Mapping[str, Any] | None = None
+) -> Experiment:
+    devices.use_compilation_cache()
+    flags = _data_flags(call, config)
+    flags = dataclasses.replace(flags, earlier_vocabulary=earlier_vocabulary or {})
+    return call.registry.task_of(config).experiment(config, flags)
+
+
+def _starting_model(call: Call, name: str, config: ConfigDict) -> StoredModel:
+    model = call.registry.load_model(name)
+    theirs, ours = call.registry.task_of(model.config), call.registry.task_of(config)
+    if theirs is not ours and not (ours.named_rows and ours.named_rows is theirs.named_rows):
+        raise UserError(f"--init_from={name}: a {theirs.name} model cannot start a {ours.name} run")
+    return model
+
+
+def _data_flags(call: Call, config: ConfigDict) -> DataFlags:
+    task = call.registry.task_of(config)
+    flags = call.flags_for(task, task.data_flags)
+    return dataclasses.replace(flags, data=flags.data or task.default_data)
