@@ -25,7 +25,7 @@ class BinaryCell(nn.Module):
         """Gives what a node adds to the mix as a left child, and as a right one."""
         output = node[..., : self.width]
         nothing = jnp.zeros_like(output)
-        bias = self.mix(jnp.zeros(2 * self.width))
+        bias = self.mix(jnp.zeros((1,) * (node.ndim - 1) + (2 * self.width,), node.dtype))
         as_left = self.mix(jnp.concatenate([output, nothing], -1))
         return as_left, self.mix(jnp.concatenate([nothing, output], -1)) - bias
 
@@ -57,7 +57,7 @@ class TreeLSTMCell(BinaryCell):
         self.gates = nn.Dense(
             self.mixed_size,
             kernel_init=nn.initializers.orthogonal(),
-            bias_init=lambda *_: jnp.repeat(jnp.array([0.0, 0.0, 1.0, 1.0, 0.0]), self.width),
+            bias_init=lambda *_: jnp.repeat(jnp.float32([0, 0, 1, 1, 0]), self.width),
         )
 
     @property

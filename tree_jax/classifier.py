@@ -155,7 +155,7 @@ class RivalClassifier:
         """
         encoder_key, head_key = jax.random.split(key)
         half = self.frame.init_half("composer", self.encoder, encoder_key, None, jnp.zeros(0, int))
-        halves = {"composer": half, "temperature": jnp.ones(())}
+        halves = {"composer": half, "temperature": jnp.float32(1)}
         return self.frame.complete(halves, self.encoder.width, head_key)
 
     def encode(

@@ -72,6 +72,7 @@ def _run(
         place = choose(step, scores, gaps)
         log_probs = jax.nn.log_softmax(scores)
         entropy = -jnp.sum(jnp.where(places < options, jnp.exp(log_probs) * log_probs, 0))
+        most_entropy = jnp.log(jnp.maximum(options, 2).astype(scores.dtype))
         before, at = (places < place)[:, None], (places == place)[:, None]
         merged = jnp.where(before, nodes[:-1], jnp.where(at, parents, nodes[1:]))
         state = (
@@ -81,12 +82,12 @@ def _run(
         return state, (
             jnp.where(options > 0, gaps[place], step),
             jnp.where(options > 1, log_probs[place], 0),
-            jnp.where(options > 1, entropy / jnp.log(jnp.maximum(options, 2)), 0),
+            jnp.where(options > 1, entropy / most_entropy, 0),
         )
 
     n = len(leaves)
     nodes, gaps = leaves, jnp.arange(n - 1)
-    records = [(gaps[:0], jnp.zeros(0), jnp.zeros(0))]
+    records = [(gaps[:0], jnp.zeros(0, leaves.dtype), jnp.zeros(0, leaves.dtype))]
     stage = max(8, -(-n // _STAGES))
     for start in range(0, n - 1, stage):
         steps = jnp.arange(start, min(start + stage, n - 1))

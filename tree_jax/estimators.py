@@ -21,7 +21,7 @@ class Averages(NamedTuple):
 
 def initial_averages(classes: int) -> Averages:
     """Starts the averages at the cost of a uniform guess, and a variance of 1."""
-    return Averages(jnp.log(jnp.float32(classes)), jnp.ones(()))
+    return Averages(jnp.log(jnp.float32(classes)), jnp.float32(1))
 
 
 def advantages(

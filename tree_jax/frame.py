@@ -66,10 +66,10 @@ class Frame:
         variables = layer.init(layer_key, jnp.zeros((1, size)), jnp.array(1), *others)
         params = {"layer": variables["params"]}
         if not self.vector_size:
-            table = jax.random.normal(table_key, (self.vocabulary_size, size))
+            table = jax.random.normal(table_key, (self.vocabulary_size, size), jnp.float32)
             params["embedding"] = self.embedding_scale * table
         elif half in self.tuned_by:
-            params["embedding"] = jnp.zeros((self.tuned_words, size))
+            params["embedding"] = jnp.zeros((self.tuned_words, size), jnp.float32)
         return params
 
     def complete(self, halves: Params, width: int, key: jax.Array) -> Params:
@@ -88,7 +88,7 @@ class Frame:
         if "batch_stats" in head:
             params["statistics"] = head["batch_stats"]
         if self.vector_size:
-            params["vectors"] = jnp.zeros((self.vocabulary_size, self.vector_size))
+            params["vectors"] = jnp.zeros((self.vocabulary_size, self.vector_size), jnp.float32)
         return params
 
     def embed(

@@ -77,7 +77,7 @@ class Parser(TreeLayer):
     def setup(self) -> None:
         """Adds the query vector."""
         super().setup()
-        self.query = self.param("query", nn.initializers.normal(0.01), (self.width,))
+        self.query = self.param("query", nn.initializers.normal(0.01), (self.width,), jnp.float32)
 
     def __call__(
         self, embeddings: Embeddings, lengths: Lengths, key: jax.Array | None = None
@@ -149,7 +149,12 @@ class Composer(TreeLayer):
 
 def score_by(query: jax.Array) -> parsing.Score:
     """Makes the function that scores nodes: the query times their output."""
-    return lambda nodes: (nodes[..., : len(query)] * query).sum(-1)
+    return lambda nodes: dot_each(nodes[..., : len(query)], query)
+
+
+def dot_each(vectors: Float[Array, "*batch size"], query: jax.Array) -> Float[Array, "*batch"]:
+    """Multiplies each vector by the query. As a sum, it stays exact where products are rounded."""
+    return (vectors * jnp.broadcast_to(query, vectors.shape)).sum(-1)
 
 
 def keys_for(lengths: Lengths, key: jax.Array | None) -> jax.Array | None:

@@ -1,5 +1,7 @@
 """Leaf transforms: from one input's embeddings to the nodes that a cell reads."""
 
+import functools
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -52,10 +54,12 @@ class LSTM(nn.Module):
     def __call__(self, inputs: Float[Array, "n e"]) -> Float[Array, "n width"]:
         """Gives the output h after each input."""
         features, size = inputs.shape[1], 4 * self.width
-        of_input = self.param("input_kernel", initializers.xavier_uniform(), (features, size))
-        of_state = self.param("state_kernel", initializers.orthogonal(), (self.width, size))
-        bias = self.param("bias", initializers.zeros, (size,))
-        first_h, first_c = self.param("first_state", initializers.zeros, (2, self.width))
+        param = functools.partial(self.param, dtype=jnp.float32)
+        of_input = param("input_kernel", initializers.xavier_uniform(), (features, size))
+        of_state = param("state_kernel", initializers.orthogonal(), (self.width, size))
+        bias = param("bias", initializers.zeros, (size,))
+        first = param("first_state", initializers.zeros, (2, self.width))
+        first_h, first_c = first.astype(jnp.result_type(first, inputs))
         kernel = jnp.concatenate([of_input, of_state])
 
         @keep_only_products

@@ -69,7 +69,7 @@ def choose_merges(
 
 def merge_noise(key: jax.Array, step: jax.typing.ArrayLike, gaps: int) -> Float[Array, " gaps"]:
     """Draws Gumbel noise, with which the highest score is a draw from the softmax."""
-    return jax.random.gumbel(jax.random.fold_in(key, step), (gaps,))
+    return jax.random.gumbel(jax.random.fold_in(key, step), (gaps,), jnp.float32)
 
 
 def replay(
@@ -78,7 +78,7 @@ def replay(
     """Gives how likely `choose_merges` is to sample this order, and how undecided it is."""
     n = len(leaves)
     if n == 1:
-        return Replay(jnp.zeros(()), jnp.zeros(()))
+        return Replay(jnp.zeros((), leaves.dtype), jnp.zeros((), leaves.dtype))
 
     # Each candidate is scored once, at the merge that ends it: taken, or lost on either side.
     def merge(window: jax.Array) -> tuple[jax.Array, jax.Array]:
@@ -105,6 +105,7 @@ def replay(
 
     log_totals, entropies = jax.lax.map(normalise, steps, batch_size=_MERGES_AT_ONCE)
     options = length - 1 - steps
-    shares = jnp.where(options > 1, entropies / jnp.log(jnp.maximum(options, 2)), 0)
+    most_entropies = jnp.log(jnp.maximum(options, 2).astype(scores.dtype))
+    shares = jnp.where(options > 1, entropies / most_entropies, 0)
     log_prob = jnp.where(options > 1, taken - log_totals, 0).sum()
     return Replay(log_prob, shares.sum() / jnp.maximum(length - 2, 1))

@@ -27,7 +27,7 @@ class GumbelTree(Encoder):
     def setup(self) -> None:
         """Adds the query vector."""
         super().setup()
-        self.query = self.param("query", nn.initializers.normal(0.01), (self.width,))
+        self.query = self.param("query", nn.initializers.normal(0.01), (self.width,), jnp.float32)
 
     def for_one_input(self) -> Encode:
         """Makes the function that encodes one input: straight through with a key, else greedily."""

@@ -10,6 +10,7 @@ import jax.numpy as jnp
 
 from tree_jax.cells import CELLS
 from tree_jax.composition import rows
+from tree_jax.layers import dot_each
 from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 from tree_jax.rivals.splits import order_of_splits
 
@@ -30,7 +31,7 @@ class SoftCYK(Encoder):
     def setup(self) -> None:
         """Adds the query vector."""
         super().setup()
-        self.query = self.param("query", nn.initializers.normal(1.0), (self.width,))
+        self.query = self.param("query", nn.initializers.normal(1.0), (self.width,), jnp.float32)
 
     def for_one_input(self) -> Encode:
         """Makes the function that fills one input's chart."""
@@ -98,7 +99,7 @@ def _fill_chart(
 
 def _cosine(vectors: jax.Array, query: jax.Array) -> jax.Array:
     squares = jnp.sum(vectors**2, -1) * jnp.sum(query**2)
-    return jnp.sum(vectors * query, -1) * jax.lax.rsqrt(squares + 1e-12)
+    return dot_each(vectors, query) * jax.lax.rsqrt(squares + 1e-12)
 
 
 def _padded(array: jax.Array, size: int) -> jax.Array:

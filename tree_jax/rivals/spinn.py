@@ -26,15 +26,16 @@ class RLSpinn(Encoder):
     def setup(self) -> None:
         """Adds the tracker and its policy."""
         super().setup()
-        size, dense = self.width // 2, nn.initializers.lecun_normal()  # of the tracker's state
+        size = self.width // 2  # of the tracker's state
+        dense = nn.initializers.lecun_normal(dtype=jnp.float32)
         self.tracker = self.param(
             "tracker",
             lambda key: {
                 "kernel": dense(key, (3 * self.width + size, 4 * size)),
-                "bias": jnp.zeros(4 * size),
+                "bias": jnp.zeros(4 * size, jnp.float32),
                 "context_kernel": dense(jax.random.fold_in(key, 1), (size, self.join.mixed_size)),
-                "policy": jnp.zeros(size),
-                "policy_bias": jnp.zeros(()),
+                "policy": jnp.zeros(size, jnp.float32),
+                "policy_bias": jnp.zeros((), jnp.float32),
             },
         )
 
@@ -90,7 +91,7 @@ def _shift_and_reduce(
         after = _Machine(write_once(nodes, parent, number), stack, shifted, tracked)
         return after, (logit, reduces, can_shift & can_reduce, boundary - 1)
 
-    blank, rest = jnp.zeros_like(leaves[:1]), jnp.zeros_like(tracker["policy"])
+    blank, rest = jnp.zeros_like(leaves[:1]), jnp.zeros_like(tracker["policy"], leaves.dtype)
     nodes = jnp.concatenate([blank, leaves, jnp.repeat(blank, len(steps), 0)])
     start = _Machine(nodes, jnp.zeros((n + 2, 2), int), jnp.zeros((), int), (rest, rest))
     end, (logits, reduces, is_free, gaps) = jax.lax.scan(act, start, (steps, noises))
