@@ -1,15 +1,17 @@
-"""The functions that `launch` exports."""
+"""The functions that `launch` exports. They import late, so that a command hears Ctrl-C early."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ml_collections import ConfigDict
+from launch.runtime.terminal import exiting_on_interrupt
 
-from launch.cli import models, program, training
-from launch.tasks.own import make_task
-from launch.tasks.registry import BUILT_IN, Registry
-from launch.training.experiment import Experiment
+if TYPE_CHECKING:
+    from ml_collections import ConfigDict
+
+    from launch.training.experiment import Experiment
 
 
 def load_model(name: str | Path) -> Any:
@@ -25,6 +27,8 @@ def load_model(name: str | Path) -> Any:
     Raises:
       UserError: If there is no such model, or it is damaged.
     """
+    from launch.tasks.registry import Registry
+
     registry = Registry()
     stored = registry.load_model(name)
     return registry.task_of(stored.config).open_model(stored)
@@ -66,6 +70,11 @@ def run_task(
     Returns:
       The exit status: 0, or 2 after a user's mistake.
     """
-    task = make_task(name, presets, make_experiment)
-    subcommands = (*training.SUBCOMMANDS, models.EVAL, *models.SUBCOMMANDS)
-    return program.run(Registry(name, (*BUILT_IN, task)), None, subcommands, argv)
+    with exiting_on_interrupt(name, is_command=argv is None):
+        from launch.cli import models, program, training
+        from launch.tasks.own import make_task
+        from launch.tasks.registry import BUILT_IN, Registry
+
+        task = make_task(name, presets, make_experiment)
+        subcommands = (*training.SUBCOMMANDS, models.EVAL, *models.SUBCOMMANDS)
+        return program.run(Registry(name, (*BUILT_IN, task)), None, subcommands, argv)

@@ -3,15 +3,23 @@
 import sys
 from collections.abc import Sequence
 
-from launch.cli import concepts, models, program, training
-from launch.tasks.registry import Registry
+from launch.runtime.terminal import exiting_on_interrupt
 
 _ABOUT = "Learn a concept from a few examples by searching for its description."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    subcommands = (*training.SUBCOMMANDS, models.EVAL, *concepts.SUBCOMMANDS, *models.SUBCOMMANDS)
-    return program.run(Registry("l3"), _ABOUT, subcommands, argv)
+    with exiting_on_interrupt("l3", is_command=argv is None):
+        from launch.cli import concepts, models, program, training
+        from launch.tasks.registry import Registry
+
+        subcommands = (
+            *training.SUBCOMMANDS,
+            models.EVAL,
+            *concepts.SUBCOMMANDS,
+            *models.SUBCOMMANDS,
+        )
+        return program.run(Registry("l3"), _ABOUT, subcommands, argv)
 
 
 if __name__ == "__main__":

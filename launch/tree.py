@@ -3,15 +3,18 @@
 import sys
 from collections.abc import Sequence
 
-from launch.cli import models, program, training, trees
-from launch.tasks.registry import Registry
+from launch.runtime.terminal import exiting_on_interrupt
 
 _ABOUT = "Learn to parse from a task's answers alone, with no trees to learn from."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    subcommands = (*training.SUBCOMMANDS, *trees.SUBCOMMANDS, *models.SUBCOMMANDS)
-    return program.run(Registry("latent-tree"), _ABOUT, subcommands, argv)
+    with exiting_on_interrupt("latent-tree", is_command=argv is None):
+        from launch.cli import models, program, training, trees
+        from launch.tasks.registry import Registry
+
+        subcommands = (*training.SUBCOMMANDS, *trees.SUBCOMMANDS, *models.SUBCOMMANDS)
+        return program.run(Registry("latent-tree"), _ABOUT, subcommands, argv)
 
 
 if __name__ == "__main__":

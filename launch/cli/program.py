@@ -11,8 +11,11 @@ from absl import flags
 from launch.cli.calls import Subcommand
 from launch.cli.hosts import among_hosts
 from launch.cli.parsing import parse
+from launch.runtime import terminal
 from launch.runtime.errors import UserError, explaining_buckets
 from launch.tasks.registry import Registry
+
+_log = logging.getLogger(__name__)
 
 
 def run(
@@ -31,18 +34,25 @@ def run(
         parsed = parse(registry, about, subcommands, sys.argv[1:] if argv is None else argv)
         with among_hosts(program, parsed.hosts), explaining_buckets():
             output = parsed.subcommand.run(parsed.call, parsed.flags)
-            print(output.as_json(output.report) if parsed.json else output.as_text(output.report))
+            _print(output.as_json(output.report) if parsed.json else output.as_text(output.report))
     except (UserError, flags.Error, OSError) as error:
-        print(f"{program}: error: {error}", file=sys.stderr)
+        _log.error("%s: error: %s", program, error)
         return 2
     except KeyboardInterrupt as error:
-        print(f"{program}: interrupted", file=sys.stderr)
+        _log.error("%s: interrupted", program)
         return int(getattr(error, "status", 130))
     return 0
 
 
+def _print(result: str) -> None:
+    try:
+        print(result, flush=True)
+    except BrokenPipeError:  # the reader has had enough, as under `| head`
+        terminal.discard(sys.stdout)
+
+
 def _log_to_stderr() -> None:
     logger = logging.getLogger("launch")
-    logger.handlers, logger.propagate = [logging.StreamHandler(sys.stderr)], False
+    logger.handlers, logger.propagate = [terminal.LogHandler(sys.stderr)], False
     logger.setLevel(logging.INFO)
     logging.getLogger("gcsfs").setLevel(logging.CRITICAL)  # it logs each error that it raises

@@ -1,4 +1,4 @@
-"""The page: for each task its scores and curves, and then each model's examples."""
+"""The page: for each task its scores and each model's examples, and at the end all curves."""
 
 import collections
 import logging
@@ -10,7 +10,7 @@ from launch.reports import charts, markup
 from launch.runtime.errors import UserError
 from launch.storage import models, workdir
 from launch.storage.metrics import read_metrics
-from launch.training.scores import headline_of
+from launch.training.scores import accuracy_interval, headline_of, percent
 from launch.training.task import CardRequest, Task
 
 _NOT_DRAWN = ("count", "correct")
@@ -20,43 +20,30 @@ Runs = Mapping[str, models.StoredModel]
 
 def make_page(runs: Runs, tasks: Mapping[str, Task], source: str | None, count: int) -> str:
     """`count` examples of each run come from `source`, or else from the run's own data."""
-    parts = []
+    parts, curves = [], []
     for task in (tasks[name] for name in dict.fromkeys(run.config.task for run in runs.values())):
         of_task = {name: run for name, run in runs.items() if run.config.task == task.name}
-        parts += [markup.text("h2", task.name), *_scores(of_task, task), *_curves(of_task)]
+        parts += [markup.text("h2", task.name), *_scores(of_task, task)]
         for name, stored in of_task.items():
             parts += [markup.text("h3", name), markup.text("code", stored.command)]
             parts += _examples(task, stored, source, count)
-    return markup.page("Report on " + ", ".join(runs), parts)
+        if drawn := _curves(of_task):
+            curves += [markup.text("h2", f"{task.name}: training"), markup.side_by_side(drawn)]
+    return markup.page("Report on " + ", ".join(runs), [*parts, *curves])
 
 
 def _scores(runs: Runs, task: Task) -> Iterator[str]:
-    def cell(scores: Mapping[str, Any] | None) -> str:
-        if not scores:
-            return "-"
-        name = headline_of(scores)
-        shown = "{:.1%}".format if name == "accuracy" else "{:.3g}".format
-        interval = (
-            " ({} to {})".format(*map(shown, scores["interval"])) if "interval" in scores else ""
-        )
-        return f"{name.replace('_', ' ')} {shown(scores[name])}{interval}"
-
     papers, unit = task.published, task.published_unit
     rows = []
     for name, stored in runs.items():
-        method = stored.config.get("method", "-")
-        rows.append(
-            [
-                *(
-                    name,
-                    f"{method} (oracle)" if method in task.oracles else method,
-                    stored.config.seed,
-                ),
-                *(stored.data, stored.step, cell(stored.scores.get("val"))),
-                cell(stored.scores.get("test")),
-                f"{papers[method]}{unit}" if method in papers else "-",
-            ]
-        )
+        method, data = stored.config.get("method", "-"), stored.data
+        if stored.test_data != data:
+            data += f"; tested on {stored.test_data}"
+        published = f"{papers[method]}{unit}" if method in papers else "-"
+        if method in task.oracles:
+            method += " (oracle)"
+        val, test = (_score_cell(stored.scores.get(split)) for split in ("val", "test"))
+        rows.append([name, method, stored.config.seed, data, stored.step, val, test, published])
     header = "Run", "Method", "Seed", "Data", "Best step", "Validation", "Test", "Published test"
     yield markup.table(header, rows)
     if papers:
@@ -65,7 +52,20 @@ def _scores(runs: Runs, task: Task) -> Iterator[str]:
         )
 
 
-def _curves(runs: Runs) -> Iterator[str]:
+def _score_cell(scores: Mapping[str, Any] | None) -> str:
+    if not scores:
+        return "-"
+    name = headline_of(scores)
+    shown = percent(scores[name]) if name == "accuracy" else f"{scores[name]:.3g}"
+    if "interval" in scores:
+        low, high = scores["interval"]
+        interval = accuracy_interval(scores) if name == "accuracy" else f"{low:.3g} to {high:.3g}"
+        shown += f" ({interval})"
+    return f"{name.replace('_', ' ')} {shown}"
+
+
+def _curves(runs: Runs) -> list[str]:
+    """Validation's come before training's diagnostics."""
     lines: dict[str, dict[str, list[tuple[float, float]]]] = collections.defaultdict(
         lambda: {name: [] for name in runs}
     )
@@ -76,9 +76,9 @@ def _curves(runs: Runs) -> Iterator[str]:
                     lines[metric][name].append((row["step"], row[metric]))
     drawn = (
         charts.Chart(metric, "step", {name: _thinned(line) for name, line in lines[metric].items()})
-        for metric in sorted(lines)
+        for metric in sorted(lines, key=lambda metric: (not metric.startswith("val/"), metric))
     )
-    yield markup.side_by_side(charts.as_svg([chart]) for chart in drawn)
+    return [charts.as_svg([chart]) for chart in drawn]
 
 
 def _thinned(points: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -1,4 +1,4 @@
-"""SIGTERM and Ctrl-C in training: all hosts stop after the same step."""
+"""SIGTERM, SIGHUP and Ctrl-C in training: all hosts stop after the same step."""
 
 import contextlib
 import signal
@@ -14,7 +14,6 @@ import numpy as np
 from launch.runtime import devices
 from launch.runtime.errors import Stopped
 
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _ECHO_SECONDS = 1  # `timeout` and other wrappers deliver one request twice
 
 
@@ -39,7 +38,11 @@ class StopRequests:
     @contextlib.contextmanager
     def listening(self) -> Iterator["StopRequests"]:
         may_listen = threading.current_thread() is threading.main_thread()
-        before = {number: signal.signal(number, self._receive) for number in _SIGNALS if may_listen}
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        # Windows has no hang-up, and under nohup the run is meant to outlive one.
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            numbers.append(signal.SIGHUP)
+        before = {number: signal.signal(number, self._receive) for number in numbers if may_listen}
         try:
             yield self
         finally:

@@ -10,10 +10,14 @@ _Z = 1.959964  # for 95%
 
 def accuracy_scores(correct: int, count: int) -> dict[str, Any]:
     """Accuracy with Wilson's 95% interval, which stays sound near 0 and 1."""
+    interval = [round(bound, 4) for bound in _wilson(correct, count)]
+    return {"accuracy": correct / count, "correct": correct, "count": count, "interval": interval}
+
+
+def _wilson(correct: int, count: int) -> tuple[float, float]:
     centre = (correct + _Z**2 / 2) / (count + _Z**2)
     radius = _Z * math.sqrt(correct * (count - correct) / count + _Z**2 / 4) / (count + _Z**2)
-    interval = [round(max(0.0, centre - radius), 4), round(min(1.0, centre + radius), 4)]
-    return {"accuracy": correct / count, "correct": correct, "count": count, "interval": interval}
+    return max(0.0, centre - radius), 1.0 if correct == count else centre + radius
 
 
 def mean_interval(values: Sequence[float]) -> list[float]:
@@ -36,8 +40,21 @@ def format_scores(scores: Mapping[str, Any]) -> str:
 
 
 def format_accuracy(scores: Mapping[str, Any]) -> str:
-    low, high = scores["interval"]
     return (
-        f"accuracy {scores['accuracy']:.1%} ({scores['correct']} of {scores['count']}; "
-        f"95% interval {low:.1%} to {high:.1%})"
+        f"accuracy {percent(scores['accuracy'])} ({scores['correct']} of {scores['count']}; "
+        f"95% interval {accuracy_interval(scores)})"
     )
+
+
+def accuracy_interval(scores: Mapping[str, Any]) -> str:
+    """The stored interval is rounded, so counts are used where there are any."""
+    has_counts = {"correct", "count"} <= scores.keys()
+    bounds = _wilson(scores["correct"], scores["count"]) if has_counts else scores["interval"]
+    return " to ".join(map(percent, bounds))
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """With more decimals where fewer would make it look perfect."""
+    while share < 1 and f"{share:.{decimals}%}".startswith("100"):
+        decimals += 1
+    return f"{share:.{decimals}%}"

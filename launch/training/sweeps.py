@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
 from launch.storage import workdir
-from launch.training.scores import headline_of
+from launch.training.scores import headline_of, percent
 
 MAX_RUNS = 1000
 
@@ -62,11 +62,13 @@ def summarise(variants: Sequence[Variant], results: Sequence[Mapping[str, Any]])
 
 def format_table(report: Mapping[str, Any]) -> str:
     def cell(spread: Mapping[str, Any]) -> str:
-        unit = 100 if spread["score"] == "accuracy" else 1
+        def number(value: float) -> str:
+            return percent(value, 2)[:-1] if spread["score"] == "accuracy" else f"{value:.2f}"
+
         if spread["deviation"] is None:
-            return f"{unit * spread['mean']:.2f}"
+            return number(spread["mean"])
         shown = spread["mean"], spread["deviation"], min(spread["values"]), max(spread["values"])
-        return "{:.2f} ± {:.2f} ({:.2f} to {:.2f})".format(*(unit * value for value in shown))
+        return "{} ± {} ({} to {})".format(*map(number, shown))
 
     rows = report["results"]
     splits = [split for split in ("val", "test") if all(split in row for row in rows)]

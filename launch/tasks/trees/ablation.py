@@ -6,6 +6,7 @@ from typing import Any
 
 from launch.runtime.errors import UserError
 from launch.storage.workdir import Run
+from launch.training.scores import percent
 from tree_jax.estimators import BASELINES
 
 _SCORES = ("accuracy", "count", "f1", "operator_spans")
@@ -39,7 +40,7 @@ def format_table(report: Mapping[str, Any]) -> str:
     rows = report["results"]
     lines = [f"{'baseline':15} PPO  {rows[0]['split'] + ' accuracy':>13}  operator spans"]
     for row in rows:
-        spans = "-" if row["operator_spans"] is None else f"{row['operator_spans']:.1%}"
+        spans = "-" if row["operator_spans"] is None else percent(row["operator_spans"])
         ppo = "yes" if row["ppo"] else "no"
-        lines.append(f"{row['baseline']:15} {ppo:3}  {row['accuracy']:13.1%}  {spans:>14}")
+        lines.append(f"{row['baseline']:15} {ppo:3}  {percent(row['accuracy']):>13}  {spans:>14}")
     return "\n".join(lines)

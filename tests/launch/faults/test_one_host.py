@@ -5,12 +5,15 @@ import json
 import os
 import resource
 import signal
+import subprocess
+import sys
 
 import filelock
 import pytest
 
 from launch.runtime import stopping
 from launch.storage import checkpoints
+from tests.conftest import ROOT
 from tests.launch.faults import toy
 
 
@@ -25,7 +28,9 @@ def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize(("number", "step"), [(signal.SIGTERM, 13), (signal.SIGINT, 20)])
+@pytest.mark.parametrize(
+    ("number", "step"), [(signal.SIGTERM, 13), (signal.SIGINT, 20), (signal.SIGHUP, 6)]
+)
 def test_a_signal_saves_that_very_step(train, tmp_path, ends_as_if_alone, number, step):
     handler = signal.getsignal(number)
     done = train(f"--workdir={tmp_path}", f"--fault={step}:{number}")
@@ -42,6 +47,39 @@ def test_a_second_signal_acts_at_once_unless_it_is_an_echo(
     twice = f"--fault=13:{signal.SIGTERM}:{signal.SIGTERM}"
     assert train(f"--workdir={tmp_path}", twice).status == 143
     ends_as_if_alone(tmp_path, last_saved)
+
+
+def test_under_nohup_a_hang_up_changes_nothing(train, tmp_path):
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert train(f"--workdir={tmp_path}", f"--fault=3:{signal.SIGHUP}").status == 0
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+def test_a_run_goes_on_when_nobody_reads_its_output(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = sys.executable, "-m", toy.__name__, *toy.FLAGS, f"--workdir={tmp_path}"
+    assert subprocess.run(command, cwd=ROOT, stdout=writer, stderr=writer).returncode == 0
+    os.close(writer)
+    assert json.loads((tmp_path / "results.json").read_text())["steps"] == 30
+
+
+@pytest.mark.parametrize("module", ["absl", "jaxlib"])
+def test_ctrl_c_during_an_import_exits_quietly(python, module):
+    script = f"""
+import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "{module}":
+        os.kill(os.getpid(), signal.SIGINT)
+sys.addaudithook(interrupt)
+from launch.tree import main
+sys.argv[1:] = ["parse", "[MAX 1 2 ]"]
+main()
+"""
+    assert python("-c", script) == (130, "", "latent-tree: interrupted\n")
 
 
 def test_sigkill_at_seeded_moments(python, tmp_path):

@@ -23,7 +23,7 @@ class Page(html.parser.HTMLParser):
         self.texts.append(text)
 
     def count(self, name):
-        return sum(name in (tag, *own.get("class", "").split()) for tag, own in self.tags)
+        return sum(name in (tag, *given.get("class", "").split()) for tag, given in self.tags)
 
 
 def test_a_page_has_scores_curves_and_examples_and_loads_nothing(l3, tmp_path):
@@ -37,7 +37,8 @@ def test_a_page_has_scores_curves_and_examples_and_loads_nothing(l3, tmp_path):
     assert {str(strings), "76%", "70%", "2.32", "train/loss", "b becomes y"} <= set(page.texts)
     assert any(text.startswith("accuracy 100.0% (") for text in page.texts)
     assert [page.count(name) for name in ("card", "img", "script", "link")] == [3, 5, 0, 0]
-    assert all(own["src"].startswith("data:") for _, own in page.tags if "src" in own)
+    assert all(given["src"].startswith("data:") for _, given in page.tags if "src" in given)
+    assert page.texts.index("b becomes y") < page.texts.index("train/loss")
 
 
 def test_runs_of_one_task_share_their_charts(tree, tmp_path):
@@ -46,6 +47,15 @@ def test_runs_of_one_task_share_their_charts(tree, tmp_path):
     assert tree("report", STORED / "listops_workdir", copy, *flags).status == 0
     page = Page(tmp_path / "page.html")
     assert page.count("polyline") == 2 * page.count("svg") > 0
+
+
+def test_the_data_column_names_a_test_set_that_was_given_apart(tree, tmp_path):
+    model = shutil.copytree(STORED / "listops_exported", tmp_path / "model")
+    record = json.loads((model / "model.json").read_text())
+    record["command"] += " --test_data 'my tests.tsv'"
+    (model / "model.json").write_text(json.dumps(record))
+    assert tree("report", model, f"--out={tmp_path}/page.html", "--examples=0").status == 0
+    assert "generated; tested on my tests.tsv" in Page(tmp_path / "page.html").texts
 
 
 def test_data_that_has_moved_costs_only_the_examples(l3, tmp_path, monkeypatch):
