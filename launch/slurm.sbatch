@@ -12,4 +12,5 @@
 #SBATCH --requeue
 #SBATCH --open-mode=append
 
-exec srun "$@" --distributed
+# Since Slurm 22.05, srun does not inherit this setting from the job.
+exec srun "--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}" "$@" --distributed

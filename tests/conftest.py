@@ -70,6 +70,7 @@ def tree(capsys):
 @pytest.fixture
 def loopback(tmp_path, monkeypatch):
     """A folder and the address that serves it, with TFDS kept apart from the user's data."""
+    pytest.importorskip("array_record")
     from tensorflow_datasets.core import constants
 
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-import functools
+import importlib.util
 import sys
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
@@ -31,14 +31,12 @@ class Dataset(Generic[T]):
 
     def read_published(self) -> T:
         """Downloads and prepares it on first use, in TFDS_DATA_DIR."""
-        builder = self.builder(file_format="array_record")
-        prepare = functools.partial(self._prepare, builder)
-        hosts.on_first(prepare)  # the hosts may share that folder
-        hosts.on_each((lambda: None) if hosts.is_first() else prepare)
-        return self.read(builder)
+        _require_array_record("--data=paper", self.advice or "Use --data=generated instead")
+        return self.read(hosts.in_turns(self._prepared))
 
     def read_prepared(self, name: str) -> T:
         """Reads a data set that is in TFDS_DATA_DIR. It uses no network."""
+        _require_array_record(f"tfds:{name}", "Pass the data's files as --data instead")
         try:
             return self.read(read_only_builder.builder_from_files(name))
         except tfds.core.DatasetNotFoundError:
@@ -50,7 +48,9 @@ class Dataset(Generic[T]):
                 f"tfds:{name}: not array_record data with {self.features}: {error!r}"
             ) from None
 
-    def _prepare(self, builder: tfds.core.DatasetBuilder) -> None:
+    def _prepared(self) -> tfds.core.DatasetBuilder:
+        # A builder looks for splits only as it is made, so that must follow another host's work.
+        builder = self.builder(file_format="array_record")
         settings = tfds.download.DownloadConfig(
             force_checksums_validation=self.has_checksums, try_download_gcs=False
         )
@@ -65,6 +65,15 @@ class Dataset(Generic[T]):
             raise UserError(
                 f"the {self.title} could not be downloaded ({type(error).__name__}). {self.advice}"
             ) from None
+        return builder
+
+
+def _require_array_record(source: str, advice: str) -> None:
+    if importlib.util.find_spec("array_record") is None:
+        raise UserError(
+            f"{source} needs the package array_record, which is not installed. It is made for "
+            f"Linux, and for macOS on Apple silicon. {advice}"
+        )
 
 
 def records_by_split(builder: tfds.core.DatasetBuilder) -> dict[str, Any]:

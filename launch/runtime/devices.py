@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import psutil
-from jax.sharding import Mesh, NamedSharding, PartitionSpec
+from jax.experimental.compilation_cache import compilation_cache
+from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
 
 from l3_jax.batching import Batching, spread
 from launch.runtime import hosts
@@ -17,6 +19,7 @@ from launch.runtime import hosts
 # An accelerator takes one CPU-sized batch for each such share of its memory. Compiled for an H100,
 # the largest of those batches needs under 300 MB.
 _BYTES_FOR_A_CPU_BATCH = 2**29
+DETERMINISTIC_FLAG = "--xla_gpu_deterministic_ops=true"
 
 
 def _mesh(parts: int | None = None) -> Mesh:
@@ -54,6 +57,32 @@ def from_share(share: Any, rows: int) -> Any:
         return jax.make_array_from_process_local_data(sharding, part, shape)
 
     return jax.tree.map(place, share)
+
+
+def as_on_first_replica(tree: Any, mesh: Mesh | AbstractMesh) -> Any:
+    """In a compiled step: gives spare devices the values of those whose work they repeat.
+
+    A GPU adds scattered values in no fixed order, so their copies would drift apart.
+    """
+    if mesh.shape.get("spare", 1) == 1:
+        return tree
+
+    def broadcast(leaf: jax.Array) -> jax.Array:
+        kept = jnp.where(jax.lax.axis_index("spare") == 0, leaf, jnp.zeros_like(leaf))
+        return jax.lax.psum(kept, "spare").astype(leaf.dtype)
+
+    whole = PartitionSpec()
+    on_each_device = jax.shard_map(
+        broadcast, mesh=mesh, in_specs=whole, out_specs=whole, check_vma=False
+    )
+    return jax.tree.map(lambda leaf: on_each_device(jnp.asarray(leaf)), tree)
+
+
+def repeats_exactly() -> bool:
+    """Whether a program gives the same bits each time that it runs."""
+    flags = os.environ.get("XLA_FLAGS", "").split()
+    is_asked = DETERMINISTIC_FLAG in flags or DETERMINISTIC_FLAG.removesuffix("=true") in flags
+    return jax.default_backend() != "gpu" or is_asked
 
 
 def on_all(tree: Any) -> Any:
@@ -114,3 +143,20 @@ def use_compilation_cache() -> None:
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder()))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+    if jax.distributed.is_initialized():
+        _keep_cache_only_if_shared()
+
+
+def _keep_cache_only_if_shared() -> None:
+    """Only host 0 writes it. GPUs tune kernels together, and would wait for one that had a hit."""
+    folder = jax.config.values["jax_compilation_cache_dir"] or ""
+    wanted = hosts.gather(bool(folder) and jax.config.values["jax_enable_compilation_cache"])
+    in_one_bucket = len(set(hosts.gather(folder))) == 1 and "://" in folder
+    is_shared = all(wanted) and (in_one_bucket or hosts.all_see(Path(folder)))
+    if any(wanted) and not is_shared:
+        logging.getLogger(__name__).info(
+            "the hosts share no compilation cache, so none is used; "
+            "set JAX_COMPILATION_CACHE_DIR to a folder or a gs:// path that all can read"
+        )
+    jax.config.update("jax_enable_compilation_cache", is_shared)
+    compilation_cache.reset_cache()  # JAX reads these settings once, and has compiled already

@@ -4,7 +4,9 @@ import contextlib
 import json
 import logging
 import os
+import socket
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -107,6 +109,30 @@ def on_each(work: Callable[[], T]) -> T:
 
 def on_first(work: Callable[[], T]) -> T | None:
     return on_each(work if is_first() else lambda: None)
+
+
+def in_turns(work: Callable[[], T]) -> T:
+    """Does work that fills a folder, which all hosts may share, or those of a machine, or none.
+
+    The first host goes first, then the first of each other machine, and then the rest.
+    """
+    machines, index = gather(socket.gethostname()), jax.process_index()
+    leads_machine = machines.index(machines[index]) == index
+    turn = 0 if is_first() else 1 if leads_machine else 2
+    results: list[Any] = [on_each(work if now == turn else lambda: None) for now in range(3)]
+    return results[turn]
+
+
+def all_see(folder: Path) -> bool:
+    """Whether a file that the first host writes in its folder appears in each host's."""
+    with contextlib.ExitStack() as stack:
+        name = ""
+        if is_first():
+            with contextlib.suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                name = Path(stack.enter_context(tempfile.NamedTemporaryFile(dir=folder)).name).name
+        name = from_first(name)
+        return all(gather(bool(name) and (folder / name).exists()))
 
 
 def _connect(address: str | None, count: int | None, index: int | None, timeout: int) -> None:

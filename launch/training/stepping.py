@@ -30,7 +30,8 @@ def jit_update(experiment: Experiment, split: NamedSharding, precision: str = "d
     learn = with_precision(experiment.update, precision)
 
     def update(state: TrainState, batch: Any, key: jax.Array, step: jax.Array) -> Any:
-        return learn(state, batch, jax.random.fold_in(key, step))
+        learnt = learn(state, batch, jax.random.fold_in(key, step))
+        return devices.as_on_first_replica(learnt, split.mesh)
 
     whole = NamedSharding(split.mesh, PartitionSpec())
     return jax.jit(

@@ -25,7 +25,7 @@ def losses():
     return read
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
 def two_hosts(python):
     """Runs a command as two hosts on loopback. `own` has more flags for each; None never starts."""
 

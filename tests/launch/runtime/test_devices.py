@@ -22,3 +22,18 @@ def test_an_accelerators_sizes_follow_its_memory(monkeypatch, gigabytes, factor)
 def test_memory_is_found_without_sysconf_which_windows_lacks(monkeypatch):
     monkeypatch.delattr(os, "sysconf")
     assert devices.memory_bytes() > 10**8
+
+
+@pytest.mark.parametrize(
+    ("backend", "flags", "is_exact"),
+    [
+        ("cpu", "", True),
+        ("gpu", "", False),
+        ("gpu", "--xla_gpu_deterministic_ops=false", False),
+        ("gpu", "--xla_dump_to=x --xla_gpu_deterministic_ops=true", True),
+    ],
+)
+def test_a_gpu_is_exact_only_with_xlas_flag(monkeypatch, backend, flags, is_exact):
+    monkeypatch.setattr(devices.jax, "default_backend", lambda: backend)
+    monkeypatch.setenv("XLA_FLAGS", flags)
+    assert devices.repeats_exactly() == is_exact
