@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install rehearse test-newest compile-tpu compile-gpu test-install
+.PHONY: demo test lint install rehearse test-newest test-lowest compile-tpu compile-gpu test-install
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
@@ -23,6 +23,13 @@ test-newest:
 	$(PYTHON) -m venv $(VENV)-newest
 	$(VENV)-newest/bin/python -m pip install --quiet --upgrade --upgrade-strategy=eager -e '.[dev]'
 	$(VENV)-newest/bin/python -m pytest --numprocesses=2 --dist=loadfile
+
+# Each lower bound of pyproject.toml becomes a pin.
+test-lowest:
+	$(PYTHON) -m venv $(VENV)-lowest
+	sed -nE 's/^ +"([A-Za-z0-9_-]+)(\[.*\])?>=([0-9.]+).*/\1==\3/p' pyproject.toml > $(VENV)-lowest/pins.txt
+	$(VENV)-lowest/bin/python -m pip install --quiet -c $(VENV)-lowest/pins.txt -e '.[dev]'
+	$(VENV)-lowest/bin/python -m pytest --numprocesses=2 --dist=loadfile
 
 PYTHONS ?= python3.11 python3.13
 test-install:

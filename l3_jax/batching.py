@@ -1,6 +1,7 @@
 """Running a compiled function over any number of items, with few shapes and bounded memory."""
 
 import collections
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -38,6 +39,8 @@ class Batching(NamedTuple):
 
     size: int = 1
     sharding: jax.sharding.Sharding | None = None  # spreads each batch over devices
+    # Gives a jitted function its static first argument. A caller may answer from a cache of traces.
+    bind: Callable[[Any, Any], Callable[..., Any]] = functools.partial
 
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         """Applies a batched function to items, which are pytrees of NumPy arrays.

@@ -74,7 +74,7 @@ def infer(
     Raises:
       ValueError: before any compilation, for input that the model cannot take.
     """
-    method, vocabulary = model.method, model.vocabulary
+    method, vocabulary, bind = model.method, model.vocabulary, model.batching.bind
     images = [np.asarray(image) for image in (*examples, *queries)]
     check_wording(method.name, description, suggestions)
     given = list(suggestions) if description is None else [description]
@@ -85,12 +85,12 @@ def infer(
     tokens: Any = vocabulary.encode(given) if given else None
     if description is None:
         shown, key = features[: len(examples)], jax.random.key(seed)
-        concept, found = _learn(method, model.params, shown, key, tokens)
+        concept, found = bind(_learn, method)(model.params, shown, key, tokens)
         ranked = [] if found is None else _distinct_texts(found.descriptions, vocabulary, given)
     else:
-        concept, ranked = _read(method, model.params, tokens[0]), given
+        concept, ranked = bind(_read, method)(model.params, tokens[0]), given
     unknown = dict.fromkeys(word for text in given for word in vocabulary.unknown_words(text))
-    judge = functools.partial(_judge, method, model.params, concept)
+    judge = functools.partial(bind(_judge, method), model.params, concept)
     chances = list(map(float, Batching(_QUERIES_AT_ONCE).map(judge, list(features))))
     of_examples, of_queries = chances[: len(examples)], chances[len(examples) :]
     best, others = next(iter(ranked), None), ranked[1:]

@@ -81,7 +81,9 @@ class Learner:
             for number, pairs in enumerate(examples, first_number)
         ]
         method = dataclasses.replace(self.method, **dataclasses.asdict(self.settings))
-        search = functools.partial(_search, method, self.params, jax.random.key(seed))
+        search = functools.partial(
+            self.batching.bind(_search, method), self.params, jax.random.key(seed)
+        )
         return [self._candidates(found, suggestions) for found in self.batching.map(search, items)]
 
     def follow(
@@ -109,7 +111,8 @@ class Learner:
             for start in range(0, len(of_task), _WORDS)
         ]
         items = [(guide, self._encode_words(chunk)) for _, guide, chunk in chunks]
-        edited = self.batching.map(functools.partial(edit, self.method, self.params), items)
+        edit_batch = functools.partial(self.batching.bind(edit, self.method), self.params)
+        edited = self.batching.map(edit_batch, items)
         results: list[list[str]] = [[] for _ in words]
         for (task, _, chunk), rows in zip(chunks, edited, strict=True):
             results[task].extend(map(self._decode, chunk, rows.tolist()))

@@ -8,6 +8,7 @@ import numpy as np
 
 from l3_jax.shapes import infer
 from launch.data.images import read_image
+from launch.runtime import traces
 from launch.runtime.errors import UserError
 from launch.storage import models
 from launch.tasks.shapes.flags import InferFlags
@@ -19,6 +20,7 @@ _DARK = 32  # of 255
 
 def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
     learner, config, _ = open_model(stored, flags.overrides)
+    learner = traces.remembering(learner)
     examples, queries, description = flags.files, flags.query, flags.description
     images = {path: read_image(path) for path in (*examples, *queries)}
     shown, asked = ([images[path] for path in paths] for paths in (examples, queries))

@@ -10,6 +10,7 @@ from l3_jax.strings.inference import infer
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from launch.data.outputs import write_back
 from launch.data.tables import Layout, Table, read_whole_table
+from launch.runtime import traces
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.strings.flags import InferFlags
@@ -52,6 +53,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
             "separated by a comma, a semicolon or a tab"
         )
     learner, config = open_model(stored, flags.overrides)
+    learner = traces.remembering(learner)
     try:
         found = infer(learner, examples, words, description=description, seed=config.seed)
     except ValueError as error:
