@@ -21,7 +21,7 @@ PRESETS = {"quick": {"steps": 400, "eval_every": 100, "length": 14, "width": 16,
 def make_splits(length: int) -> dict[str, Batch]:
     """All strings with as many ( as ), less enough unbalanced ones that half are balanced."""
     tokens = np.array(
-        [own for own in itertools.product((0, 1), repeat=length) if 2 * sum(own) == length]
+        [text for text in itertools.product((0, 1), repeat=length) if 2 * sum(text) == length]
     )
     balanced = (np.cumsum(1 - 2 * tokens, 1) >= 0).all(1)
     rng = np.random.default_rng(0)
@@ -29,8 +29,8 @@ def make_splits(length: int) -> dict[str, Batch]:
     rows = rng.permutation([*np.flatnonzero(balanced), *others])
     parts = {"val": rows[0::10], "test": rows[1::10], "train": rows[np.arange(len(rows)) % 10 > 1]}
     return {
-        name: Batch(tokens[own], np.full(len(own), length), balanced[own].astype(int))
-        for name, own in parts.items()
+        name: Batch(tokens[part], np.full(len(part), length), balanced[part].astype(int))
+        for name, part in parts.items()
     }
 
 
@@ -54,7 +54,7 @@ def make_experiment(config: ConfigDict, data: str) -> Experiment:
         update=trainer.update,
         evaluate=evaluate,
         steps=config.steps,
-        counts={name: len(own.labels) for name, own in splits.items()},
+        counts={name: len(split.labels) for name, split in splits.items()},
         fingerprint=f"length {config.length}",
     )
 
