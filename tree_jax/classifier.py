@@ -108,6 +108,21 @@ class Classifier:
         roots = self._run("composer", "__call__", params, tokens, noise, lengths, orders)
         return self.frame.classify(params, roots, noise)
 
+    def encode(self, params: Params, tokens: Tokens, lengths: Lengths) -> Encoding:
+        """Composes each text over its greedy tree.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+
+        Returns:
+          Each text's root vector and tree.
+        """
+        orders = self.parse(params, tokens, lengths)
+        roots = self._run("composer", "__call__", params, tokens, None, lengths, orders)
+        return Encoding(roots, orders)
+
     def predict(self, params: Params, tokens: Tokens, lengths: Lengths) -> tuple[PerClass, Order]:
         """Classifies each example over its greedy tree.
 

@@ -75,7 +75,7 @@ def write_back(
     columns: Sequence[str] = (),
     answers: Answers | None = None,
     filled: Mapping[tuple[int, int], str] | None = None,
-) -> None:
+) -> list[int]:
     """A user's table, with every row and cell in its place. One with no header gets `table`'s.
 
     Args:
@@ -84,6 +84,9 @@ def write_back(
       columns: The names of the columns to add. A name that is taken gets a number.
       answers: Their cells, by the row's line. In other rows they stay empty.
       filled: New text for cells of the user's own columns, by line and place from 0.
+
+    Returns:
+      The original's line of each row that stands under the header.
     """
     original, answers = table.original, answers or {}
     grid = {line: list(cells) for line, cells in original.rows}
@@ -101,11 +104,16 @@ def write_back(
     added = {**answers, header_line: _unused_names(columns, table.header)}
     if plain_suffix(out) in JSON_SUFFIXES:  # which has no place for a title or a blank row
         grid = {line: grid[line] for line in (header_line, *(row.line for row in table.rows))}
+    # In a sheet, or with one column, a blank line is a row like any other.
+    keeps_blank_lines = bool(original.delimiter) and plain_suffix(out) != ".xlsx"
     rows = [
         [*(cells + [""] * width)[:width], *added.get(line, [None] * len(columns))]
+        if cells or not keeps_blank_lines
+        else []
         for line, cells in grid.items()
     ]
     _write_grid(out, rows, original)
+    return [line for line, row in zip(grid, rows, strict=True) if row and line > header_line]
 
 
 def write_json_back(

@@ -23,9 +23,17 @@ _FEW_INPUTS = 8  # so few go one by one
 
 
 class Prediction(NamedTuple):
-    label: int
-    probability: float
+    chances: np.ndarray  # of each class
     orders: list[list[int]] | None  # one for each text; None from a model with no tree
+    vector: np.ndarray  # the root's, or for a pair both
+
+    @property
+    def label(self) -> int:
+        return int(self.chances.argmax())
+
+    @property
+    def probability(self) -> float:
+        return float(self.chances.max())
 
 
 def padded_size(length: int) -> int:
@@ -46,18 +54,18 @@ class Predictor:
         by_size = collections.defaultdict(list)
         for index, texts in enumerate(inputs):
             by_size[padded_size(max(map(len, texts)))].append(index)
-        limits.check_fits(self.classifier, max(by_size))
+        limits.check_fits(self.classifier, max(by_size, default=0))
         params = devices.on_all(self.params)
         predict = functools.partial(_predict, self.classifier, params)
         found = {}
         for size, group in by_size.items():
             items = [_arrays(inputs[i], trees[i] if trees else None, size) for i in group]
             outputs = devices.batching(self._rows(len(group), size)).map(predict, items)
-            for index, (chances, orders) in zip(group, outputs, strict=True):
+            for index, (chances, orders, vector) in zip(group, outputs, strict=True):
                 if orders is not None:
                     each = zip(orders.reshape(-1, size - 1), inputs[index], strict=True)
                     orders = [order[: len(text) - 1].tolist() for order, text in each]
-                found[index] = Prediction(int(chances.argmax()), float(chances.max()), orders)
+                found[index] = Prediction(chances, orders, vector)
         return [found[index] for index in range(len(inputs))]
 
     def _rows(self, count: int, size: int) -> int:
@@ -90,7 +98,9 @@ def score(
 
 @functools.partial(jax.jit, static_argnums=0)
 def _predict(classifier: Classifier | RivalClassifier, params: Any, batch: Any) -> Any:
-    return classifier.predict(params, *batch)
+    found = classifier.encode(params, *batch)
+    logits, _ = classifier.frame.classify(params, found.vector, None)
+    return jax.nn.softmax(logits), found.order, found.vector
 
 
 def _arrays(texts: Texts, orders: Texts | None, size: int) -> tuple[np.ndarray, ...]:

@@ -26,7 +26,7 @@ def scored(source, out):
         (
             "a.csv",
             'Mine\nid;Text\n007; é \n8;\n\n=1+1;"a;\nb"\n-5\n\n',
-            '\ufeffMine;;\nid;Text;size\n007; é ;1\n8;;\n;;\n\'=1+1;"a;\nb";4\n-5;;\n',
+            '\ufeffMine;;\nid;Text;size\n007; é ;1\n8;;\n\n\'=1+1;"a;\nb";4\n-5;;\n',
         ),
         ("a.csv", "sep=|\ntext|size\nab|x\n", "sep=|\ntext|size|size_2\nab|x|2\n"),
         ("a.csv", 'text\n"a, b"\ntext\n', 'text,size\n"a, b",4\ntext,4\n'),
