@@ -29,6 +29,7 @@ class GRU(NamedTuple):
     gate_kernel: Float[Array, "width 2*width"]
     candidate_kernel: Float[Array, "width width"]
 
+    @jax.numpy_rank_promotion("allow")
     def project(self, inputs: Array) -> Array:
         """Computes the inputs' share of the gates and the candidate, for all steps at once."""
         return inputs @ self.input_kernel + self.bias
@@ -78,12 +79,15 @@ class GRU(NamedTuple):
 
     def last_state(self, inputs: Array, length: Array, initial: Array) -> Array:
         """Encodes the first `length` inputs, at no cost for padding but with no gradient."""
-        return jax.lax.fori_loop(
-            0, length, lambda time, state: self.step(state, self.project(inputs[time])), initial
-        )
+
+        def advance(time: Array, state: Array) -> Array:
+            return self.step(state, self.project(inputs[time]))
+
+        return jax.lax.fori_loop(0, length, advance, self._start(initial))
 
     def _start(self, initial: Array | None) -> Array:
-        return jnp.zeros(len(self.candidate_kernel)) if initial is None else initial
+        """Gives the first state in the widest float, so that no step changes its type."""
+        return jnp.zeros(len(self.candidate_kernel)) if initial is None else initial.astype(float)
 
 
 def gru_params(module: nn.Module, name: str, input_size: int, width: int) -> GRU:
@@ -123,14 +127,14 @@ class Decoder(NamedTuple):
             target = targets[time]
             return state, total + log_probs[target], exact & (log_probs.argmax() == target)
 
-        start: tuple[Array, ...] = (self.initial, jnp.zeros(()), jnp.array(True))
+        start: tuple[Array, ...] = (self.initial.astype(float), jnp.zeros(()), jnp.array(True))
         _, total, exact = jax.lax.fori_loop(0, jnp.sum(tokens != PAD) + 1, advance, start)
         return total, exact
 
     def sample(self, key: Array, greedy: Array | bool, max_length: int) -> tuple[Array, Array]:
         """Draws [max_length] padded tokens at temperature 1, with their log-probability."""
         # One number for each step: Gumbel noise for every token would cost more than the GRU.
-        quantiles = jax.random.uniform(key, (max_length,))
+        quantiles = jax.random.uniform(key, (max_length,), jnp.float32)
 
         def unfinished(carry: tuple[Array, ...]) -> Array:
             time, _, token, _, _ = carry
@@ -146,7 +150,7 @@ class Decoder(NamedTuple):
             return time + 1, state, token, tokens, total + log_probs[token]
 
         zero, blank = jnp.zeros((), int), jnp.zeros(max_length, int)
-        start: tuple[Array, ...] = (zero, self.initial, zero, blank, jnp.zeros(()))
+        start: tuple[Array, ...] = (zero, self.initial.astype(float), zero, blank, jnp.zeros(()))
         *_, tokens, total = jax.lax.while_loop(unfinished, advance, start)
         return tokens, total
 
@@ -158,6 +162,7 @@ class Decoder(NamedTuple):
 def softmax_decoder(gru: GRU, initial: Array, table: Array, kernel: Array, bias: Array) -> Decoder:
     """Makes the usual decoder, which reads rows of `table` and writes by one softmax layer."""
 
+    @jax.numpy_rank_promotion("allow")
     def predict(state: Array) -> Array:
         return jax.nn.log_softmax(state @ kernel + bias)
 

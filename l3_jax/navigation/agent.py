@@ -72,4 +72,4 @@ class Agent:
         """Draws a description with its log-probability, for `search`."""
         if self.uses_language:
             return self.prior(params).sample(key, greedy, self.max_length)
-        return jax.random.randint(key, (1,), 1, self.tokens), -jnp.log(self.tokens - 1)
+        return jax.random.randint(key, (1,), 1, self.tokens, jnp.int32), -jnp.log(self.tokens - 1)

@@ -30,7 +30,7 @@ def open_arena(worlds: World) -> Arena:
 
         def episode(keys: Array) -> tuple[Array, Episode]:
             map_key, start_key, action_key = keys
-            number = jax.random.randint(map_key, (), 0, len(worlds.grid))
+            number = jax.random.randint(map_key, (), 0, len(worlds.grid), "int32")
             world = World(worlds.grid[number], worlds.goal[number])
             start = reset(world, start_key)
             return number, rollout(world, look_up(policy[number]), start, action_key)

@@ -65,7 +65,7 @@ def reset(world: World, key: Array) -> State:
     """
     chex.assert_rank(world.grid, 2)
     passed = jnp.cumsum(jnp.ravel(world.grid) == GRASS)
-    cell = jnp.sum(passed <= jax.random.randint(key, (), 0, passed[-1]))
+    cell = jnp.sum(passed <= jax.random.randint(key, (), 0, passed[-1], jnp.int32))
     return start_at(jnp.stack(jnp.divmod(cell, world.grid.shape[1])))
 
 
@@ -89,6 +89,7 @@ def step(world: World, state: State, action: Int[Array, ""]) -> tuple[State, Flo
     wet, steps = jnp.where(in_puddle, state.wet + 1, 0), state.steps + 1
     finds_it = (action == DIG) & jnp.all(position == world.goal)
     reward = jnp.where(finds_it, TREASURE, 0.0) - jnp.where(in_puddle, 1.0, 0.0)
+    position = position.astype(state.position.dtype)  # as a scan needs, even in 64-bit mode
     moved = State(position, wet, steps, (action == DIG) | (wet == BREATH) | (steps == MAX_STEPS))
     stayed = jax.tree.map(lambda old, new: jnp.where(state.done, old, new), state, moved)
     return stayed, jnp.where(state.done, 0.0, reward)
@@ -116,7 +117,7 @@ def rollout(
         following, reward = step(world, state, action)
         return following, Episode(state, action, reward)
 
-    _, episode = jax.lax.scan(advance, start, jax.random.uniform(key, (MAX_STEPS,)))
+    _, episode = jax.lax.scan(advance, start, jax.random.uniform(key, (MAX_STEPS,), jnp.float32))
     return episode
 
 

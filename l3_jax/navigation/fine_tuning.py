@@ -107,7 +107,7 @@ class FineTuning:
             sums = sums.at[*cells, actions].add(counted)
             return sums, steps + lengths @ needed, episodes + needed.sum()
 
-        start = jnp.zeros((*policy.shape, len(Experience._fields))), jnp.int32(0), jnp.int32(0)
+        start = jnp.zeros((*policy.shape, len(Experience._fields))), jnp.array(0), jnp.array(0)
         sums, _, episodes = jax.lax.while_loop(too_few, play_more, start)
         return Experience(*jnp.unstack(sums, axis=-1)), episodes
 

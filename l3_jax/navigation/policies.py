@@ -69,6 +69,7 @@ class PlanningPolicy(nn.Module):
     iterations: int
 
     @nn.compact
+    @jax.numpy_rank_promotion("allow")
     def __call__(self, concept: Array, grid: Array) -> Plan:
         def learned(name: str, *shape: int) -> Array:
             # From a random start, a wrong geometry can take hold.

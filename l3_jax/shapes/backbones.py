@@ -71,6 +71,7 @@ def from_timm(network: nn.Module, weights: Mapping[str, np.ndarray]) -> Any:
     return traverse_util.unflatten_dict(variables)
 
 
+@jax.numpy_rank_promotion("allow")
 def pooled_features(
     network: nn.Module, variables: Any, images: UInt8[Array, "images side side 3"]
 ) -> Float[Array, "images 4608"]:

@@ -23,11 +23,12 @@ class Glimpses(NamedTuple):
     places: Float[Array, "glimpses 2"]  # row and column, from 0 to 1
 
 
+@jax.numpy_rank_promotion("allow")
 def take_glimpses(image: UInt8[Array, "64 64 3"]) -> Float[Array, "glimpses features"]:
     """Looks at the brightest spot, dims what it has seen, and looks again."""
     chex.assert_shape(image, (SIDE, SIDE, 3))
     half = _AREA // 2
-    rgb = jnp.pad(image / 255, ((half, half), (half, half), (0, 0)))
+    rgb = jnp.pad(image.astype(float) / 255, ((half, half), (half, half), (0, 0)))
     pixels, local = jnp.arange(SIDE), jnp.arange(_AREA)
     blur = jnp.exp(-0.5 * ((pixels[:, None] - pixels) / _BLUR) ** 2)
 

@@ -70,7 +70,7 @@ class Method(methods.Method):
         if size > 1:
             label_loss = contrastive_loss(logits, group.concept)
         else:
-            label_loss = optax.sigmoid_binary_cross_entropy(logits, group.label).mean()
+            label_loss = optax.sigmoid_binary_cross_entropy(logits.ravel(), group.label).mean()
         if not self._trains_proposer:
             return label_loss, {"label_loss": label_loss}
         parts = {"label_loss": label_loss, "description_loss": surprises.mean()}
@@ -82,6 +82,7 @@ class Method(methods.Method):
         return super()._score(model, concept, examples)
 
 
+@jax.numpy_rank_promotion("allow")
 def contrastive_loss(logits: Float[Array, "queries tasks tasks"], concepts: Array) -> Array:
     """Computes the noise-contrastive loss (Gutmann and Hyvärinen 2010) of concepts by images.
 

@@ -63,9 +63,10 @@ class RelationalModel(Architecture):
             patches = jnp.where(flip_columns, patches[:, :, ::-1], patches)
             patches = jnp.where(transpose, patches.swapaxes(1, 2), patches)
         forms = self.form(2 * patches.reshape(len(patches), -1))
-        offsets = self.offset(5 * (places[:, None] - places))
+        offsets = self.offset(5 * (places[:, None] - places[None]))
         return PairSight(forms, self.colour(4 * colours - 2), offsets)
 
+    @jax.numpy_rank_promotion("allow")
     def logit(self, concept: Concept, sight: PairSight) -> Array:
         """Adds a bias to the log of the expected number of pairs that pass all questions."""
         questions = concept[:-1].reshape(_QUESTIONS, -1)

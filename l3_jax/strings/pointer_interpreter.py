@@ -70,6 +70,7 @@ class DescriptionReader(nn.Module):
     blank_rate: float
 
     @nn.compact
+    @jax.numpy_rank_promotion("allow")
     def __call__(self, tokens: Int[Array, " length"]) -> Concept:
         mask = tokens != PAD
         is_letter = (tokens >= FIRST_LETTER) & (tokens < self.num_letters)
@@ -106,6 +107,7 @@ class Editor(nn.Module):
     blank_rate: float
 
     @nn.compact
+    @jax.numpy_rank_promotion("allow")
     def __call__(
         self, concept: Concept, words: Int[Array, "words length"]
     ) -> Float[Array, "words length slots actions"]:
@@ -144,7 +146,7 @@ def _copy_sources(word: Array) -> Int[Array, "length 3"]:
 
 def log_likelihood(concept: Concept, plan: Array, word: Array, output: Array) -> Array:
     """Computes log P(output) under one word's plan, summed over alignments."""
-    copied = (_copy_sources(word)[..., None] == output).astype(plan.dtype)
+    copied = (_copy_sources(word)[..., None] == output[None, None]).astype(plan.dtype)
     written = concept.letters[SOUGHT_LETTERS:] @ jax.nn.one_hot(output, concept.letters.shape[1]).T
     emit = plan[..., WRITE:] @ written
     for source in range(WRITE - COPY):

@@ -51,6 +51,7 @@ class ExampleEncoder(nn.Module):
     slots: int
 
     @nn.compact
+    @jax.numpy_rank_promotion("allow")
     def __call__(self, examples: Pairs) -> Encoding:
         words = jnp.asarray(examples.inputs)
         pieces = jax.vmap(align, (0, 0, None))(words, examples.outputs, self.slots)
@@ -118,6 +119,7 @@ class Describer(nn.Module):
         def embed(tokens: Array) -> Array:
             return table[tokens] + jax.nn.one_hot(tokens, num_letters) @ letter_inputs
 
+        @jax.numpy_rank_promotion("allow")
         def predict(state: Array) -> Array:
             word_query, letter_query = jnp.split(state @ query_kernel, 2, axis=-1)
             words = word_query @ word_kernel + word_bias
