@@ -44,15 +44,24 @@ def make_experiment(config: ConfigDict, data: str) -> Experiment:
         rows = rng.integers(len(splits["train"].labels), size=config.batch_size)
         return Batch(*(field[rows] for field in splits["train"][:3]))
 
-    def evaluate(params: Any, split: str) -> dict[str, float]:
+    def guess(params: Any, split: str) -> np.ndarray:
         chances, _ = predict(params, splits[split].tokens, splits[split].lengths)
-        return {"accuracy": float(np.mean(np.argmax(chances, -1) == splits[split].labels))}
+        return np.argmax(np.asarray(chances), -1)
+
+    def evaluate(params: Any, split: str) -> dict[str, float]:
+        return {"accuracy": float(np.mean(guess(params, split) == splits[split].labels))}
+
+    def answer_rows(params: Any, split: str) -> list[dict[str, Any]]:
+        texts = ("".join("()"[token] for token in tokens) for tokens in splits[split].tokens)
+        answers = zip(texts, splits[split].labels, guess(params, split), strict=True)
+        return [{"input": text, "truth": truth, "predicted": made} for text, truth, made in answers]
 
     return Experiment(
         init=trainer.init,
         batch=batch,
         update=trainer.update,
         evaluate=evaluate,
+        predict=answer_rows,
         steps=config.steps,
         counts={name: len(split.labels) for name, split in splits.items()},
         fingerprint=f"length {config.length}",

@@ -9,6 +9,8 @@ import jax
 import numpy as np
 from jax.experimental import multihost_utils
 
+_FEWEST = 8  # items on a device; smaller batches would save less than compiling them costs
+
 
 def round_up(size: int, smallest: int) -> int:
     """Finds the first of smallest, 2 * smallest, 4 * smallest, ... that holds `size`."""
@@ -41,6 +43,11 @@ class Batching(NamedTuple):
     sharding: jax.sharding.Sharding | None = None  # spreads each batch over devices
     # Gives a jitted function its static first argument. A caller may answer from a cache of traces.
     bind: Callable[[Any, Any], Callable[..., Any]] = functools.partial
+
+    def at_most(self, count: int) -> "Batching":
+        """Shrinks large batches to about `count` items, so that few repeats fill them up."""
+        devices = self.sharding.num_devices if self.sharding else 1
+        return self._replace(size=min(self.size, round_up(count, _FEWEST * devices)))
 
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         """Applies a batched function to items, which are pytrees of NumPy arrays.

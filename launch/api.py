@@ -34,11 +34,13 @@ def load_model(name: str | Path) -> Any:
     return registry.task_of(stored.config).open_model(stored)
 
 
-def load_image(path: str | Path) -> Any:
+def load_image(path: str | Path, *, crop_bars: bool = True) -> Any:
     """Reads a picture as the models take it: upright, on black, and fitted into a square.
 
     Args:
       path: A PNG or JPEG file.
+      crop_bars: Whether an oblong picture that is black outside a square is cut to that square,
+        rather than shrunk. Turn it off for a model that was trained on oblong pictures.
 
     Returns:
       Its pixels, `uint8[64, 64, 3]`.
@@ -48,7 +50,7 @@ def load_image(path: str | Path) -> Any:
     """
     from launch.data.images import read_image
 
-    return read_image(Path(path))
+    return read_image(Path(path), crop_bars=crop_bars)
 
 
 def run_task(

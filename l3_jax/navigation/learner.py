@@ -112,7 +112,8 @@ def learn_concepts(
         for number, (task, tokens) in enumerate(zip(tasks, told, strict=True))
     ]
     solve = functools.partial(_solve_batch, model.procedure, model.params, jax.random.key(seed))
-    for task, found in zip(tasks, model.batching.stream(solve, items), strict=True):
+    solved = model.batching.at_most(len(items)).stream(solve, items)
+    for task, found in zip(tasks, solved, strict=True):
         number, (states, actions, rewards) = found["trace"]
         path, dug = states.position[~states.done], bool(actions[~states.done][-1] == DIG)
         curve, reward = found["curve"].tolist(), float(rewards.sum())

@@ -16,7 +16,7 @@ from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
 from l3_jax.words import Vocabulary, check_wording, split_words
 
 _ALTERNATIVES = 3
-_QUERIES_AT_ONCE = 8
+_FEWEST_QUERIES = 8  # at once
 
 
 @dataclasses.dataclass(frozen=True)
@@ -46,6 +46,13 @@ class Inference(NamedTuple):
     example_probabilities: list[float]
     alternatives: list[str]
     unknown_words: list[str]
+
+
+class Answer(NamedTuple):
+    """Holds the chance that a query matches, and the description, if any, that gave it."""
+
+    probability: float
+    description: str | None = None
 
 
 def infer(
@@ -91,7 +98,8 @@ def infer(
         concept, ranked = bind(_read, method)(model.params, tokens[0]), given
     unknown = dict.fromkeys(word for text in given for word in vocabulary.unknown_words(text))
     judge = functools.partial(bind(_judge, method), model.params, concept)
-    chances = list(map(float, Batching(_QUERIES_AT_ONCE).map(judge, list(features))))
+    batching = Batching(max(_FEWEST_QUERIES, model.batching.size)).at_most(len(features))
+    chances = list(map(float, batching.map(judge, list(features))))
     of_examples, of_queries = chances[: len(examples)], chances[len(examples) :]
     best, others = next(iter(ranked), None), ranked[1:]
     return Inference(best, of_queries, of_examples, others[:_ALTERNATIVES], list(unknown))
@@ -115,12 +123,13 @@ def _distinct_texts(rows: Array, vocabulary: Vocabulary, suggestions: list[str])
     return [wordings.get(text, text) for text in texts]
 
 
-def predict(model: Learner, tasks: Tasks, seed: int, *, oracle: bool = False) -> Iterator[float]:
-    """Yields the chance that each query matches, from features. Only the oracle sees captions."""
+def predict(model: Learner, tasks: Tasks, seed: int, *, oracle: bool = False) -> Iterator[Answer]:
+    """Yields the answer to each task's query, from features. Only the oracle sees captions."""
     told = model.vocabulary.encode(tasks.captions) if oracle else [None] * len(tasks.labels)
     items = list(zip(tasks.images, told, np.arange(len(told)), strict=True))
     solve = functools.partial(_solve_batch, model.method, model.params, jax.random.key(seed))
-    yield from map(float, model.batching.stream(solve, items))
+    for chance, tokens in model.batching.at_most(len(items)).stream(solve, items):
+        yield Answer(float(chance), None if tokens is None else model.vocabulary.decode(tokens))
 
 
 @functools.partial(jax.jit, static_argnums=0)
@@ -139,13 +148,14 @@ def _judge(method: Method, params: PyTree, concept: Array, features: Array) -> A
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _solve_batch(method: Method, params: PyTree, key: Array, batch: Any) -> Array:
-    def solve(features: Array, told: Array | None, number: Array) -> Array:
+def _solve_batch(method: Method, params: PyTree, key: Array, batch: Any) -> Any:
+    def solve(features: Array, told: Array | None, number: Array) -> tuple[Array, Array | None]:
         examples, query = features[:-1], features[-1:]
         if told is None:
-            concept, _ = _learn(method, params, examples, jax.random.fold_in(key, number), None)
+            concept, found = _learn(method, params, examples, jax.random.fold_in(key, number), None)
+            followed = None if found is None else found.descriptions[0]
         else:
-            concept = _read(method, params, told)
-        return _judge(method, params, concept, query)[0]
+            concept, followed = _read(method, params, told), told
+        return _judge(method, params, concept, query)[0], followed
 
     return jax.vmap(solve)(*batch)

@@ -84,7 +84,8 @@ class Learner:
         search = functools.partial(
             self.batching.bind(_search, method), self.params, jax.random.key(seed)
         )
-        return [self._candidates(found, suggestions) for found in self.batching.map(search, items)]
+        searched = self.batching.at_most(len(items)).map(search, items)
+        return [self._candidates(found, suggestions) for found in searched]
 
     def follow(
         self, descriptions: Sequence[str], words: Sequence[Sequence[str]]
@@ -112,7 +113,7 @@ class Learner:
         ]
         items = [(guide, self._encode_words(chunk)) for _, guide, chunk in chunks]
         edit_batch = functools.partial(self.batching.bind(edit, self.method), self.params)
-        edited = self.batching.map(edit_batch, items)
+        edited = self.batching.at_most(len(items)).map(edit_batch, items)
         results: list[list[str]] = [[] for _ in words]
         for (task, _, chunk), rows in zip(chunks, edited, strict=True):
             results[task].extend(map(self._decode, chunk, rows.tolist()))

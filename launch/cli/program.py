@@ -41,7 +41,7 @@ def run(
     except KeyboardInterrupt as error:
         _log.error("%s: interrupted", program)
         return int(getattr(error, "status", 130))
-    return 0
+    return output.status
 
 
 def _print(result: str) -> None:

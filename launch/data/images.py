@@ -11,9 +11,10 @@ from launch.runtime.errors import UserError
 
 SIDE = 64  # of the square that models of pictures take
 MAX_PIXELS = 64_000_000
+_BLACK = 32  # of 255, which allows for JPEG's noise
 
 
-def read_image(path: Path) -> np.ndarray:
+def read_image(path: Path, *, crop_bars: bool = False) -> np.ndarray:
     """A PNG or a JPEG as the models take it: upright, on black, and fitted into 64 x 64."""
     too_large = UserError(f"{path}: the image has over {MAX_PIXELS // 10**6} million pixels")
     try:
@@ -25,7 +26,8 @@ def read_image(path: Path) -> np.ndarray:
         ):
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            return fit(_on_black(ImageOps.exif_transpose(image)))
+            upright = _on_black(ImageOps.exif_transpose(image))
+            return fit(_without_bars(upright) if crop_bars else upright)
     except FileNotFoundError:
         raise UserError(f"{path}: no such file") from None
     except Image.DecompressionBombError:
@@ -46,6 +48,20 @@ def fit(image: Image.Image) -> np.ndarray:
         image.resize((width, height), resampling), ((SIDE - width) // 2, (SIDE - height) // 2)
     )
     return np.asarray(canvas)
+
+
+def _without_bars(image: Image.Image) -> Image.Image:
+    """Cuts an oblong picture to a square, as near its middle as can be, if only black is lost."""
+    side = min(image.size)
+    content = image.point(lambda level: 255 * (level > _BLACK)).getbbox()
+    if content is None:
+        return image
+    left, top, right, bottom = content
+    if max(right - left, bottom - top) > side:
+        return image
+    x = min(max((image.width - side) // 2, right - side), left)
+    y = min(max((image.height - side) // 2, bottom - side), top)
+    return image.crop((x, y, x + side, y + side))
 
 
 def _on_black(image: Image.Image) -> Image.Image:

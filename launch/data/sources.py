@@ -11,6 +11,10 @@ T = TypeVar("T")
 GENERATED, PAPER, _PREPARED = "generated", "paper", "tfds:"
 
 
+def is_path(source: str) -> bool:
+    return source not in (GENERATED, PAPER) and not source.startswith(_PREPARED)
+
+
 def read_source(
     source: str,
     generate: Callable[[], T],

@@ -38,7 +38,7 @@ def _draw(chart: Chart) -> str:
         *(point for line in (*chart.lines.values(), *chart.bands.values()) for point in line),
         strict=True,
     )
-    across, x_ticks = _axis(xs, 2 if chart.logarithmic else None, 0, _WIDTH)
+    across, x_ticks = _axis(xs, 2 if chart.logarithmic else None, 0, _WIDTH, snug=True)
     down, y_ticks = _axis(ys, 10 if chart.logarithmic else None, _HEIGHT, 0)
 
     def pixels(points: Sequence[tuple[float, float]]) -> str:
@@ -63,15 +63,18 @@ def _draw(chart: Chart) -> str:
         shapes += [
             f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2" '
             'stroke-linecap="round"/>',
-            _text(0, _HEIGHT + _LINE * (number + 2.5), f"— {name}", f'fill="{colour}"'),
+            _text(0, _HEIGHT + _LINE * (number + 3.25), f"— {name}", f'fill="{colour}"'),
         ]
     return "\n".join(shapes)
 
 
 def _axis(
-    values: Sequence[float], base: int | None, start: int, end: int
+    values: Sequence[float], base: int | None, start: int, end: int, *, snug: bool = False
 ) -> tuple[Callable[[float], float], list[float]]:
-    """From a value to its pixel, and round values that span the given ones."""
+    """From a value to its pixel, and round values that span the given ones.
+
+    A `snug` linear axis ends at the given values instead, with the round ones between them.
+    """
 
     def scaled(value: float) -> float:
         return round(math.log(value, base), 9) if base else value
@@ -81,6 +84,9 @@ def _axis(
         span = (high - low) or abs(high) or 1
         power = 10.0 ** math.floor(math.log10(span / 5))
         step = next(power * n for n in (1, 2, 5, 10) if span / (power * n) <= 5)
+    if snug and not base and low < high:
+        inner = range(math.ceil(low / step), math.floor(high / step) + 1)
+        return lambda v: start + (end - start) * (v - low) / (high - low), [n * step for n in inner]
     first = math.floor(low / step)
     last = max(first + 1, math.ceil(high / step))
     ticks = [float(base) ** n if base else n * step for n in range(first, last + 1)]

@@ -6,10 +6,11 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.outputs import TABLE_SUFFIXES
 from launch.data.sources import GENERATED
 from launch.data.splits import SPLITS
 from launch.runtime.errors import UserError
-from launch.settings.flags import WithOverrides, flag, flag_set
+from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
 from launch.storage.models import StoredModel
 
 
@@ -31,6 +32,9 @@ class EvalFlags(SourceFlags, SearchFlags):
     oracle: str | None = flag(
         "follow each task's true description", default=None, choices=("description",)
     )
+    out: Path | None = output_flag(
+        "write each task's truth, prediction and description", TABLE_SUFFIXES, default=None
+    )
 
 
 @flag_set
@@ -44,6 +48,9 @@ class InferFlags(SearchFlags):
         metavar="FILE",
     )
     description: str | None = flag("apply this wording, and search for none", default=None)
+    strict: bool = flag(
+        "exit with 1 unless every example is reproduced", default=False, action="store_true"
+    )
 
 
 @flag_set

@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.outputs import TABLE_SUFFIXES, write_rows
 from launch.runtime.errors import UserError
-from launch.settings.flags import flag, flag_set
+from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.requirements import LOOP, POSITIVE
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
@@ -28,6 +30,11 @@ _REQUIREMENTS = {**LOOP, "eval_batch_size": POSITIVE}  # the user's code takes i
 class EvalFlags:
     data: str = flag("by default, that of training", default="")
     split: str = flag("default: test", default="test")
+    out: Path | None = output_flag("write a row for each input", TABLE_SUFFIXES, default=None)
+
+
+def _without_arrays(row: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: cell.tolist() if hasattr(cell, "tolist") else cell for name, cell in row.items()}
 
 
 def make_task(
@@ -46,12 +53,22 @@ def make_task(
         make.__doc__ = f"A config of the task {name}."
 
     def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
-        from launch.runtime import devices
+        from launch.runtime import devices, hosts
 
         experiment = make_experiment(stored.config, flags.data or stored.data)
         if flags.split not in experiment.counts:
             raise UserError(f"there is no {flags.split} split, only {', '.join(experiment.counts)}")
-        scores = experiment.evaluate(devices.on_all(stored.params), flags.split)
+        if flags.out and not experiment.predict:
+            raise UserError(
+                f"--out needs each input's answer, and the task {name} gives only scores; "
+                "give its Experiment a function `predict`"
+            )
+        params = devices.on_all(stored.params)
+        scores = experiment.evaluate(params, flags.split)
+        if flags.out and experiment.predict:
+            rows = [_without_arrays(row) for row in experiment.predict(params, flags.split)]
+            if hosts.is_first():
+                write_rows(flags.out, rows)
         return Output(scores, lambda scores: f"{flags.split}: {format_scores(scores)}")
 
     # A config does not show whether its experiment has a `review`, so validation may steer it.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Experiment(Generic[State]):
       batch_takes_share: `batch` also gets `share=`, the slice of rows that this host must load.
       review: May change the state after each validation, given its scores.
       has_converged: If it holds of a state, training ends early.
+      predict: For `eval --out`: from "params" and a split to a row for each input. A row is a dict
+        of text, numbers or arrays, such as {"truth": 1, "predicted": 0}.
     """
 
     init: Callable[[jax.Array], State]
@@ -60,3 +62,4 @@ class Experiment(Generic[State]):
     batch_takes_share: bool = False
     review: Callable[[State, Scores], State] = lambda state, scores: state
     has_converged: Callable[[State], bool] = lambda state: False
+    predict: Callable[[Any, str], Iterable[Mapping[str, Any]]] | None = None

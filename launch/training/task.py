@@ -28,6 +28,7 @@ class Output(NamedTuple):
     report: Any
     as_text: Callable[[Any], str]
     as_json: Callable[[Any], str] = strict_json
+    status: int = 0  # to exit with
 
 
 class Command(NamedTuple):

@@ -37,3 +37,8 @@ def test_the_next_batch_starts_before_a_result_is_waited_for(method):
 
     assert list(method(Batching(1), Pending, list(np.arange(3)))) == [0, 1, 2]
     assert events == ["start 0", "start 1", "wait 0", "start 2", "wait 1", "wait 2"]
+
+
+def test_a_large_batch_shrinks_for_few_items_and_a_small_one_never_grows():
+    assert [Batching(64).at_most(count).size for count in (1, 9, 33, 500)] == [8, 16, 64, 64]
+    assert Batching(3).at_most(1).size == 3

@@ -22,7 +22,7 @@ def paper() -> ConfigDict:
             "steps": 2500,
             "time_budget": 0.0,
             "batch_size": 100,  # tasks; their episodes come to about 5000 steps
-            "eval_batch_size": 1,  # tasks at once on each device
+            "eval_batch_size": 0,  # as suits the device
             "precision": "default",
             "log_every": 50,
             "eval_every": 2500,  # the paper has no validation, and tests the last weights

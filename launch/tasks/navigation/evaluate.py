@@ -9,7 +9,7 @@ import numpy as np
 
 from l3_jax.navigation import Outcome, Task, pictures
 from l3_jax.navigation.learner import Learner, learn_concepts
-from launch.data.outputs import write_output
+from launch.data.outputs import write_output, write_rows
 from launch.reports import charts
 from launch.runtime import hosts
 from launch.runtime.devices import announce
@@ -27,6 +27,7 @@ from launch.training.task import Output
 
 _log = logging.getLogger(__name__)
 _ROLLOUTS_DRAWN = 6
+_OF_EACH_TASK = ("description", "search_reward", "reward", "expert_reward", "episodes")
 _SAME_EPISODES = ("seed", "scored_episodes", "data")
 
 
@@ -58,12 +59,15 @@ def summarise(outcomes: Sequence[Outcome]) -> dict[str, Any]:
 def evaluate_models(stored: models.StoredModel, flags: EvalFlags) -> Output:
     """Scores the model and those `--beside` it, and draws what the flags ask for."""
     others = [_load_beside(stored, name) for name in flags.beside]
-    report, outcomes = _evaluate(stored, flags)
-    beside = []
+    report, tasks, outcomes = _evaluate(stored, flags)
+    rows, beside = _as_rows(stored.name, tasks, outcomes), []
     for other in others:
-        scores, _ = _evaluate(other, dataclasses.replace(flags, oracle=None))
+        scores, tasks, other_outcomes = _evaluate(other, dataclasses.replace(flags, oracle=None))
+        rows += _as_rows(other.name, tasks, other_outcomes)
         beside.append(scores)
     reports = [report, *beside]
+    if flags.out and hosts.is_first():
+        write_rows(flags.out, rows)
     if flags.curves and hosts.is_first():
         write_output(flags.curves, _draw_curves(reports, [stored.name, *flags.beside]))
     if flags.rollouts and hosts.is_first():
@@ -78,6 +82,22 @@ def _load_beside(first: models.StoredModel, name: str) -> models.StoredModel:
     other = models.load(name, SCHEMA)
     other.config.update({field: first.config[field] for field in _SAME_EPISODES})
     return other
+
+
+def _as_rows(
+    model: str, tasks: Sequence[Task], outcomes: Sequence[Outcome]
+) -> list[dict[str, Any]]:
+    """Those of `--out`. The truth and the prediction are cells of the first scored episode."""
+    rows = []
+    for number, (task, found) in enumerate(zip(tasks, outcomes, strict=True), 1):
+        treasure = found.trace.goal.tolist()
+        dug = found.trace.path[-1].tolist() if found.trace.dug else None
+        rows.append(
+            {"model": model, "task": number, "rule": task.rule}
+            | {"truth": treasure, "predicted": dug, "correct": dug == treasure}
+            | {name: getattr(found, name) for name in _OF_EACH_TASK}
+        )
+    return rows
 
 
 def _draw_curves(reports: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
@@ -95,7 +115,9 @@ def _draw_curves(reports: Sequence[Mapping[str, Any]], names: Sequence[str]) -> 
     return charts.as_svg([charts.Chart("Mean reward", x_label, lines, bands=bands)])
 
 
-def _evaluate(stored: models.StoredModel, flags: EvalFlags) -> tuple[dict[str, Any], list[Outcome]]:
+def _evaluate(
+    stored: models.StoredModel, flags: EvalFlags
+) -> tuple[dict[str, Any], list[Task], list[Outcome]]:
     learner, config = open_model(stored, flags.overrides)
     source, split, oracle = flags.data, flags.split, bool(flags.oracle)
     if oracle and config.method != "l3":
@@ -111,12 +133,15 @@ def _evaluate(stored: models.StoredModel, flags: EvalFlags) -> tuple[dict[str, A
     for note in notes:
         _log.info("%s", note)
     outcomes = run_tasks(learner, tasks, config.seed, oracle=oracle)
-    shown = "description", "search_reward", "reward", "expert_reward", "episodes"
-    return {
-        **summarise(outcomes),
-        "tasks": [
-            {"rule": task.rule, **{name: getattr(found, name) for name in shown}}
-            for task, found in zip(tasks, outcomes, strict=True)
-        ],
-        **evaluation_facts(stored, config, flags, split),
-    }, outcomes
+    return (
+        {
+            **summarise(outcomes),
+            "tasks": [
+                {"rule": task.rule, **{name: getattr(found, name) for name in _OF_EACH_TASK}}
+                for task, found in zip(tasks, outcomes, strict=True)
+            ],
+            **evaluation_facts(stored, config, flags, split),
+        },
+        tasks,
+        outcomes,
+    )

@@ -14,6 +14,7 @@ from l3_jax.words import Vocabulary
 from launch.runtime import devices
 from launch.storage import models
 from launch.tasks.navigation.config import SCHEMA
+from launch.tasks.searches import search_batching
 
 
 class Model(NamedTuple):
@@ -36,11 +37,12 @@ def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Lea
         FineTuning(**config.fine_tuning),
         config.scored_episodes,
     )
+    load = max(search.hypotheses / 200, search.hypotheses * search.episodes / 1000)
     return Learner(
         procedure,
         devices.on_all(params),
         vocabulary,
-        devices.batching(config.eval_batch_size),
+        search_batching(config, load),
     )
 
 

@@ -13,6 +13,7 @@ from l3_jax.navigation import Task, World, best_actions
 from l3_jax.navigation.imitation import Lesson, imitation_losses
 from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import Vocabulary
+from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.tasks.navigation import data
 from launch.tasks.navigation.config import SCHEMA
@@ -21,7 +22,7 @@ from launch.tasks.navigation.learners import make_agent, make_learner
 from launch.training import optimizers
 from launch.training.experiment import Experiment, Scores
 
-_MAPS_AT_ONCE = 50
+_MAPS_ON_A_CPU = 50  # at once
 
 
 def make_experiment(
@@ -74,10 +75,11 @@ def _make_sampler(
     """As in the authors' code, a training task has one map."""
     settings = config.imitation
     worlds: Any = [World(task.grids[0], task.goals[0]) for task in tasks]
+    batching = Batching(devices.at_once(_MAPS_ON_A_CPU)).at_most(len(worlds))
 
     @functools.cache
     def lessons() -> Any:
-        advice = np.array(Batching(_MAPS_AT_ONCE).map(jax.jit(jax.vmap(best_actions)), worlds))
+        advice = np.array(batching.map(jax.jit(jax.vmap(best_actions)), worlds))
         if not settings.any_best_action:
             advice &= advice.cumsum(-1, np.int8) == 1
         return World(*map(np.stack, zip(*worlds, strict=True))), descriptions, advice  # type: ignore[arg-type]

@@ -20,7 +20,7 @@ def paper() -> ConfigDict:
             "steps": 20_000,  # the paper chooses the number on validation, as the loop does
             "time_budget": 0.0,
             "batch_size": 100,
-            "eval_batch_size": 8,  # tasks at once on each device
+            "eval_batch_size": 0,  # as suits the device
             "precision": "default",
             "log_every": 100,
             "eval_every": 500,
@@ -44,7 +44,7 @@ def quick() -> ConfigDict:
     l3 train --config=shapes/quick --workdir=runs/shapes
     """
     config = paper()
-    config.update(steps=4000, batch_size=64, eval_batch_size=1, eval_every=2000)
+    config.update(steps=4000, batch_size=64, eval_every=2000)
     config.features.kind = "glimpses"
     config.model.update(architecture="relational", width=64)
     config.episodes.group_size = 32

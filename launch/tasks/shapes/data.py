@@ -11,10 +11,10 @@ from etils import epy
 from ml_collections import ConfigDict
 
 from l3_jax.shapes import Tasks, generate_tasks
-from launch.data.sources import PAPER, read_source
+from launch.data.sources import PAPER, is_path, read_source
 from launch.data.splits import SPLITS, UNSPLIT, hold_out, numpy_shuffle
 from launch.runtime.errors import UserError
-from launch.tasks.shapes.task_files import read_arrays, read_picture_folders
+from launch.tasks.shapes.task_files import ARRAYS, read_arrays, read_picture_folders
 
 with epy.lazy_imports():
     from launch.tasks.shapes import regenerated_set
@@ -52,6 +52,14 @@ def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, Tasks]
     return splits.popitem()
 
 
+def task_names(source: str, split: str, count: int) -> list[str] | list[int]:
+    """The folder of each task that `load_split` gave or, where they have none, numbers from 1."""
+    parts = _split_folders(Path(source), split) if is_path(source) else []
+    if not parts or any(map(_has_arrays, parts)):
+        return list(range(1, count + 1))
+    return [str(task) for part in parts for task in _task_folders(part)]
+
+
 def training_splits(source: str, config: ConfigDict) -> tuple[Splits, list[str]]:
     """The splits, and a note if validation tasks had to be held out."""
     splits = load_splits(source, config, SPLITS)
@@ -78,15 +86,11 @@ def fingerprint(splits: Iterable[Tasks]) -> str:
 def _read_folder(folder: Path, wanted: Collection[str], stored: bool) -> Splits:
     if not folder.is_dir():
         raise UserError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
-    inner = sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != ".")
-    if not any(path.name in SPLITS for path in inner):
+    if not any(path.name in SPLITS for path in _inner_folders(folder)):
         return {UNSPLIT: _read_split(folder, stored)}
     splits = {}
     for split in wanted:
-        # Mu et al. keep the tasks that have training's captions apart, in SPLIT_same.
-        parts = [
-            _read_split(path, stored) for path in inner if path.name in (split, f"{split}_same")
-        ]
+        parts = [_read_split(path, stored) for path in _split_folders(folder, split)]
         if len({part.images.shape[1:] for part in parts}) > 1:
             raise UserError(f"{folder}: the tasks of {split} and {split}_same differ in shape")
         if parts:
@@ -97,10 +101,31 @@ def _read_folder(folder: Path, wanted: Collection[str], stored: bool) -> Splits:
 
 
 def _read_split(folder: Path, stored: bool) -> Tasks:
-    if stored or any(folder.glob("*.npz")):
+    if stored or _has_arrays(folder):
         return read_arrays(folder, features=stored)
-    if (folder / "desc.txt").exists():
-        return read_picture_folders([folder])
-    if tasks := sorted(path for path in folder.iterdir() if path.is_dir() and path.name[0] != "."):
+    if tasks := _task_folders(folder):
         return read_picture_folders(tasks)
-    raise UserError(f"{folder}: holds neither .npz files nor a folder of pictures for each task")
+    raise UserError(
+        f"{folder}: holds neither .npz or .npy files nor a folder of pictures for each task"
+    )
+
+
+def _has_arrays(folder: Path) -> bool:
+    return any(path.suffix in ARRAYS for path in folder.iterdir())
+
+
+def _task_folders(folder: Path) -> list[Path]:
+    return [folder] if (folder / "desc.txt").exists() else _inner_folders(folder)
+
+
+def _inner_folders(folder: Path) -> list[Path]:
+    """Without those that systems add: .ipynb_checkpoints, __MACOSX and the like."""
+    inner = (path for path in folder.iterdir() if path.is_dir())
+    return sorted(path for path in inner if not path.name.startswith((".", "__")))
+
+
+def _split_folders(folder: Path, split: str) -> list[Path]:
+    if split == UNSPLIT:
+        return [folder]
+    # Mu et al. keep the tasks that have training's captions apart, in SPLIT_same.
+    return [path for path in _inner_folders(folder) if path.name in (split, f"{split}_same")]

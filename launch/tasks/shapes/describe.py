@@ -1,38 +1,32 @@
 """`l3 infer` on shapes."""
 
-import logging
 from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from l3_jax.shapes import infer
 from launch.data.images import read_image
 from launch.runtime import traces
 from launch.runtime.errors import UserError
 from launch.storage import models
+from launch.tasks.shapes import familiarity
 from launch.tasks.shapes.flags import InferFlags
 from launch.tasks.shapes.learners import open_model
 from launch.training.task import Output
-
-_DARK = 32  # of 255
 
 
 def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
     learner, config, _ = open_model(stored, flags.overrides)
     learner = traces.remembering(learner)
     examples, queries, description = flags.files, flags.query, flags.description
-    images = {path: read_image(path) for path in (*examples, *queries)}
+    # Other models may have learned from oblong pictures, which training shrinks whole.
+    crop_bars = familiarity.knows_generated_scenes(stored)
+    images = {path: read_image(path, crop_bars=crop_bars) for path in (*examples, *queries)}
     shown, asked = ([images[path] for path in paths] for paths in (examples, queries))
     try:
         found = infer(learner, shown, asked, description=description, seed=config.seed)
     except ValueError as error:
         raise UserError(str(error)) from None
-    for path, image in images.items():
-        if config.features.kind == "glimpses" and np.median(image.max(-1)) > _DARK:
-            logging.getLogger(__name__).info(
-                "%s: the background is not black, and this model knows only shapes on black", path
-            )
+    familiarity.warn_of_pictures(stored, {str(path): image for path, image in images.items()})
     missed = [
         str(path)
         for path, chance in zip(examples, found.example_probabilities, strict=True)
@@ -51,7 +45,7 @@ def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
         "alternatives": [{"description": text} for text in found.alternatives],
         "unknown_words": found.unknown_words,
     }
-    return Output(report, format_report)
+    return Output(report, format_report, status=int(flags.strict and bool(missed)))
 
 
 def format_report(report: Mapping[str, Any]) -> str:

@@ -7,14 +7,16 @@ import numpy as np
 
 from l3_jax.shapes import Tasks, ceiling
 from l3_jax.shapes.generator import generate_records
-from l3_jax.shapes.learner import Learner, predict
+from l3_jax.shapes.learner import Answer, Learner, predict
+from launch.data.outputs import write_rows
 from launch.data.sources import GENERATED
+from launch.runtime import hosts
 from launch.runtime.devices import announce
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
 from launch.storage.models import StoredModel
 from launch.tasks.concepts import evaluation_facts
-from launch.tasks.shapes import data
+from launch.tasks.shapes import data, familiarity
 from launch.tasks.shapes.flags import EvalFlags
 from launch.tasks.shapes.learners import open_model
 from launch.training.scores import accuracy_scores, format_accuracy
@@ -22,9 +24,9 @@ from launch.training.task import Output
 
 
 def score_tasks(
-    learner: Learner, tasks: Tasks, trained_on: Collection[str], seed: int, *, oracle: bool = False
+    learner: Learner, tasks: Tasks, trained_on: Collection[str], seed: int
 ) -> dict[str, Any]:
-    return _tally(predict(learner, tasks, seed, oracle=oracle), tasks, trained_on)
+    return _tally(_as_rows(predict(learner, tasks, seed), tasks), tasks, trained_on)
 
 
 def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
@@ -40,15 +42,18 @@ def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
     if front_end.function is None and [*tasks.images.shape[2:]] != stored.vocabulary["features"]:
         raise UserError(f"{source}: these features are not of the size that the model trained on")
     announce(config.task, config.method, source)
-    trained_on = stored.vocabulary["captions"]
     if oracle == "bayes":
         records = generate_records(split, len(tasks.labels), config.data.seed)
-        scores = _tally(
-            (ceiling.match_probability(record.scenes) for record in records), tasks, trained_on
-        )
+        chances = (float(ceiling.match_probability(record.scenes)) for record in records)
+        rows = _as_rows(map(Answer, chances), tasks)
     else:
+        familiarity.warn_of_tasks(stored, tasks.images, source)
         seen = front_end.of_tasks(tasks)
-        scores = score_tasks(learner, seen, trained_on, config.seed, oracle=bool(oracle))
+        rows = _as_rows(predict(learner, seen, config.seed, oracle=bool(oracle)), tasks)
+    if flags.out and hosts.is_first():
+        named = zip(data.task_names(source, split, len(rows)), rows, strict=True)
+        write_rows(flags.out, [{"task": name, **row} for name, row in named])
+    scores = _tally(rows, tasks, stored.vocabulary["captions"])
     hypotheses = config.search.hypotheses if config.method == "l3" and not oracle else None
     facts = evaluation_facts(stored, config, flags, split)
     return Output({**scores, **facts, "hypotheses": hypotheses}, format_scores)
@@ -59,10 +64,29 @@ def format_scores(scores: Mapping[str, Any]) -> str:
     return "\n".join(f"{name}: {format_accuracy(group)}" for name, group in groups.items() if group)
 
 
-def _tally(chances: Iterable[float], tasks: Tasks, trained_on: Collection[str]) -> dict[str, Any]:
+def _as_rows(answers: Iterable[Answer], tasks: Tasks) -> list[dict[str, Any]]:
+    """Those of `--out`."""
+    answers = with_progress(answers, "evaluating", len(tasks.labels), "task")
+    return [
+        {
+            "truth": label,
+            "predicted": chance > 0.5,
+            "correct": (chance > 0.5) == label,
+            "probability": round(chance, 6),
+            "description": description,
+            "true_description": caption or None,
+        }
+        for (chance, description), label, caption in zip(
+            answers, tasks.labels.astype(bool).tolist(), tasks.captions, strict=True
+        )
+    ]
+
+
+def _tally(
+    rows: Sequence[Mapping[str, Any]], tasks: Tasks, trained_on: Collection[str]
+) -> dict[str, Any]:
     """A concept is old if training had its caption. A task with no caption is neither."""
-    chances = with_progress(chances, "evaluating", len(tasks.labels), "task")
-    marks = ((np.array(list(chances)) > 0.5) == tasks.labels).tolist()
+    marks = [row["correct"] for row in rows]
 
     def scores(chosen: Sequence[bool]) -> dict[str, Any] | None:
         picked = np.array(marks)[chosen]

@@ -22,7 +22,7 @@ from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 
 _PUBLISHED = {"vgg16": "timm/vgg16.tv_in1k", "resnet18": "timm/resnet18.a1_in1k"}
-_IMAGES_AT_ONCE = 8  # on each device
+_IMAGES_ON_A_CPU = 8  # at once
 _TASKS_IN_A_FILE = 100
 _glimpses = jax.jit(jax.vmap(take_glimpses))
 _pooled = jax.jit(backbones.pooled_features, static_argnums=0)
@@ -36,7 +36,7 @@ class FrontEnd:
     def __call__(self, images: np.ndarray) -> np.ndarray:
         if self.function is None:
             raise ValueError("this model was trained on stored features, and cannot read images")
-        batching = devices.batching(_IMAGES_AT_ONCE)
+        batching = devices.batching(on_cpu=_IMAGES_ON_A_CPU).at_most(len(images))
         return np.array(batching.map(self.function, list(images)), np.float16)
 
     def of_tasks(self, tasks: Tasks) -> Tasks:

@@ -13,8 +13,11 @@ from l3_jax.words import Vocabulary
 from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.storage import models
+from launch.tasks.searches import search_batching
 from launch.tasks.shapes.config import SCHEMA
 from launch.tasks.shapes.features import FrontEnd, open_front_end
+
+_TASKS_ON_A_CPU = {"dense": 8, "relational": 1}  # at once
 
 
 class Model(NamedTuple):
@@ -37,7 +40,9 @@ def make_learner(
         devices.on_all(params),
         vocabulary,
         front_end,
-        devices.batching(config.eval_batch_size),
+        search_batching(
+            config, config.search.hypotheses / 100, _TASKS_ON_A_CPU[config.model.architecture]
+        ),
     )
 
 

@@ -15,21 +15,22 @@ from launch.data.images import SIDE, fit, read_image
 from launch.runtime.errors import UserError
 
 MAX_ARRAY_BYTES = 16 * 10**9
+ARRAYS = (".npz", ".npy")
 _PICTURES = (".png", ".jpg", ".jpeg")
 _LABELS = {"true": True, "1": True, "false": False, "0": False}
 
 
 def read_arrays(folder: Path, *, features: bool) -> Tasks:
     """One split in the layout of Mu, Liang and Goodman (2020): pixels, or their stored features."""
-    suffix = ".feats.npz" if features else ".npz"
-    convert = _as_features if features else _as_pixels
-    examples, queries = (
-        convert(_read_array(folder / f"{name}{suffix}"), folder / f"{name}{suffix}", axes)
-        for name, axes in (("examples", 2), ("inputs", 1))
+    suffix, convert = (".feats", _as_features) if features else ("", _as_pixels)
+    example_path, query_path, label_path = (
+        _array_file(folder, stem) for stem in (f"examples{suffix}", f"inputs{suffix}", "labels")
     )
-    labels = _read_array(folder / "labels.npz").ravel()
+    examples = convert(_read_array(example_path), example_path, 2)
+    queries = convert(_read_array(query_path), query_path, 1)
+    labels = _read_array(label_path).ravel()
     if not np.isin(labels, (0, 1)).all():
-        raise UserError(f"{folder / 'labels.npz'}: each label must be 0 or 1")
+        raise UserError(f"{label_path}: each label must be 0 or 1")
     captions, path = [""] * len(labels), folder / "hints.json"
     if path.exists():
         captions = parse_json(read_text(path), path)
@@ -75,22 +76,41 @@ def checked(tasks: Tasks, source: object) -> Tasks:
         raise UserError(f"{source}: {error}") from None
 
 
+def _array_file(folder: Path, stem: str) -> Path:
+    found = [path for suffix in ARRAYS if (path := folder / f"{stem}{suffix}").exists()]
+    if not found:
+        raise UserError(f"{folder}: has no {stem}.npz or {stem}.npy")
+    if len(found) > 1:
+        raise UserError(f"{folder}: has both {stem}.npz and {stem}.npy; keep one of them")
+    return found[0]
+
+
 def _read_array(path: Path) -> np.ndarray:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_ARRAY_BYTES:
-                raise UserError(f"{path}: unpacks to over {MAX_ARRAY_BYTES // 10**9} GB, the limit")
-        with np.load(path, allow_pickle=False) as arrays:
-            if "arr_0" not in arrays and len(arrays) != 1:
-                raise UserError(f"{path}: must hold one array, or one named arr_0")
-            array = np.asarray(arrays["arr_0" if "arr_0" in arrays else arrays.files[0]])
-    except FileNotFoundError:
-        raise UserError(f"{path}: no such file") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError) as error:
-        raise UserError(f"{path}: not an .npz file of numbers: {error}") from None
+        # Mapped, so that a header which promises more than the file holds allocates nothing.
+        loaded = np.load(path, mmap_mode="r", allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            _check_size(path, loaded.nbytes)
+            array = np.array(loaded)
+        else:
+            with loaded as arrays:
+                _check_size(path, sum(member.file_size for member in arrays.zip.infolist()))
+                if "arr_0" not in arrays and len(arrays) != 1:
+                    raise UserError(f"{path}: must hold one array, or one named arr_0")
+                array = np.asarray(arrays["arr_0" if "arr_0" in arrays else arrays.files[0]])
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError):
+        # NumPy's own message would advise loading it as a pickle.
+        raise UserError(
+            f"{path}: not an {path.suffix} file of numbers: it is cut short, or holds other things"
+        ) from None
     if array.dtype.kind not in "buif" or not array.size:
         raise UserError(f"{path}: the array holds no numbers")
     return array
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > MAX_ARRAY_BYTES:
+        raise UserError(f"{path}: unpacks to over {MAX_ARRAY_BYTES // 10**9} GB, the limit")
 
 
 def _as_features(array: np.ndarray, path: Path, axes: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from l3_jax.shapes import Tasks
 from l3_jax.shapes.episodes import Episode, EpisodeSampler
 from l3_jax.words import Vocabulary
 from launch.runtime.errors import UserError
-from launch.tasks.shapes import data
+from launch.tasks.shapes import data, familiarity
 from launch.tasks.shapes.evaluate import score_tasks
 from launch.tasks.shapes.features import open_front_end
 from launch.tasks.shapes.learners import make_learner, make_method
@@ -32,6 +32,7 @@ def make_experiment(
     splits, notes = data.training_splits(source, config)
     fingerprint = data.fingerprint(splits.values()) + front_end.digest
     splits["train"], more_notes = _usable_tasks(splits["train"], config, source)
+    scale = familiarity.scale_of_tasks(splits["train"].images) if front_end.function else None
     splits = {split: front_end.of_tasks(tasks) for split, tasks in splits.items()}
     train = splits["train"]
     captions = sorted(set(train.captions) - {""})
@@ -68,6 +69,7 @@ def make_experiment(
             "captions": captions,
             "backbone": front_end.digest,
             "features": train.images.shape[2:],
+            "scale": scale,
         },
         notes=notes + more_notes,
         batch_takes_share=True,

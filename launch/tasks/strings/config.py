@@ -21,7 +21,7 @@ def paper() -> ConfigDict:
             "steps": 75_000,
             "time_budget": 0.0,
             "batch_size": 100,
-            "eval_batch_size": 1,  # tasks at once on each device
+            "eval_batch_size": 0,  # as suits the device
             "precision": "default",
             "log_every": 100,
             "eval_every": 2500,

@@ -6,10 +6,12 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from l3_jax.strings.evaluation import check_answers
+from l3_jax.strings.evaluation import Answer, answer_queries
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Task
+from launch.data.outputs import write_rows
 from launch.data.sources import GENERATED
+from launch.runtime import hosts
 from launch.runtime.devices import announce
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
@@ -24,9 +26,14 @@ from launch.training.task import Output
 _log = logging.getLogger(__name__)
 
 
-def score_tasks(
+def score_tasks(learner: Learner, tasks: Sequence[Task], seed: int) -> dict[str, Any]:
+    return _tally(_answer_tasks(learner, tasks, seed))
+
+
+def _answer_tasks(
     learner: Learner, tasks: Sequence[Task], seed: int, oracle: str | None = None
-) -> dict[str, Any]:
+) -> list[dict[str, Any]]:
+    """A row of `--out` for each task."""
     if many := sum(len(task.pairs) > MAX_EXAMPLES + 1 for task in tasks):
         _log.info(
             "%d tasks have over %d examples; the first %d are shown to the model",
@@ -34,8 +41,27 @@ def score_tasks(
             MAX_EXAMPLES,
             MAX_EXAMPLES,
         )
-    marks = check_answers(learner, tasks, seed, oracle)
-    return accuracy_scores(sum(with_progress(marks, "evaluating", len(tasks), "task")), len(tasks))
+    answers = answer_queries(learner, tasks, seed, oracle)
+    answered = zip(tasks, with_progress(answers, "evaluating", len(tasks), "task"), strict=True)
+    return [_as_row(number, *both) for number, both in enumerate(answered, 1)]
+
+
+def _as_row(number: int, task: Task, answer: Answer) -> dict[str, Any]:
+    word, truth = task.pairs[-1]
+    return {
+        "task": number,
+        "input": word,
+        "truth": truth,
+        "predicted": answer.output,
+        "correct": answer.output == truth,
+        "description": answer.description,
+        "true_description": next(iter(task.descriptions), None),
+        "rule": task.rule,
+    }
+
+
+def _tally(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    return accuracy_scores(sum(row["correct"] for row in rows), len(rows))
 
 
 def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
@@ -57,8 +83,11 @@ def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
     if source == GENERATED != stored.data:
         _log.info("these are generated tasks; the model was trained on --data=%s", stored.data)
     searches = config.method == "l3" and oracle != "description"
+    rows = _answer_tasks(learner, tasks, config.seed, oracle)
+    if flags.out and hosts.is_first():
+        write_rows(flags.out, rows)
     report = {
-        **score_tasks(learner, tasks, config.seed, oracle),
+        **_tally(rows),
         **evaluation_facts(stored, config, flags, split),
         "hypotheses": config.search.hypotheses if searches else None,
     }

@@ -2,12 +2,14 @@
 
 import logging
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from l3_jax.strings.inference import infer
+from l3_jax.strings.faithfulness import unwritten_letters
+from l3_jax.strings.inference import Inference, infer
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
+from l3_jax.strings.vocabulary import Vocabulary
 from launch.data.outputs import write_back
 from launch.data.tables import Layout, Table, read_whole_table
 from launch.runtime import traces
@@ -59,25 +61,9 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     except ValueError as error:
         raise UserError(str(error)) from None
     if out:
-        empty = [(line, table.places[1]) for line, (_, output) in table.selected() if not output]
-        # This command's .csv files have commas, whatever separated the columns that it read.
-        plain = table._replace(original=table.original._replace(delimiter=""))
-        write_back(out, plain, filled=dict(zip(empty, found.outputs, strict=True)))
-
-    foreign = sorted(
-        set("".join([*words, *map("".join, examples)])) - set(learner.vocabulary.letters)
-    )
-    if foreign:
-        named = " ".join(map(repr, foreign[:_MOST_NAMED]))
-        if len(foreign) > _MOST_NAMED:
-            named += " ..."
-        _log.info("outside the model's alphabet, so carried through unchanged: %s", named)
-    if found.unknown_words:
-        _log.warning(
-            "the model does not know: %s. Use other words, "
-            "and write letters one by one (x y) or in quotes",
-            ", ".join(found.unknown_words),
-        )
+        _write_filled(out, table, found)
+    _log_unknown(learner.vocabulary, [*words, *map("".join, examples)], found)
+    unwritten = [] if description is None else _check_followed(words, found)
     report = {
         "description": found.description,
         "searched": description is None and found.description is not None,
@@ -94,8 +80,65 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
         ],
         "alternatives": [alternative._asdict() for alternative in found.alternatives],
         "unknown_words": found.unknown_words,
+        "unwritten": unwritten,
+        "may_be_header": _may_be_header(table, examples, found),
     }
-    return Output(report, format_report)
+    return Output(report, format_report, status=int(flags.strict and found.fitted < len(examples)))
+
+
+def _write_filled(out: Path, table: Table, found: Inference) -> None:
+    empty = [(line, table.places[1]) for line, (_, output) in table.selected() if not output]
+    filled, examples = dict(zip(empty, found.outputs, strict=True)), len(found.example_outputs)
+    if examples and not found.fitted:
+        filled = {}
+        _log.warning("%s: the outputs are left empty, since no example is reproduced", out)
+    elif found.fitted < examples:
+        _log.warning(
+            "%s: check the outputs: only %d of the %d examples are reproduced",
+            *(out, found.fitted, examples),
+        )
+    # This command's .csv files have commas, whatever separated the columns that it read.
+    write_back(out, table._replace(original=table.original._replace(delimiter="")), filled=filled)
+
+
+def _may_be_header(table: Table, examples: Sequence[Pair], found: Inference) -> bool:
+    """Whether the table has no header that we know, and only its first row does not fit."""
+    _, first_output = table.selected()[0].cells
+    if table.header_line or not first_output or found.fitted != len(examples) - 1:
+        return False
+    return found.example_outputs[0] != examples[0][1]
+
+
+def _log_unknown(vocabulary: Vocabulary, cells: Sequence[str], found: Inference) -> None:
+    if foreign := sorted(set("".join(cells)) - set(vocabulary.letters)):
+        named = " ".join(map(repr, foreign[:_MOST_NAMED]))
+        if len(foreign) > _MOST_NAMED:
+            named += " ..."
+        _log.info("outside the model's alphabet, so carried through unchanged: %s", named)
+    if found.unknown_words:
+        _log.warning(
+            "the model does not know: %s. Use other words, "
+            "and write letters one by one (x y) or in quotes",
+            ", ".join(found.unknown_words),
+        )
+
+
+def _check_followed(words: Sequence[str], found: Inference) -> list[str]:
+    """Warns if a user's description may not have been followed. Gives the letters left out."""
+    edits = list(zip(words, found.outputs, strict=True))
+    unwritten = unwritten_letters(found.description or "", edits)
+    if unwritten:
+        _log.warning(
+            "the model cannot do that: it did not write %s as asked. "
+            "It makes only edits like those that it was trained on",
+            " or ".join(map(repr, unwritten)),
+        )
+    elif not found.example_outputs:
+        _log.warning(
+            "no finished row checks these outputs, and the model cannot follow every description; "
+            "fill in one row to check it"
+        )
+    return unwritten
 
 
 def format_report(report: Mapping[str, Any]) -> str:
@@ -113,6 +156,13 @@ def format_report(report: Mapping[str, Any]) -> str:
         f"  {row['input']} gives {row['predicted']}, not {row['output']}"
         for row in report["missed"]
     ]
+    if report["may_be_header"]:
+        lines.append(
+            "Only the first row does not fit, so it may be a header. "
+            "If it is, name its columns input and output."
+        )
+    if report["unwritten"]:
+        lines.append(f"The model cannot write {' or '.join(map(repr, report['unwritten']))} here.")
     if rows := report["predictions"]:
         width = max(len(row["input"]) for row in rows)
         lines += ["", *(f"  {row['input']:{width}} -> {row['output']}" for row in rows)]

@@ -13,6 +13,7 @@ from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.vocabulary import FIRST_LETTER, Vocabulary
 from launch.runtime import devices
 from launch.storage import models
+from launch.tasks.searches import search_batching
 from launch.tasks.strings.config import SCHEMA
 
 
@@ -39,7 +40,7 @@ def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Lea
         devices.on_all(params),
         vocabulary,
         SearchSettings(**config.search),
-        devices.batching(config.eval_batch_size),
+        search_batching(config, config.search.hypotheses / 100),
     )
 
 

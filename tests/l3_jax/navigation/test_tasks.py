@@ -60,6 +60,5 @@ def test_views_are_centred_on_the_agent():
 def test_words_in_pictures_stay_text():
     name = "<script>&\x00"
     trace = Trace(STAR, np.array([3, 6]), np.array([[3, 5], [3, 6]]), True, 3.0)
-    curve = pictures.Curve(name, [0, 1, 2], [[0, 0], [0.5, 1.5], [2, 2]])
-    for svg in pictures.draw_traces([(name, trace)]), pictures.draw_curves([curve], 2.5):
-        assert "<script>&\ufffd" in [node.text for node in ElementTree.fromstring(svg).iter()]
+    svg = pictures.draw_traces([(name, trace)])
+    assert "<script>&\ufffd" in [node.text for node in ElementTree.fromstring(svg).iter()]

@@ -40,7 +40,7 @@ def test_the_engine_prefers_fit_then_probability():
         Candidate("()(V)()@x", -9.0, -3.0),
         Candidate("()(a)()@x", -9.0, -2.0),
     ]
-    assert run_engine(candidates, [("cat", "cxt")], ["tea"]) == ["tex"]
+    assert run_engine(candidates, [("cat", "cxt")], "tea") == ("tex", "()(a)()@x")
 
 
 def test_one_seed_gives_the_same_tasks_in_any_process(python):

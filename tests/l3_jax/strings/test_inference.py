@@ -5,7 +5,7 @@ import dataclasses
 import pytest
 
 from l3_jax.strings import generate_tasks, infer
-from l3_jax.strings.evaluation import check_answers
+from l3_jax.strings.evaluation import answer_queries
 from l3_jax.strings.learner import Candidate, Learner
 from l3_jax.strings.words import WORDS
 
@@ -33,15 +33,16 @@ def test_the_prediction_depends_on_the_examples_only_through_the_description(shi
     assert infer(shipped, others, words).outputs == found.outputs
     tasks = generate_tasks("val", 20)
     outputs = shipped.follow([found.description] * 20, [[task.pairs[-1][0]] for task in tasks])
-    expected = [made == [task.pairs[-1][1]] for made, task in zip(outputs, tasks, strict=True)]
-    assert list(check_answers(shipped, tasks)) == expected
+    expected = [(output, found.description) for (output,) in outputs]
+    assert list(answer_queries(shipped, tasks)) == expected
 
 
 def test_no_true_description_or_rule_reaches_the_search(shipped):
     tasks = generate_tasks("val", 30)
-    answers = list(check_answers(shipped, tasks))
-    assert answers == list(check_answers(shipped, [type(task)(task.pairs) for task in tasks]))
-    assert sum(answers) >= 25
+    answers = list(answer_queries(shipped, tasks))
+    assert answers == list(answer_queries(shipped, [type(task)(task.pairs) for task in tasks]))
+    wanted = [task.pairs[-1][1] for task in tasks]
+    assert sum(answer.output == word for answer, word in zip(answers, wanted, strict=True)) >= 25
 
 
 @pytest.mark.parametrize("count", [1, 5, 20])

@@ -69,8 +69,8 @@ def programs(task, devices, precision="default", words=40):
     class Caught(Exception):
         pass
 
-    def catch(_, function, items):
-        raise Caught(function, max(items, key=size_of))
+    def catch(batching, function, items):
+        raise Caught(function, max(items, key=size_of), batching.size // jax.device_count())
 
     fullest = mock.patch.object(predictor, "_SHORTEST_PADDING", 128)  # the most tokens at once
     with mock.patch.multiple(Batching, map=catch, stream=catch), fullest:
@@ -79,9 +79,9 @@ def programs(task, devices, precision="default", words=40):
                 jax.tree.map(lambda x: np.zeros(x.shape, x.dtype), state["params"]), "test"
             )
         except Caught as caught:
-            function, item = caught.args
+            function, item, on_a_cpu = caught.args
     is_parser = function.func is predictor._predict
-    rows = (config.eval_batch_size or (64 if is_parser else 1)) * len(devices)
+    rows = (config.eval_batch_size or (64 if is_parser else on_a_cpu)) * len(devices)
     items = jax.tree.map(lambda leaf: np.broadcast_to(leaf, (rows, *leaf.shape)), item)
     given = [
         abstract(own, whole) if isinstance(own, dict | jax.Array) else own for own in function.args

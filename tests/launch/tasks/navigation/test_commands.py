@@ -94,6 +94,7 @@ def test_train_export_and_draw_beside_a_baseline(l3, folder):
     report = l3(
         *("eval", f"--model={folder}/out", f"--beside={folder}/scratch", f"--data={folder}"),
         *(f"--curves={folder}/curves.svg", f"--rollouts={folder}/rollouts.svg", "--json"),
+        *(f"--out={folder}/rows.jsonl", "--config.eval_batch_size=2"),
     ).json
     assert report | final == report
     assert (report["count"], report["search_episodes"]) == (2, 8)
@@ -102,12 +103,20 @@ def test_train_export_and_draw_beside_a_baseline(l3, folder):
     assert scratch["tasks"][0]["description"] is None
     assert len(ElementTree.parse(folder / "curves.svg").findall(".//{*}polygon")) == 2
     assert len(ElementTree.parse(folder / "rollouts.svg").findall(".//{*}circle")) == 2
+    rows = map(json.loads, (folder / "rows.jsonl").read_text().splitlines())
+    assert all(
+        row | task == row
+        for row, task in zip(rows, report["tasks"] + scratch["tasks"], strict=True)
+    )
 
 
-def test_the_shipped_model_is_the_quick_preset_and_nears_the_expert(l3):
+def test_the_shipped_model_is_the_quick_preset_and_nears_the_expert(l3, tmp_path):
     assert Registry().load_model("navigation").config == configs.load("navigation/quick")
+    out = tmp_path / "rows.jsonl"
     few = "--config.data.val_tasks=4", "--config.fine_tuning.updates=2"
-    report = l3("eval", "--model=navigation", "--split=val", *few, "--json").json
+    report = l3("eval", "--model=navigation", "--split=val", *few, f"--out={out}", "--json").json
+    rows = list(map(json.loads, out.read_text().splitlines()))
+    assert sum(row["truth"] == row["predicted"] and row["correct"] for row in rows) >= 3
     assert report["search_episodes"] <= 300 < report["episodes"]
     assert report["reward"] > 0.9 * report["expert_reward"] > 2
 

@@ -1,14 +1,17 @@
 """`l3` on shapes, as a user runs it."""
 
+import dataclasses
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from l3_jax.shapes import generate_tasks
 from launch import configs
 from launch.tasks.registry import Registry
+from launch.tasks.shapes import familiarity
 
 ROOT = Path(__file__).parents[4]
 STORED = ROOT / "tests/stored/v1"
@@ -35,6 +38,61 @@ def test_unknown_words_and_other_kinds_of_picture_are_pointed_out(l3, tmp_path):
     assert "page.jpg: the background is not black" in done.err
 
 
+def framed(paths, folder, size, corner):
+    for path in paths:
+        canvas = Image.new("RGB", size)
+        canvas.paste(Image.open(path), corner)
+        canvas.save(folder / path.name)
+    return [folder / path.name for path in paths]
+
+
+def test_black_margins_give_the_same_answers_or_a_warning(l3, tmp_path):
+    def infer(*paths):
+        done = l3("infer", "--model=shapes", *paths[:4], "--query", *paths[4:], "--json")
+        return [query["probability"] for query in done.json["predictions"]], done.err
+
+    paths = sorted((ROOT / "examples/shapes").glob("*.png"))
+    expected, _ = infer(*paths)
+    assert infer(*framed(paths, tmp_path, (120, 64), (28, 0))) == (expected, "")
+    assert "these pictures: the scale" in infer(*framed(paths, tmp_path, (120, 120), (9, 9)))[1]
+    assert "query_2.png: the scale" in infer(*paths[:5], tmp_path / "query_2.png")[1]
+
+
+def test_only_a_model_of_shapes_on_black_says_that_it_is_one(monkeypatch):
+    warnings = []
+    monkeypatch.setattr(familiarity._log, "warning", lambda text, *_: warnings.append(text))
+    scenes, shipped = generate_tasks("val", 2).images, Registry().load_model("shapes")
+    for trained_on, count in (255 - scenes, 0), (scenes, 1):
+        record = {"scale": familiarity.scale_of_tasks(trained_on)}
+        stored = dataclasses.replace(shipped, data="mine", vocabulary=record)
+        familiarity.warn_of_pictures(stored, {"photo": np.full((64, 64, 3), 99, np.uint8)})
+        assert sum("only shapes on black" in text for text in warnings) == count
+
+
+def test_strict_fails_unless_every_example_fits(l3):
+    flags = "infer", "--model=shapes", "--strict", *EXAMPLES
+    assert (l3(*flags).status, l3(*flags, "--description=a cross is above a red shape").status) == (
+        0,
+        1,
+    )
+
+
+def test_eval_writes_each_tasks_answer_under_its_folders_name(l3, tmp_path):
+    for name, query in ("first", 1), ("second", 2):
+        (folder := tmp_path / "data/test" / name).mkdir(parents=True)
+        for number, path in enumerate(EXAMPLES):
+            (folder / f"ex_{number}.png").write_bytes(path.read_bytes())
+        (folder / "input.png").write_bytes(EXAMPLES[0].with_name(f"query_{query}.png").read_bytes())
+        (folder / "desc.txt").write_text("gold label: true")
+    out = tmp_path / "rows.jsonl"
+    assert l3("eval", "--model=shapes", f"--data={tmp_path}/data", f"--out={out}").status == 0
+    rows = map(json.loads, out.read_text().splitlines())
+    assert [
+        (Path(row["task"]).name, row["truth"], row["predicted"], "cross" in row["description"])
+        for row in rows
+    ] == [("first", True, True, True), ("second", True, False, True)]
+
+
 def test_the_shipped_model_is_the_quick_preset_and_has_learned(l3):
     assert Registry().load_model("shapes").config == configs.load("shapes/quick")
     scores = l3("eval", "--model=shapes", "--split=val", "--config.data.val_tasks=100", "--json")
@@ -50,6 +108,7 @@ def test_an_export_gives_the_final_score(l3, tmp_path, method):
     assert l3("export", f"--model={tmp_path}/run", f"--out={tmp_path}/out").status == 0
     scores = l3("eval", f"--model={tmp_path}/out", "--config.eval_batch_size=3", "--json").json
     assert (scores | final, scores["method"]) == (scores, method)
+    assert Registry().load_model(tmp_path / "out").vocabulary["scale"][0] == pytest.approx(2, 0.1)
 
 
 @pytest.mark.parametrize("name", ["shapes_workdir", "shapes_exported"])

@@ -62,6 +62,18 @@ def test_a_wide_picture_keeps_its_proportions(tmp_path):
     assert found.any((1, 2)).sum() == 16
 
 
+@pytest.mark.parametrize(("size", "corner"), [((114, 64), (25, 0)), ((64, 200), (0, 136))])
+def test_black_bars_are_cut_off_and_nothing_else_is(tmp_path, size, corner):
+    scene = PIXELS.copy()
+    scene[0, 0] = scene[-1, -1] = 255
+    canvas, path = Image.new("RGB", size), tmp_path / "a.png"
+    canvas.paste(Image.fromarray(scene), corner)
+    np.testing.assert_array_equal(saved(canvas, path), scene)
+    np.testing.assert_array_equal(load_image(path, crop_bars=False), images.fit(canvas))
+    canvas.putpixel((0, 0), (0, 99, 0))
+    np.testing.assert_array_equal(saved(canvas, path), images.fit(canvas))
+
+
 def test_unreadable_pictures_are_refused(tmp_path, monkeypatch):
     path = tmp_path / "a.png"
     with pytest.raises(UserError, match="no such file"):
@@ -85,6 +97,22 @@ def test_arrays_as_bytes_or_floats_and_in_two_parts(tmp_path):
     assert_same(data.load_split(str(tmp_path), CONFIG, "val")[1], TASKS)
     with pytest.raises(UserError, match="has no test split"):
         data.load_split(str(tmp_path), CONFIG, "test")
+
+
+def test_arrays_as_npy_files(tmp_path):
+    save_arrays(tmp_path, TASKS)
+    for path in tmp_path.glob("*.npz"):
+        np.save(path.with_suffix(".npy"), np.load(path)["arr_0"])
+    with pytest.raises(UserError, match=r"both examples\.npz and examples\.npy"):
+        data.load_split(str(tmp_path), CONFIG, "test")
+    for path in tmp_path.glob("*.npz"):
+        path.unlink()
+    assert_same(data.load_split(str(tmp_path), CONFIG, "test")[1], TASKS)
+    path = tmp_path / "inputs.npy"
+    for content in path.read_bytes()[:500], b"", b"words":
+        path.write_bytes(content)
+        with pytest.raises(UserError, match=r"inputs\.npy: not an \.npy file"):
+            data.load_split(str(tmp_path), CONFIG, "test")
 
 
 def test_stored_features(tmp_path):

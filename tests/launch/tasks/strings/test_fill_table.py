@@ -1,7 +1,9 @@
 """`l3 infer` with the shipped model."""
 
+import gzip
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 DEMO = Path(__file__).parents[4] / "examples/word_pairs.csv"
@@ -63,6 +65,49 @@ def test_out_keeps_the_tables_rows_and_columns_and_holds_no_formula(infer, tmp_p
     ]
     assert infer(table, f"--out={tmp_path}/table.csv").is_refusal("overwrite the input")
     assert infer(table, f"--out={tmp_path}/out.pdf").is_refusal(".csv or .tsv")
+
+
+def test_a_first_row_that_alone_does_not_fit_may_be_a_header(infer):
+    rows = "sing\tsings\nlook\tlooks\nbring\tbrings\nthink\t\n"
+    done = infer("base\tthird\n" + rows)
+    assert ("may be a header" in done.out, "-> thinks" in done.out) == (True, True)
+    for table in rows, rows + "base\tthird\n", "input\toutput\nbase\tthird\n" + rows:
+        assert not infer(table, "--json").json["may_be_header"]
+
+
+def test_a_table_gives_the_same_however_it_was_saved(l3, tmp_path):
+    rows = [line.split(",") for line in DEMO.read_text().splitlines()[1:]]
+    (tmp_path / "a.csv").write_text("sep=|\n" + "\n".join(map("|".join, rows)))
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(DEMO.read_bytes()))
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    expected = l3("infer", "--model=strings", DEMO, "--json").json
+    for path in tmp_path.iterdir():
+        assert l3("infer", "--model=strings", path, "--json").json == expected
+
+
+def test_cells_stay_empty_when_no_example_is_reproduced(infer, tmp_path):
+    table, out = "input,output\nanna,Anna\nbob,Bob\ncarl,\n", tmp_path / "out.csv"
+    done = infer(table, f"--out={out}")
+    assert (done.status, out.read_text(), "left empty" in done.err) == (0, table, True)
+
+
+def test_strict_fails_unless_every_example_is_reproduced(infer, tmp_path):
+    flags = "--description=replace a with o", "--strict", f"--out={tmp_path}/out.csv"
+    assert infer("cat,cot\nhat,\n", *flags).status == 0
+    done = infer("cat,cot\nbat,bit\nhat,\n", *flags)
+    assert (done.status, "only 1 of the 2" in done.err) == (1, True)
+    assert "hat,hot" in (tmp_path / "out.csv").read_text()
+
+
+def test_a_description_that_the_model_cannot_follow_gets_a_warning(infer):
+    done = infer("talk,\n", '--description=add "ing" to the end', "--json")
+    assert (done.json["unwritten"], "cannot do that" in done.err) == (["ing"], True)
+    done = infer("talk,\n", "--description=add s to the end", "--json")
+    assert (done.json["unwritten"], "no finished row checks" in done.err) == ([], True)
+    assert infer("cat,cats\ntalk,\n", "--description=add s to the end").err == ""
 
 
 @pytest.mark.parametrize(

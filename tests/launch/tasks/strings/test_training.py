@@ -1,5 +1,6 @@
 """`l3 train`, `eval`, `export` and `bench`, end to end on the smoke preset."""
 
+import csv
 import json
 import shutil
 
@@ -93,6 +94,22 @@ def test_the_score_is_the_same_at_any_batch_size(l3):
     )
     assert (first["count"], others) == (101, [first, first])
     assert 50 < first["correct"] < 101
+
+
+def test_eval_writes_each_tasks_answer(l3, tmp_path):
+    pairs = [[word, word + "s"] for word in ("cat", "dog", "lemon", "tree")]
+    tasks = [{"examples": [*pairs, ["hat", truth]], "rule": "=1"} for truth in ("hats", "007")]
+    (path := tmp_path / "tasks.jsonl").write_text("\n".join(map(json.dumps, tasks)))
+    flags = "eval", "--model=strings", f"--data={path}"
+    assert l3(*flags, f"--out={tmp_path}/rows.csv", "--json").json["correct"] == 1
+    header, *rows = csv.reader((tmp_path / "rows.csv").read_text().splitlines())
+    assert header[:6] == ["task", "input", "truth", "predicted", "correct", "description"]
+    assert [row[:5] for row in rows] == [
+        ["1", "hat", "hats", "hats", "True"],
+        ["2", "hat", "007", "hats", "False"],
+    ]
+    assert ("s" in rows[0][5].split(), rows[0][-1]) == (True, "'=1")
+    assert l3(*flags, f"--out={path}").is_refusal("would overwrite the input")
 
 
 @pytest.fixture
