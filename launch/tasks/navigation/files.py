@@ -31,14 +31,15 @@ def read_maps(folder: Path) -> list[Map]:
         for field in record.keys() - _MAP_FIELDS:
             if (meant := closest(field, _MAP_FIELDS)) and meant not in record:
                 raise ValueError(f"there is no field {field!r}. Did you mean {meant}?")
-        name, split = _name(record["map"]), str(record.get("split", "train")).strip().lower()
+        name, split = _name(record["map"]), str(record.get("split") or "train").strip().lower()
         if name in seen:
             raise ValueError(f"an earlier map is named {name} too")
         seen.add(name)
         if (split := SPLIT_NAMES.get(split, split)) not in SPLITS:
             raise ValueError(f"the split must be one of {', '.join(SPLITS)}, not {split!r}")
         check_map(grid := _numbers(record["grid"]))
-        return Map(name, split, grid.astype(np.int8), record.get("n_instructions") == 0)
+        spare = _numbers(record.get("n_instructions")).tolist() == 0  # also from the text "0"
+        return Map(name, split, grid.astype(np.int8), spare)
 
     return _read(folder, "maps.jsonl", parse)
 
@@ -82,6 +83,7 @@ def _read(folder: Path, ending: str, parse: Callable[[dict[str, Any]], T]) -> li
         raise UserError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
     names = sorted(path.name for path in folder.iterdir() if path.name[0] != ".")
     found = [name for name in names if name.lower().endswith(ending)]
+    found = found or [name for name in names if name.lower().endswith(f"{ending}.gz")]
     if len(found) != 1:
         has = ", ".join(found) or "none"
         raise UserError(f"{folder}: needs one file whose name ends in {ending}, but has {has}")

@@ -12,9 +12,9 @@ from ml_collections import ConfigDict
 
 from l3_jax.shapes import Tasks, generate_tasks
 from launch.data.sources import PAPER, is_path, read_source
-from launch.data.splits import SPLITS, UNSPLIT, hold_out, numpy_shuffle
+from launch.data.splits import SPLIT_NAMES, SPLITS, UNSPLIT, hold_out, numpy_shuffle
 from launch.runtime.errors import UserError
-from launch.tasks.shapes.task_files import ARRAYS, read_arrays, read_picture_folders
+from launch.tasks.shapes.task_files import ARRAYS, notes_file, read_arrays, read_picture_folders
 
 with epy.lazy_imports():
     from launch.tasks.shapes import regenerated_set
@@ -86,7 +86,7 @@ def fingerprint(splits: Iterable[Tasks]) -> str:
 def _read_folder(folder: Path, wanted: Collection[str], stored: bool) -> Splits:
     if not folder.is_dir():
         raise UserError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
-    if not any(path.name in SPLITS for path in _inner_folders(folder)):
+    if not any(path.name.lower() in SPLIT_NAMES for path in _inner_folders(folder)):
         return {UNSPLIT: _read_split(folder, stored)}
     splits = {}
     for split in wanted:
@@ -111,11 +111,11 @@ def _read_split(folder: Path, stored: bool) -> Tasks:
 
 
 def _has_arrays(folder: Path) -> bool:
-    return any(path.suffix in ARRAYS for path in folder.iterdir())
+    return any(path.suffix.lower() in ARRAYS for path in folder.iterdir())
 
 
 def _task_folders(folder: Path) -> list[Path]:
-    return [folder] if (folder / "desc.txt").exists() else _inner_folders(folder)
+    return [folder] if notes_file(folder).exists() else _inner_folders(folder)
 
 
 def _inner_folders(folder: Path) -> list[Path]:
@@ -127,5 +127,10 @@ def _inner_folders(folder: Path) -> list[Path]:
 def _split_folders(folder: Path, split: str) -> list[Path]:
     if split == UNSPLIT:
         return [folder]
+    names = {name for name, meant in SPLIT_NAMES.items() if meant == split}
+    inner = _inner_folders(folder)
+    main = [path for path in inner if path.name.lower() in names]
+    if len(main) > 1:
+        raise UserError(f"{folder}: both {main[0].name} and {main[1].name} are the {split} split")
     # Mu et al. keep the tasks that have training's captions apart, in SPLIT_same.
-    return [path for path in _inner_folders(folder) if path.name in (split, f"{split}_same")]
+    return main + [path for path in inner if path.name.lower() == f"{split}_same"]

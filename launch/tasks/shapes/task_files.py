@@ -16,7 +16,6 @@ from launch.runtime.errors import UserError
 
 MAX_ARRAY_BYTES = 16 * 10**9
 ARRAYS = (".npz", ".npy")
-_PICTURES = (".png", ".jpg", ".jpeg")
 _LABELS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -31,7 +30,7 @@ def read_arrays(folder: Path, *, features: bool) -> Tasks:
     labels = _read_array(label_path).ravel()
     if not np.isin(labels, (0, 1)).all():
         raise UserError(f"{label_path}: each label must be 0 or 1")
-    captions, path = [""] * len(labels), folder / "hints.json"
+    captions, path = [""] * len(labels), _in_any_case(folder, "hints.json")
     if path.exists():
         captions = parse_json(read_text(path), path)
         if not isinstance(captions, list) or not all(isinstance(text, str) for text in captions):
@@ -49,7 +48,9 @@ def read_picture_folders(folders: Sequence[Path]) -> Tasks:
     """Each holds ex_*.png, input.png and desc.txt, as the tasks that the paper's authors kept."""
     images, labels, captions = [], [], []
     for folder in folders:
-        files = sorted(path for path in folder.iterdir() if path.suffix.lower() in _PICTURES)
+        # Of any format, so that a picture which cannot be read is refused, and not passed over.
+        suffixes = Image.registered_extensions()
+        files = sorted(path for path in folder.iterdir() if path.suffix.lower() in suffixes)
         examples = [path for path in files if path.stem.lower().startswith("ex_")]
         queries = [path for path in files if path.stem.lower() == "input"]
         if not examples or len(queries) != 1:
@@ -57,13 +58,18 @@ def read_picture_folders(folders: Sequence[Path]) -> Tasks:
         images.append([read_image(path) for path in examples + queries])
         if len(images[-1]) != len(images[0]):
             raise UserError(f"{folder}: has another number of examples than {folders[0]}")
-        lines = (line.partition(":") for line in read_text(folder / "desc.txt").split("\n"))
+        notes = notes_file(folder)
+        lines = (line.partition(":") for line in read_text(notes).split("\n"))
         fields = {" ".join(name.lower().split()): text.strip() for name, _, text in lines}
         if (label := _LABELS.get(fields.get("gold label", "").lower())) is None:
-            raise UserError(f"{folder / 'desc.txt'}: needs a line 'gold label: True', or False")
+            raise UserError(f"{notes}: needs a line 'gold label: True', or False")
         labels.append(label)
         captions.append(fields.get("gold desc", ""))
     return checked(Tasks(np.array(images), np.array(labels), captions), folders[0].parent)
+
+
+def notes_file(folder: Path) -> Path:
+    return _in_any_case(folder, "desc.txt")
 
 
 def checked(tasks: Tasks, source: object) -> Tasks:
@@ -76,8 +82,16 @@ def checked(tasks: Tasks, source: object) -> Tasks:
         raise UserError(f"{source}: {error}") from None
 
 
+def _in_any_case(folder: Path, name: str) -> Path:
+    """As Windows and macOS would find it."""
+    if (folder / name).exists():
+        return folder / name
+    return next((path for path in folder.iterdir() if path.name.lower() == name), folder / name)
+
+
 def _array_file(folder: Path, stem: str) -> Path:
-    found = [path for suffix in ARRAYS if (path := folder / f"{stem}{suffix}").exists()]
+    paths = (_in_any_case(folder, stem + suffix) for suffix in ARRAYS)
+    found = [path for path in paths if path.exists()]
     if not found:
         raise UserError(f"{folder}: has no {stem}.npz or {stem}.npy")
     if len(found) > 1:

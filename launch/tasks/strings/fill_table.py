@@ -23,6 +23,20 @@ _log = logging.getLogger(__name__)
 _MOST_NAMED = 20
 
 
+def _read_table(path: Path) -> Table:
+    """One column under the header input is a list of words to fill in."""
+    table = read_whole_table(path, Layout(("input", "output")))
+    first = [cell.lower() for row in table.rows[:1] for cell in row.cells]
+    if (
+        first == ["input"]
+        and not table.header_line
+        and all(len(row.cells) == 1 for row in table.rows)
+    ):
+        header, *rows = table.rows
+        return table._replace(rows=rows, header_line=header.line)
+    return table
+
+
 def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
     """The finished rows, and the inputs of those to fill in."""
     examples, words = [], []
@@ -47,7 +61,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     if len(flags.files) != 1:
         raise UserError(f"a strings model takes one table, not {len(flags.files)} files")
     (path,), description, out = flags.files, flags.description, flags.out
-    table = read_whole_table(path, Layout(("input", "output")))
+    table = _read_table(path)
     examples, words = _pairs_and_words(table, path)
     if not examples and (description is None or not words):
         raise UserError(
@@ -97,16 +111,18 @@ def _write_filled(out: Path, table: Table, found: Inference) -> None:
             "%s: check the outputs: only %d of the %d examples are reproduced",
             *(out, found.fitted, examples),
         )
+    if table.header_line:  # a list of words has no name for this column yet
+        filled[table.header_line, table.places[1]] = table.header[table.places[1]]
     # This command's .csv files have commas, whatever separated the columns that it read.
     write_back(out, table._replace(original=table.original._replace(delimiter="")), filled=filled)
 
 
 def _may_be_header(table: Table, examples: Sequence[Pair], found: Inference) -> bool:
     """Whether the table has no header that we know, and only its first row does not fit."""
-    _, first_output = table.selected()[0].cells
-    if table.header_line or not first_output or found.fitted != len(examples) - 1:
+    if table.header_line or found.fitted != len(examples) - 1:
         return False
-    return found.example_outputs[0] != examples[0][1]
+    first = next(row for row in table.rows if len(row.cells) > 1)  # below any title
+    return bool(first.cells[1]) and found.example_outputs[0] != examples[0][1]
 
 
 def _log_unknown(vocabulary: Vocabulary, cells: Sequence[str], found: Inference) -> None:

@@ -1,5 +1,6 @@
 """`l3` on navigation, as a user runs it."""
 
+import gzip
 import json
 from pathlib import Path
 from xml.etree import ElementTree
@@ -54,6 +55,18 @@ def test_training_gets_neither_the_maps_nor_the_words_of_other_splits(folder):
     assert test <= {10, 11}
     assert not train & (val | {10, 11})
     assert all(task.description == f"train {task.rule}" for task in splits["train"])
+
+
+def test_maps_as_a_data_frame_packs_them(tmp_path):
+    counts = "0", 0.0, "3", None
+    maps = [
+        {"map": number, "grid": GRIDS[0].tolist(), "split": None, "n_instructions": count}
+        for number, count in enumerate(counts)
+    ]
+    text = "\n".join(map(json.dumps, maps))
+    (tmp_path / "maps.jsonl.gz").write_bytes(gzip.compress(text.encode()))
+    found = [(area.split, area.spare) for area in data.read_maps(tmp_path)]
+    assert found == [("train", True), ("train", True), ("train", False), ("train", False)]
 
 
 def test_a_folder_as_windows_saves_it_gives_the_same_tasks(folder):

@@ -115,6 +115,24 @@ def test_arrays_as_npy_files(tmp_path):
             data.load_split(str(tmp_path), CONFIG, "test")
 
 
+def test_names_in_any_case_and_other_names_of_splits(tmp_path):
+    save_arrays(tmp_path / "Validation", TASKS)
+    for path in list(tmp_path.glob("*/*")):
+        path.rename(path.with_name(path.name.upper()))
+    assert_same(data.load_split(str(tmp_path), CONFIG, "val")[1], TASKS)
+    (tmp_path / "dev").mkdir()
+    with pytest.raises(UserError, match="both Validation and dev"):
+        data.load_split(str(tmp_path), CONFIG, "val")
+
+
+def test_an_example_in_another_format_is_not_passed_over(tmp_path):
+    for name in "ex_0.png", "ex_1.gif", "input.png":
+        Image.fromarray(PIXELS).save(tmp_path / name)
+    (tmp_path / "DESC.TXT").write_text("gold label: true")
+    with pytest.raises(UserError, match=r"ex_1\.gif: not a PNG or JPEG"):
+        data.load_split(str(tmp_path), CONFIG, "test")
+
+
 def test_stored_features(tmp_path):
     features = TASKS._replace(images=np.arange(30.0).reshape(3, 5, 2))
     save_arrays(tmp_path, features, ".feats.npz")

@@ -69,7 +69,7 @@ def test_out_keeps_the_tables_rows_and_columns_and_holds_no_formula(infer, tmp_p
 
 def test_a_first_row_that_alone_does_not_fit_may_be_a_header(infer):
     rows = "sing\tsings\nlook\tlooks\nbring\tbrings\nthink\t\n"
-    done = infer("base\tthird\n" + rows)
+    done = infer("Verbs\nbase\tthird\n" + rows)
     assert ("may be a header" in done.out, "-> thinks" in done.out) == (True, True)
     for table in rows, rows + "base\tthird\n", "input\toutput\nbase\tthird\n" + rows:
         assert not infer(table, "--json").json["may_be_header"]
@@ -86,6 +86,11 @@ def test_a_table_gives_the_same_however_it_was_saved(l3, tmp_path):
     expected = l3("infer", "--model=strings", DEMO, "--json").json
     for path in tmp_path.iterdir():
         assert l3("infer", "--model=strings", path, "--json").json == expected
+
+
+def test_a_list_of_words_may_have_a_header(infer, tmp_path):
+    infer("Input\ncat\n", "--description=replace a with o", f"--out={tmp_path}/out.csv")
+    assert (tmp_path / "out.csv").read_text() == "Input,output\ncat,cot\n"
 
 
 def test_cells_stay_empty_when_no_example_is_reproduced(infer, tmp_path):
