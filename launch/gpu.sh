@@ -4,7 +4,7 @@ set -uo pipefail
 
 usage() {
   cat >&2 <<'END'
-usage: launch/gpu.sh FOLDER [tests] [bench] [profile] [train]
+usage: launch/gpu.sh FOLDER [tests] [bench] [profile] [fill] [train]
 
 Runs these stages, by default all, and keeps a log of each job in FOLDER. Call it again to go on.
 Remove a job's .status file to repeat it. The exit status is 1 if a job has failed.
@@ -18,8 +18,8 @@ END
 
 [[ $# -ge 1 && $1 != -* ]] || usage
 stages=("${@:2}")
-[[ $# -gt 1 ]] || stages=(tests bench profile train)
-for stage in "${stages[@]}"; do [[ $stage =~ ^(tests|bench|profile|train)$ ]] || usage; done
+[[ $# -gt 1 ]] || stages=(tests bench profile fill train)
+for stage in "${stages[@]}"; do [[ $stage =~ ^(tests|bench|profile|fill|train)$ ]] || usage; done
 mkdir -p "$1" && folder=$(cd "$1" && pwd) || exit 2
 [[ -z ${L3_CORPUS:-} ]] || L3_CORPUS=$(realpath "$L3_CORPUS") # the tests read it too
 strings=--data=${L3_CORPUS:-generated}
@@ -78,6 +78,20 @@ stage_profile() {
   for setting in precision=default precision=bfloat16 batch_size=256; do
     job "profile-listops-$setting" "$python" -m launch.tree profile "--config=listops/$preset" \
       --config.data.val_size=128 "--config.$setting" "--out=$folder/traces/listops-$setting"
+  done
+}
+
+# What several steps in a call, and several seeds at once, gain over one of each.
+stage_fill() {
+  local task setting command
+  for task in strings navigation listops; do
+    command=(launch.l3 profile --config.data.val_tasks=8)
+    [[ $task != listops ]] || command=(launch.tree profile --config.data.val_size=8)
+    for setting in 1,1 1,0 8,0 32,0; do # seeds, and steps: 0 lets the device choose
+      job "fill-$task-$setting" "$python" -m "${command[@]}" "--config=$task/$preset" \
+        --config.steps=1000 --timed_steps=200 "--seeds_at_once=${setting%,*}" \
+        "--steps_per_call=${setting#*,}" "--out=$folder/traces/fill-$task-$setting"
+    done
   done
 }
 

@@ -16,16 +16,44 @@ from launch.settings.flags import DataFlags, flag, flag_set
 from launch.storage import workdir
 from launch.storage.models import StoredModel
 from launch.training.experiment import Experiment
+from launch.training.sweeps import MAX_RUNS
 
 with epy.lazy_imports():
     from launch.runtime import devices
     from launch.storage import checkpoints
-    from launch.training import budget, loop, warm_start
+    from launch.training import budget, groups, trainee, warm_start
+
+_MOST_STEPS_PER_CALL = 1000
 
 
 @flag_set
 class ConfigFlags:
     config: str = flag("a name from `{program} configs`, or a .py or .json file")
+    steps_per_call: int = flag(
+        "the most steps in one call of the device; by default, what suits it",
+        default=0,
+        type=int,
+        metavar="N",
+    )
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.steps_per_call <= _MOST_STEPS_PER_CALL:
+            raise UserError(f"--steps_per_call must be from 0 to {_MOST_STEPS_PER_CALL}")
+
+
+@flag_set
+class SeedsFlags(ConfigFlags):
+    seeds_at_once: int = flag(
+        "how many seeds of one setting train together (default: 1 on a CPU, 8 on an accelerator)",
+        default=0,
+        type=int,
+        metavar="N",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.seeds_at_once <= MAX_RUNS:
+            raise UserError(f"--seeds_at_once must be from 0 to {MAX_RUNS}")
 
 
 @flag_set
@@ -40,11 +68,15 @@ def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
     return workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
 
 
-def train_all(call: Call, runs: Sequence[workdir.Run]) -> list[dict[str, Any]]:
+def train_all(
+    call: Call, runs: Sequence[workdir.Run], steps_per_call: int, seeds_at_once: int = 1
+) -> list[dict[str, Any]]:
     """Gives each run's results. Every workdir is checked before the first run starts."""
     for run in runs:
         workdir.check_usable(run)
-    return [loop.train(*prepare(call, run)) for run in runs]
+    return groups.train_all(
+        runs, lambda run: trainee.Job(*prepare(call, run)), seeds_at_once, steps_per_call
+    )
 
 
 def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:

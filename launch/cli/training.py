@@ -6,7 +6,7 @@ from pathlib import Path
 from etils import epy
 
 from launch.cli.calls import Call, Subcommand
-from launch.cli.runs import ConfigFlags, TrainFlags, make_experiment, requested_run, train_all
+from launch.cli.runs import SeedsFlags, TrainFlags, make_experiment, requested_run, train_all
 from launch.data.files import as_path, is_remote, make_folder
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set
@@ -18,21 +18,27 @@ with epy.lazy_imports():
 
 
 @flag_set
-class SweepFlags(TrainFlags):
+class SweepFlags(TrainFlags, SeedsFlags):
     over: Sequence[str] = flag(
         "a field and its values; repeat it for a grid", action="append", metavar="FIELD=A,B"
     )
 
 
 @flag_set
-class ProfileFlags(ConfigFlags):
+class ProfileFlags(SeedsFlags):
     out: Path = flag("the traces' folder", type=as_path)
+    timed_steps: int = flag(
+        "also time this many steps of --seeds_at_once seeds, taken as training takes them",
+        default=0,
+        type=int,
+        metavar="N",
+    )
 
 
 def train(call: Call, flags: TrainFlags) -> Output:
     """Train a model, or resume the run in the workdir."""
     run = requested_run(call, flags)
-    (results,) = train_all(call, [run])
+    (results,) = train_all(call, [run], flags.steps_per_call)
     format_scores = call.registry.task_of(run.config).format_scores
     lines = [f"{split}: {format_scores(scores)}" for split, scores in results["scores"].items()]
     return Output(
@@ -43,7 +49,8 @@ def train(call: Call, flags: TrainFlags) -> Output:
 def sweep(call: Call, flags: SweepFlags) -> Output:
     """Train with several seeds or settings, and give each setting's mean and spread."""
     variants = sweeps.plan(requested_run(call, flags), flags.over)
-    results = train_all(call, [variant.run for variant in variants])
+    runs = [variant.run for variant in variants]
+    results = train_all(call, runs, flags.steps_per_call, flags.seeds_at_once)
     return Output(sweeps.summarise(variants, results), sweeps.format_table)
 
 
@@ -52,8 +59,15 @@ def profile(call: Call, flags: ProfileFlags) -> Output:
     config = call.registry.load_config(flags.config, call.overrides)
     if is_remote(flags.out):
         raise UserError(f"{flags.out}: traces need a local folder")
+    if not 0 <= flags.timed_steps <= config.steps:
+        raise UserError(f"--timed_steps must be from 0 to config.steps, which is {config.steps}")
     make_folder(flags.out)
-    report = profiling.profile(make_experiment(call, config), config, flags.out)
+    experiment = make_experiment(call, config)
+    report = profiling.profile(experiment, config, flags.out)
+    if flags.timed_steps:
+        report["training"] = profiling.time_training(
+            experiment, config, flags.timed_steps, flags.seeds_at_once, flags.steps_per_call
+        )
     return Output(report, profiling.format_report)
 
 

@@ -7,7 +7,7 @@ from etils import epy
 
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
-from launch.cli.runs import TrainFlags, requested_run, train_all
+from launch.cli.runs import SeedsFlags, TrainFlags, requested_run, train_all
 from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
@@ -16,6 +16,11 @@ from launch.training.task import Output
 
 with epy.lazy_imports():
     from launch.tasks.trees import ablation, comparison, parses
+
+
+@flag_set
+class AblateFlags(TrainFlags, SeedsFlags):
+    seeds: str = flag("train each variant with all of these", default="", metavar="A,B")
 
 
 @flag_set
@@ -34,11 +39,12 @@ class BenchFlags:
     config: str = flag("gives the sizes; by default, the first of `{program} configs`", default="")
 
 
-def ablate(call: Call, flags: TrainFlags) -> Output:
+def ablate(call: Call, flags: AblateFlags) -> Output:
     """Train with each of three baselines, with and without PPO, and compare the six."""
     base = requested_run(call, flags)
-    runs = ablation.plan(base)
-    return Output(ablation.summarise(runs, train_all(call, runs)), ablation.format_table)
+    runs = ablation.plan(base, flags.seeds)
+    results = train_all(call, runs, flags.steps_per_call, flags.seeds_at_once)
+    return Output(ablation.summarise(runs, results), ablation.format_table)
 
 
 def evaluate(call: Call, flags: EvalFlags) -> Output:
@@ -68,7 +74,7 @@ def bench(call: Call, flags: BenchFlags) -> Output:
 
 
 SUBCOMMANDS = (
-    Subcommand("ablate", TrainFlags, ablate, trains=True, on_hosts=True),
+    Subcommand("ablate", AblateFlags, ablate, trains=True, on_hosts=True),
     Subcommand("eval", EvalFlags, evaluate, on_hosts=True),
     Subcommand("parse", ParseFlags, parse),
     Subcommand("bench", BenchFlags, bench),

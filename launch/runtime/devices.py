@@ -43,18 +43,24 @@ def parts_of(rows: int) -> int:
 
 def share_of(rows: int) -> slice:
     """The rows of a batch that this host's devices work on."""
+    if jax.process_count() == 1:
+        return slice(None)
     held = data_parallel(rows).addressable_devices_indices_map((rows,)).values()
     spans = [range(rows)[index[0]] for index in held if index]
     return slice(min(span.start for span in spans), max(span.stop for span in spans))
 
 
-def from_share(share: Any, rows: int) -> Any:
-    """A batch on all devices, from each host's share. It is split as one of `rows` rows is."""
-    sharding, held = data_parallel(rows), share_of(rows)
+def from_share(share: Any, rows: int, axis: int = 0) -> Any:
+    """A step's batch, from each host's share. Its `axis` is split as one of `rows` rows is."""
+    if jax.process_count() == 1:
+        return share
+    sharding = NamedSharding(data_parallel(rows).mesh, PartitionSpec(*[None] * axis, "data"))
+    held = len(range(rows)[share_of(rows)])
 
     def place(part: np.ndarray) -> jax.Array:
-        shape = len(part) * rows // (held.stop - held.start), *part.shape[1:]
-        return jax.make_array_from_process_local_data(sharding, part, shape)
+        shape = list(part.shape)
+        shape[axis] = shape[axis] * rows // held
+        return jax.make_array_from_process_local_data(sharding, part, tuple(shape))
 
     return jax.tree.map(place, share)
 

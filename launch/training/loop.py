@@ -1,73 +1,82 @@
 """The one training loop. It owns all input and output; an experiment supplies the mathematics."""
 
-import importlib.metadata
+import contextlib
 import logging
-import math
-import platform
-import time
 from collections.abc import Sequence
 from typing import Any
 
 import jax
-import numpy as np
-from ml_collections import ConfigDict
+from tqdm import tqdm
 
 from launch.runtime import devices, hosts
 from launch.runtime.errors import Stopped
 from launch.runtime.progress import progress_bar
 from launch.runtime.stopping import StopRequests
-from launch.runtime.version import VERSION
 from launch.storage import workdir
 from launch.storage.ownership import owning
-from launch.storage.records import Records, not_finite
-from launch.training.experiment import Experiment, TrainState
-from launch.training.stepping import initial_state, make_step
+from launch.storage.records import Records
+from launch.training.experiment import Experiment
+from launch.training.stepper import Stepper, Taken
+from launch.training.trainee import Job, Trainee
 
 _log = logging.getLogger(__name__)
-_PACKAGES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
 
 
-def train(experiment: Experiment, run: workdir.Run) -> dict[str, Any]:
+def train(experiment: Experiment, run: workdir.Run, steps_per_call: int = 0) -> dict[str, Any]:
     """Trains, from the latest checkpoint if there is one; then tests the best checkpoint."""
-    folder, config, data = run.folder, run.config, run.data
-    facts: dict[str, Any] = {"data_fingerprint": experiment.fingerprint}
-    earlier = workdir.read_results(folder)
-    if all(hosts.gather(bool(earlier and earlier["steps"] >= experiment.steps))) and earlier:
+    job = Job(experiment, run)
+    if earlier := earlier_results(job):
         workdir.check_usable(run)
-        workdir.claim(run, facts)
-        _announce(experiment, config, data)
+        workdir.claim(run, {"data_fingerprint": experiment.fingerprint})
+        _announce([job])
         _log.info("this run has finished already; a higher --config.steps continues it")
         return earlier
+    return train_together([job], steps_per_call)[0]
 
-    with owning(run, {**facts, "vocabulary": experiment.vocabulary}) as check_owner:
-        _announce(experiment, config, data)
-        records = Records(folder, experiment.score, check_owner)
+
+def earlier_results(job: Job) -> dict[str, Any] | None:
+    """The results in the workdir, if they leave no step to take."""
+    earlier = workdir.read_results(job.run.folder)
+    is_finished = bool(earlier and earlier["steps"] >= job.experiment.steps)
+    return earlier if all(hosts.gather(is_finished)) else None
+
+
+def train_together(jobs: Sequence[Job], steps_per_call: int = 0) -> list[dict[str, Any]]:
+    """Trains unfinished runs that differ only in their seeds, and that have one update.
+
+    If a seed's loss is not finite, the others finish before that is raised.
+    """
+    with contextlib.ExitStack() as workdirs:
+        trainees = []
+        for job in jobs:
+            experiment, run = job
+            facts = {
+                "data_fingerprint": experiment.fingerprint,
+                "vocabulary": experiment.vocabulary,
+            }
+            check_owner = workdirs.enter_context(owning(run, facts))
+            records = Records(run.folder, experiment.score, check_owner)
+            trainees.append(Trainee(job, records, in_group=len(jobs) > 1))
+        _announce(jobs)
         with StopRequests().listening() as requests:
-            seconds = _run_steps(experiment, config, records, requests)
-        started = time.monotonic()
-        chosen = records.best()
-        scores = {"val": chosen.notes["val"]}
-        if "test" in experiment.counts:
-            scores["test"] = experiment.evaluate(devices.on_all(chosen.tree["params"]), "test")
-        results = {
-            "task": config.task,
-            "method": config.method,
-            "data": data,
-            "scores": scores,
-            "counts": dict(experiment.counts),
-            "step": chosen.step,
-            "steps": experiment.steps,
-            "seed": config.seed,
-            "versions": _versions(),
-            "device": devices.describe_devices(),
-            "wall_time": round(seconds + time.monotonic() - started, 1),
-        }
-        records.finish(results)
+            config = jobs[0].run.config
+            stepper = Stepper([trainee.set_out() for trainee in trainees], config, steps_per_call)
+            with contextlib.closing(stepper):
+                _run_rounds(trainees, stepper, requests)
+        results = [trainee.finish() for trainee in trainees if not trainee.failure]
+    for trainee in trainees:
+        if trainee.failure:
+            raise trainee.failure
     return results
 
 
-def _announce(experiment: Experiment, config: ConfigDict, data: str) -> None:
-    devices.announce(config.task, config.method, data)
+def _announce(jobs: Sequence[Job]) -> None:
+    run = jobs[0].run
+    config = run.config
+    devices.announce(config.task, config.method, run.data)
+    if len(jobs) > 1:
+        seeds = ", ".join(str(job.run.config.seed) for job in jobs)
+        _log.info("training seeds %s together", seeds)
     if (parts := devices.parts_of(config.batch_size)) < jax.device_count():
         _log.info(
             "a batch of %d splits only %d ways; a multiple of %d would train faster",
@@ -75,78 +84,60 @@ def _announce(experiment: Experiment, config: ConfigDict, data: str) -> None:
         )
     if config.precision == "bfloat16" and jax.default_backend() == "cpu":
         _log.info("on a CPU, precision=bfloat16 rounds as an accelerator does, but is no faster")
-    for note in experiment.notes:
+    if not devices.repeats_exactly():
+        _log.info("a GPU repeats a run exactly only with XLA_FLAGS=%s", devices.DETERMINISTIC_FLAG)
+    for note in dict.fromkeys(note for job in jobs for note in job.experiment.notes):
         _log.info("%s", note)
 
 
-def _run_steps(
-    experiment: Experiment, config: ConfigDict, records: Records, requests: StopRequests
-) -> float:
-    """Gives the seconds spent, with those that led to the checkpoint that it resumed from."""
-    started = time.monotonic()
-    if found := records.resume(lambda: jax.eval_shape(experiment.init, jax.random.key(0))):
-        done, state, notes = found.step, devices.on_all(found.tree), found.notes
-    else:
-        done, state = 0, initial_state(experiment, config.seed)
-        notes = {"wall_time": 0, "validated": experiment.steps > 0}
-    started -= notes["wall_time"]
-    take_step = make_step(experiment, config.seed, config.batch_size, config.precision)
-
-    def validate(step: int, state: TrainState) -> TrainState:
-        with requests.at_once():
-            scores = experiment.evaluate(state["params"], "val")
-        _log.info("step %d: validation %s %.4f", step, experiment.score, scores[experiment.score])
-        records.note_validation(step, state["params"], scores)
-        return experiment.review(state, scores)
-
-    with progress_bar("training", experiment.steps, "step", initial=done) as bar:
-        if not notes.get("validated", True):
-            state = validate(done, state)
-        window: list[dict[str, Any]] = []
-        converged = experiment.has_converged(state)
-        for step in range(done + 1, experiment.steps + 1):
-            if converged:
-                _log.info("stopped after step %d, since validation no longer improves", step - 1)
-                break
-            state, metrics = take_step(state, step)
-            # Stay at most one step ahead of the device, so that the time left is true.
-            window[-1:] = [_finite(row, step - 1) for row in window[-1:]]
-            window.append(metrics)
-            bar.update()
-            stop = requests.poll()
-            logs, validates, saves = (
-                step % every == 0 or step == experiment.steps
-                for every in (config.log_every, config.eval_every, config.checkpoint_every)
-            )
-            if logs or validates or saves or stop:
-                means, window = _means([*window[:-1], _finite(metrics, step)]), []
-                records.note_training(step, means)
-                bar.set_postfix(means, refresh=False)
-            # The save comes first, since validation may outlast a preemption's notice.
-            if validates or saves or stop:
-                notes = {"wall_time": time.monotonic() - started, "validated": not validates}
-                records.save_state(step, state, notes)
-            if stop:
-                _log.info("saved step %d; the same command resumes from it", step)
-                raise Stopped(stop, together=True)
-            if validates:
-                state = validate(step, state)
-                converged = experiment.has_converged(state)
-    return time.monotonic() - started
+def _run_rounds(trainees: Sequence[Trainee], stepper: Stepper, requests: StopRequests) -> None:
+    """Seeds meet at each validation, so all are saved when a signal may end the run at once."""
+    total = sum(trainee.experiment.steps for trainee in trainees)
+    with progress_bar("training", total, "step", sum(trainee.done for trainee in trainees)) as bar:
+        while True:
+            for lane, trainee in enumerate(trainees):
+                if trainee.owes_validation:
+                    stepper.replace_state(lane, trainee.validate(stepper.state(lane), requests))
+            goals = [trainee.next_validation() for trainee in trainees if trainee.is_going()]
+            if not goals:
+                return
+            _step_until(min(goals), trainees, stepper, requests, bar)
 
 
-def _versions() -> dict[str, str]:
-    installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
-    return {"python": platform.python_version(), "latent-jax": VERSION, **installed}
+def _step_until(
+    goal: int, trainees: Sequence[Trainee], stepper: Stepper, requests: StopRequests, bar: tqdm
+) -> None:
+    unread: list[tuple[Taken, dict[int, int]]] = []  # calls, with each lane's first step in them
 
+    def read_metrics(leaving: int) -> None:
+        while len(unread) > leaving:
+            taken, first_steps = unread.pop(0)
+            for lane, rows in taken.rows().items():
+                trainees[lane].note_metrics(rows, first_steps[lane])
 
-def _finite(metrics: dict[str, Any], step: int) -> dict[str, Any]:
-    metrics = jax.device_get(metrics)
-    if not all(map(math.isfinite, metrics.values())):
-        raise not_finite(f"the loss is not finite at step {step}")
-    return metrics
+    while pauses := {
+        lane: trainee.next_pause()
+        for lane, trainee in enumerate(trainees)
+        if trainee.is_going() and trainee.done < goal
+    }:
+        taken = stepper.take(pauses)
+        unread.append((taken, {lane: trainees[lane].done + 1 for lane in taken.lanes}))
+        for lane in taken.lanes:
+            trainees[lane].done += taken.steps
+        # Stay at most one call ahead of the device, so that the time left is true.
+        read_metrics(leaving=1)
+        bar.update(taken.steps * len(taken.lanes))
 
-
-def _means(rows: Sequence[dict[str, Any]]) -> dict[str, float]:
-    names = sorted({name for row in rows for name in row})  # steps may differ in what they measure
-    return {name: float(np.mean([row[name] for row in rows if name in row])) for name in names}
+        stop = requests.poll()
+        pausing = [lane for lane in taken.lanes if trainees[lane].done == pauses[lane]]
+        if stop or pausing:
+            read_metrics(leaving=0)
+        for lane, trainee in enumerate(trainees):
+            if (stop or lane in pausing) and not trainee.failure:
+                bar.set_postfix(trainee.log(), refresh=False)
+                if trainee.should_save(stopping=bool(stop)):
+                    trainee.save(stepper.state(lane))
+                if stop and trainee.done:
+                    trainee.announce_stop()
+        if stop:
+            raise Stopped(stop, together=True)

@@ -1,6 +1,7 @@
 """Where the time of an experiment's training step and validation goes."""
 
 import collections
+import contextlib
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -10,9 +11,10 @@ import jax
 from ml_collections import ConfigDict
 
 from launch.runtime import devices
-from launch.runtime.timing import second_run_seconds
-from launch.training import stepping
+from launch.runtime.timing import second_run_seconds, timed
+from launch.training import groups, stepping
 from launch.training.experiment import Experiment
+from launch.training.stepper import Start, Stepper
 
 _HEAVIEST = 8
 _ENCLOSING = re.compile(r"(while|call|cond|conditional|closed_call)\b")  # their parts are counted
@@ -30,6 +32,31 @@ def profile(experiment: Experiment, config: ConfigDict, folder: Path) -> dict[st
     }
 
 
+def time_training(
+    experiment: Experiment, config: ConfigDict, steps: int, seeds_at_once: int, steps_per_call: int
+) -> dict[str, Any]:
+    """Times a run's first steps, with the drawing of batches, and with no logs or saves."""
+    seeds = range(config.seed, config.seed + groups.group_size(seeds_at_once))
+    starts = [Start(experiment, n, stepping.initial_state(experiment, n), 0) for n in seeds]
+    with contextlib.closing(Stepper(starts, config, steps_per_call)) as stepper:
+
+        def take_all() -> int:
+            stepper.rewind()
+            calls = []
+            left = dict.fromkeys(range(len(seeds)), steps)
+            while until := {lane: steps for lane in left if left[lane]}:
+                calls.append(taken := stepper.take(until))
+                left |= {lane: left[lane] - taken.steps for lane in taken.lanes}
+                if len(calls) > 1:
+                    calls[-2].rows()  # as the loop does
+            calls[-1].rows()
+            return len(calls)
+
+        take_all()  # it compiles
+        calls, seconds = timed(take_all)
+    return {"seeds": len(seeds), "steps": steps, "calls": calls, "seconds": seconds}
+
+
 def format_report(report: Mapping[str, Any]) -> str:
     lines = []
     for name in "step", "validation":
@@ -39,6 +66,12 @@ def format_report(report: Mapping[str, Any]) -> str:
             f"{part['operations']} operations, trace in {part['trace']}",
             *(f"{row['share']:7.1%} {row['count']:7} x {row['name']}" for row in part["heaviest"]),
         ]
+    if timing := report.get("training"):
+        each = timing["seconds"] / (timing["seeds"] * timing["steps"])
+        lines.append(
+            f"training: {timing['seconds']:.4f} s for {timing['seeds']} x {timing['steps']} steps "
+            f"in {timing['calls']} calls, {each:.6f} s for one step of one seed"
+        )
     return "\n".join([*lines, f"on {report['device']}"])
 
 

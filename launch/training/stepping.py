@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.sharding import NamedSharding, PartitionSpec
 from ml_collections import ConfigDict
@@ -11,6 +12,8 @@ from ml_collections import ConfigDict
 from launch.runtime import devices
 from launch.training.experiment import Experiment, TrainState
 from launch.training.precision import with_precision
+
+Update = Callable[..., tuple[TrainState, dict[str, jax.Array]]]
 
 
 def initial_state(experiment: Experiment, seed: int) -> TrainState:
@@ -24,19 +27,84 @@ def initial_state(experiment: Experiment, seed: int) -> TrainState:
     return state
 
 
-def jit_update(experiment: Experiment, split: NamedSharding, precision: str = "default") -> Any:
-    """Of a state, which it consumes, a batch, the run's key and the step."""
+def run_key(seed: int) -> jax.Array:
+    """The key from which each step's is derived."""
+    return jax.random.fold_in(jax.random.key(seed), 1)
 
+
+def jit_update(
+    experiment: Experiment,
+    split: NamedSharding,
+    precision: str = "default",
+    *,
+    several_steps: bool = False,
+    several_seeds: bool = False,
+) -> Any:
+    """Compiles the update of a state, which it consumes, from a batch, the run's key and the step.
+
+    Args:
+      experiment: Gives the update.
+      split: Of a batch's rows over the devices.
+      precision: As in the config.
+      several_steps: Batches and metrics get a leading axis of steps. A further argument says how
+        many of those steps to take.
+      several_seeds: The four arguments and both results get a leading axis of seeds, before any of
+        steps. The last argument says which seeds step. The others keep their states.
+    """
     learn = with_precision(experiment.update, precision)
 
-    def update(state: TrainState, batch: Any, key: jax.Array, step: jax.Array) -> Any:
-        learnt = learn(state, batch, jax.random.fold_in(key, step))
-        return devices.as_on_first_replica(learnt, split.mesh)
+    def one_step(state: TrainState, batch: Any, key: jax.Array, step: jax.Array) -> Any:
+        return learn(state, batch, jax.random.fold_in(key, step))
 
+    work = _over_steps(one_step) if several_steps else one_step
+    work = _over_seeds(work) if several_seeds else work
+
+    def update(*args: Any) -> Any:
+        return devices.as_on_first_replica(work(*args), split.mesh)
+
+    new_axes = several_steps + several_seeds  # each brings one more argument too
     whole = NamedSharding(split.mesh, PartitionSpec())
-    return jax.jit(
-        update, in_shardings=(whole, split, whole, whole), out_shardings=whole, donate_argnums=0
-    )
+    by_rows = NamedSharding(split.mesh, PartitionSpec(*[None] * new_axes, *split.spec))
+    shardings = whole, by_rows, whole, whole, *[whole] * new_axes
+    return jax.jit(update, in_shardings=shardings, out_shardings=whole, donate_argnums=0)
+
+
+def _over_steps(one_step: Update) -> Update:
+    """One program serves every count, so no bit depends on where a call begins or ends."""
+    one_step = jax.jit(one_step)  # so that it is traced once
+
+    def take_steps(
+        state: TrainState, batches: Any, key: jax.Array, first: jax.Array, count: jax.Array
+    ) -> Any:
+        def step_on(index: Any, state: TrainState) -> Any:
+            batch = jax.tree.map(lambda leaf: leaf[index], batches)
+            return one_step(state, batch, key, first + index)
+
+        def step_and_record(index: jax.Array, carry: Any) -> Any:
+            state, table = carry
+            state, metrics = step_on(index, state)
+            return state, jax.tree.map(lambda rows, row: rows.at[index].set(row), table, metrics)
+
+        room = len(jax.tree.leaves(batches)[0])
+        _, metrics = jax.eval_shape(step_on, count, state)
+        table = jax.tree.map(lambda row: jnp.zeros((room, *row.shape), row.dtype), metrics)
+        return jax.lax.fori_loop(0, count, step_and_record, (state, table))
+
+    return take_steps
+
+
+def _over_seeds(of_one_seed: Update) -> Update:
+    def of_all_seeds(states: TrainState, batches: Any, keys: Any, steps: Any, *rest: Any) -> Any:
+        *shared, stepping = rest
+
+        def of_seed(state: TrainState, batch: Any, key: Any, step: Any, is_stepping: Any) -> Any:
+            learnt, metrics = of_one_seed(state, batch, key, step, *shared)
+            kept = jax.tree.map(lambda new, old: jnp.where(is_stepping, new, old), learnt, state)
+            return kept, metrics
+
+        return jax.vmap(of_seed)(states, batches, keys, steps, stepping)
+
+    return of_all_seeds
 
 
 def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slice(None)) -> Any:
@@ -49,17 +117,14 @@ def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slic
 
 
 def make_step(
-    experiment: Experiment, seed: int, rows: int | None = None, precision: str = "default"
+    experiment: Experiment, seed: int, rows: int, precision: str = "default"
 ) -> Callable[[TrainState, int], tuple[TrainState, dict[str, jax.Array]]]:
     """A data-parallel update on batches of `rows`. Batch and key follow from seed and step."""
     compiled = jit_update(experiment, devices.data_parallel(rows), precision)
-    key = jax.random.fold_in(jax.random.key(seed), 1)
-    share = devices.share_of(rows) if rows and jax.process_count() > 1 else None
+    key, share = run_key(seed), devices.share_of(rows)
 
     def take_step(state: TrainState, step: int) -> Any:
-        batch = draw_batch(experiment, seed, step, share or slice(None))
-        if rows and share:
-            batch = devices.from_share(batch, rows)
+        batch = devices.from_share(draw_batch(experiment, seed, step, share), rows)
         return compiled(state, batch, key, step)
 
     return take_step

@@ -21,14 +21,14 @@ class Variant(NamedTuple):
     run: workdir.Run
 
 
-def plan(base: workdir.Run, over: Sequence[str]) -> list[Variant]:
+def plan(base: workdir.Run, over: Sequence[str], flag: str = "--over") -> list[Variant]:
     """A run for each combination of the values, each in a folder inside the base run's."""
     grid: dict[str, list[str]] = {}
-    for flag in over:
-        field, has_values, values = flag.partition("=")
+    for given in over:
+        field, has_values, values = given.partition("=")
         field = field.strip().removeprefix("config.")
         if not has_values or field in grid:
-            raise UserError(f"--over takes FIELD=A,B, and each field once; not {flag!r}")
+            raise UserError(f"--over takes FIELD=A,B, and each field once; not {given!r}")
         grid[field] = _split_outside_brackets(values)
     if (runs := math.prod(map(len, grid.values()))) > MAX_RUNS:
         raise UserError(f"that is {runs} runs; the limit is {MAX_RUNS}")
@@ -39,7 +39,7 @@ def plan(base: workdir.Run, over: Sequence[str]) -> list[Variant]:
         config = base.schema.with_overrides(base.config, typed)
         variants.append(Variant(typed, base._replace(config=config, folder=base.folder / name)))
     if len({variant.run.config.to_json() for variant in variants}) < runs:
-        raise UserError("--over gives one value twice")
+        raise UserError(f"{flag} gives one value twice")
     return variants
 
 

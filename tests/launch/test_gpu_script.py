@@ -53,6 +53,13 @@ def test_a_job_that_fails_or_fills_a_call_is_reported_and_passed_over(call, endi
         assert (status, len(made), f"bench-l3: FAILED with {ending}" in text) == (1, calls, True)
 
 
+def test_each_way_of_filling_the_card_is_timed_beside_one_step_of_one_seed(call):
+    listops = [words for words in call("fill")[2] if "launch.tree profile" in words]
+    assert all("--timed_steps" in words for words in listops)
+    assert "--seeds_at_once=1 --steps_per_call=1" in listops[0]
+    assert "--seeds_at_once=8 --steps_per_call=0" in listops[2]
+
+
 def test_a_call_with_no_time_left_says_so(call):
     assert call("bench", LIMIT="0") == (0, "bench-l3: not started; call again\n", [])
 

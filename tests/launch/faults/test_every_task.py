@@ -11,6 +11,12 @@ from tests.launch.faults.tasks import TASKS, training
 TEN_STEPS = tuple(
     f"--config.{own}" for own in ("steps=10", "log_every=1", "checkpoint_every=5", "eval_every=10")
 )
+# So that seeds draw different shapes and, in ListOps, reach a second stage.
+BUCKETS = {
+    "strings": ["--config.episodes.buckets=((9,12,12),)"],
+    "listops": ["--config.batches.windows=((1,8),(9,16))", "--config.rehearsal.start=0.6"],
+    "sst2": ["--config.batches.ends=(16,32)"],
+}
 
 
 def rewound(folder):
@@ -50,6 +56,20 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
         assert headline(scores) == pytest.approx(headline(one))
     steps = [path.read_text() for path in tmp_path.glob("xla/*after_optimizations.txt")]
     assert {("all-reduce" in own, "all-gather" in own) for own in steps} == {(True, False)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("task", TASKS)
+def test_seeds_together_agree_with_lone_runs(task, python, losses, tmp_path):
+    module, (_, *words) = training(task, tmp_path)
+    words += [*TEN_STEPS, "--config.log_every=2", "--over=seed=0,1,2", *BUCKETS.get(task, ())]
+    together = "--seeds_at_once=3", "--steps_per_call=2", f"--workdir={tmp_path}/together"
+    done = python("-m", module, "sweep", *words, *together, devices=1)
+    assert (done.status, "training seeds 0, 1, 2 together" in done.err) == (0, True), done.err
+    assert python("-m", module, "sweep", *words, f"--workdir={tmp_path}/lone", devices=1).json
+    for seed in "seed=0", "seed=1", "seed=2":
+        expected = losses(tmp_path / "lone" / seed)
+        assert losses(tmp_path / "together" / seed) == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from launch.runtime import hosts
-from tests.launch.faults import toy
+from tests.launch.faults import toy, uneven
 
 TOY = toy.__name__, *toy.FLAGS
 
@@ -40,6 +40,17 @@ def test_a_batch_that_the_devices_do_not_divide(train, two_hosts, losses, tmp_pa
         expected["test"]["accuracy"], 1e-4
     )
     assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), 1e-4)
+
+
+def test_two_hosts_take_several_seeds_and_steps_in_a_call(two_hosts, losses, tmp_path):
+    words = "sweep", "--config=uneven/toy", "--over=seed=0,1", "--config.steps=12"
+    assert uneven.main([*words, f"--workdir={tmp_path}/lone", "--seeds_at_once=1"]) == 0
+    together = f"--workdir={tmp_path}/two", "--seeds_at_once=2", "--steps_per_call=3"
+    first, second = two_hosts(uneven.__name__, *words, *together, devices=2)
+    assert ("seeds 0, 1 together" in first.err, second) == (True, (0, "", "")), first.err
+    for seed in "seed=0", "seed=1":
+        expected = losses(tmp_path / "lone" / seed)
+        assert losses(tmp_path / "two" / seed) == pytest.approx(expected, 1e-4)
 
 
 @pytest.mark.parametrize("victim", [0, 1])

@@ -7,7 +7,7 @@ SWEEP = "sweep", "--config=strings/smoke"
 
 
 def test_a_grid_ends_with_each_settings_mean_and_spread(l3, tmp_path, monkeypatch):
-    def train(experiment, run):
+    def train(experiment, run, steps_per_call):
         config = run.config
         accuracy = (config.seed + len(config.episodes.buckets)) / 10
         return {"seed": config.seed, "scores": {"val": {"accuracy": accuracy}}}
