@@ -1,7 +1,7 @@
 """What kind of trees a model finds. Each tree is an order with no padding."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from tree_jax import trees
 
@@ -14,11 +14,14 @@ def depth(order: Sequence[int]) -> float:
     return sum(last - first + 1 for first, last in trees.spans(order, length)) / length
 
 
-def mean_f1(found: Forest, other: Forest) -> float:
-    """Gives unlabelled bracket F1, as a mean over texts. The whole text counts as a bracket."""
+def mean_f1(found: Forest, other: Forest, invented: Sequence[Collection[trees.Span]] = ()) -> float:
+    """Gives unlabelled bracket F1, as a mean over texts. The whole text counts as a bracket.
+
+    `invented` has, for each of the other trees, the spans that only making it binary added.
+    """
     return statistics.fmean(
-        trees.f1(trees.spans(one, len(one) + 1), trees.spans(two, len(two) + 1))
-        for one, two in zip(found, other, strict=True)
+        trees.f1(trees.spans(one, len(one) + 1), trees.spans(two, len(two) + 1).difference(added))
+        for one, two, added in zip(found, other, invented or [() for _ in other], strict=True)
     )
 
 

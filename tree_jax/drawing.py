@@ -76,3 +76,14 @@ def _draw(figure: Figure) -> tuple[str, int, int]:
     _, root_y = fold(points, figure.order, join)
     path = f'<path d="{"".join(strokes)}" fill="none" stroke="#456" stroke-width="1.5"/>'
     return f'{path}<g text-anchor="middle">{"".join(labels)}</g>', width, -root_y
+
+
+def as_brackets(tokens: Sequence[str], order: Sequence[int]) -> str:
+    """Spells a tree as a treebank does, and as NLTK reads it: `(X (X a gem) .)`."""
+
+    def leaf(token: str) -> str:
+        word = "_".join(token.replace("(", "-LRB-").replace(")", "-RRB-").split()) or "_"
+        return f"{word} " if word.endswith("\\") else word  # which would escape a bracket
+
+    leaves = list(map(leaf, tokens))
+    return fold(leaves, order, "(X {} {})".format) if leaves[1:] else f"(X {leaves[0]})"

@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     advice: str = ""  # for a file that lacks a column
     quotes: str = "auto"  # one of `rows.QUOTES`
     quotes_advice: str = 'Write a quote that is part of a cell as "", with quotes around the cell'
+    stand_ins: tuple[str, ...] = ()  # optional fields, with which JSON needs no other
     ragged_after: str = ""  # under a header that has this column, a row's last cell is the header's
 
     @property
@@ -105,7 +106,7 @@ def table_of(contents: Contents, layout: Layout) -> Table:
     """
     original = _choose_sheet(contents, layout) if contents.sheets else _split(contents, layout)
     rows = splitting.stripped(original.rows)
-    if header := _find_header(rows[:_LINES_TO_SNIFF], layout):
+    if header := find_header(rows[:_LINES_TO_SNIFF], layout):
         table = _under_header(header, rows, original, layout)
     else:
         table = _without_header(rows, original, layout)
@@ -123,7 +124,7 @@ def table_of(contents: Contents, layout: Layout) -> Table:
 
 
 def has_header(contents: Contents, layout: Layout) -> bool:
-    return any(_find_header(rows, layout) for rows in samples(contents).values())
+    return any(find_header(rows, layout) for rows in samples(contents).values())
 
 
 def samples(contents: Contents) -> dict[str, list[Row]]:
@@ -175,7 +176,7 @@ def _without_header(rows: list[Row], original: Original, layout: Layout) -> Tabl
         places = [_place_by_number(column, width, path) for column in layout.all]
         return Table(tuple(f"column {n + 1}" for n in range(width)), places, rows, original)
     if layout.needs_header:
-        raise _no_header(path, layout, ",".join(rows[0].cells) if rows else "")
+        raise no_header(path, layout, ",".join(rows[0].cells) if rows else "")
     for row in rows:
         if any(row.cells[len(columns) :]):
             raise UserError(
@@ -209,7 +210,7 @@ def _quoting(original: Original) -> str:
     return f". Put quotes around a cell that holds {name}"
 
 
-def _no_header(path: Path, layout: Layout, first_line: str) -> UserError:
+def no_header(path: Path, layout: Layout, first_line: str) -> UserError:
     return UserError(
         f"{path}: no header names the column{'s' if layout.columns[1:] else ''} "
         f"{' and '.join(layout.columns)}; the first line is {first_line[:80]!r}. {layout.advice}"
@@ -230,7 +231,7 @@ def _repeats(row: Row, header: Row) -> bool:
     )
 
 
-def _find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
+def find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
     if needed := {column for column in layout.columns if not is_number(column)}:
         return next((row for row in rows if needed <= set(layout.names(row.cells))), None)
     if not rows:
@@ -254,7 +255,7 @@ def _check_single_lines(table: Table) -> None:
 
 def _choose_sheet(contents: Contents, layout: Layout) -> Original:
     """The first that has the header, or else the first."""
-    headed = (title for title, rows in samples(contents).items() if _find_header(rows, layout))
+    headed = (title for title, rows in samples(contents).items() if find_header(rows, layout))
     chosen = next(headed, next(iter(contents.sheets)))
     if others := [title for title in contents.sheets if title != chosen]:
         _log.warning(
@@ -282,12 +283,12 @@ def _split(contents: Contents, layout: Layout) -> Original:
 def _find_delimiter(contents: Contents, layout: Layout) -> str:
     """The one that reveals a header, or else the one that splits most rows."""
     split_by = samples(contents)
-    headers = {delimiter: _find_header(rows, layout) for delimiter, rows in split_by.items()}
+    headers = {delimiter: find_header(rows, layout) for delimiter, rows in split_by.items()}
     ranks = {delimiter: (row.line, -len(row.cells)) for delimiter, row in headers.items() if row}
     if ranks:
         return min(ranks, key=ranks.__getitem__)
     if layout.needs_header and not all(map(is_number, layout.columns)):
-        raise _no_header(contents.path, layout, contents.text.strip().partition("\n")[0])
+        raise no_header(contents.path, layout, contents.text.strip().partition("\n")[0])
     counts = {
         delimiter: sum(len(row.cells) > 1 for row in rows) for delimiter, rows in split_by.items()
     }

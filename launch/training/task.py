@@ -79,6 +79,7 @@ class Task:
     published_unit: str = "%"
     oracles: tuple[str, ...] = ()  # methods that are given more at test time than the others
     cards: Callable[[CardRequest], Iterable[str]] | None = None  # each is a piece of HTML
+    mistakes: Callable[[CardRequest], Iterable[str]] | None = None  # HTML, after the cards
     bench_without_model: Callable[[], Output] | None = None  # a bare `bench` adds it
 
     @property

@@ -8,10 +8,11 @@ from pathlib import Path
 from etils import epy
 from ml_collections import ConfigDict
 
+from launch.data import folders
 from launch.data.sources import read_source
 from launch.data.splits import SPLITS, UNSPLIT, hold_out
 from launch.runtime.errors import UserError
-from launch.tasks.listops.files import STANDARD_FILES, read_examples
+from launch.tasks.listops.files import examples_in, read_examples, read_files
 from tree_jax.curriculum import Window
 from tree_jax.tasks.listops import Example, generate
 from tree_jax.tasks.listops.expressions import MAX_TOKENS
@@ -26,10 +27,10 @@ def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Spl
     """The source's own splits. Those that are not wanted may be missing or incomplete."""
 
     def read_path(path: Path) -> Splits:
-        if not path.is_dir():
+        if not folders.holds_splits(path):
             return {UNSPLIT: read_examples(path)}
-        needed = {"test" if split == "test" else "train" for split in wanted}
-        return {split: read_examples(path / STANDARD_FILES[split]) for split in sorted(needed)}
+        needed = {*wanted, "train", "val"} if set(wanted) - {"test"} else wanted
+        return {split: examples_in(file, path) for split, file in read_files(path, needed).items()}
 
     return read_source(
         source,

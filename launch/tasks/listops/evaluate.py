@@ -1,7 +1,6 @@
 """`latent-tree eval` on ListOps."""
 
 import logging
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,11 +11,12 @@ from launch.tasks.listops import data
 from launch.tasks.listops.flags import EvalFlags
 from launch.tasks.listops.model import ListOpsModel, open_model
 from launch.tasks.trees import predictor
+from launch.tasks.trees.answers import Input, scored_row
 from launch.tasks.trees.comparison import Evaluation
 from tree_jax.analysis import Forest
 from tree_jax.curriculum import Window
 from tree_jax.tasks.listops import Example, measures
-from tree_jax.tasks.listops.expressions import gold_order
+from tree_jax.tasks.listops.expressions import gold_order, words
 
 _MOST_GENERATED = 100_000
 _log = logging.getLogger(__name__)
@@ -26,9 +26,10 @@ def score_examples(
     model: ListOpsModel,
     examples: Sequence[Example],
     windows: Sequence[Window] = measures.LENGTH_WINDOWS,
+    found: Sequence[predictor.Prediction] = (),
 ) -> tuple[dict[str, Any], Forest]:
     inputs, labels = zip(*examples, strict=True)
-    found = model.predict(inputs)
+    found = found or model.predict(inputs)
     forest = predictor.forest(found)
     scores = {
         **predictor.score(found, labels, ((gold_order(tokens),) for tokens in inputs)),
@@ -47,9 +48,8 @@ def evaluate_model(stored: models.StoredModel, flags: EvalFlags) -> Evaluation:
             raise UserError("--lengths generates test inputs, so it takes no --data or --split")
         if not 1 <= count <= _MOST_GENERATED:
             raise UserError(f"--count must be from 1 to {_MOST_GENERATED}")
-        windows = _read_windows(lengths)
-        examples = data.examples_of_lengths(model.config, windows, count)
-        return Evaluation(stored, source, split, *score_examples(model, examples, windows))
+        examples = data.examples_of_lengths(model.config, lengths, count)
+        return _evaluation(model, stored, source, split, examples, lengths)
     notes: list[str] = []
     split, examples = data.load_split(source, model.config, split)
     examples = data.short_enough(examples, split, model.config, source, notes)
@@ -61,11 +61,20 @@ def evaluate_model(stored: models.StoredModel, flags: EvalFlags) -> Evaluation:
         )
     for note in notes:
         _log.info("%s", note)
-    return Evaluation(stored, source, split, *score_examples(model, examples))
+    return _evaluation(model, stored, source, split, examples)
 
 
-def _read_windows(text: str) -> list[Window]:
-    found = [re.fullmatch(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*", part) for part in text.split(",")]
-    if not all(found):
-        raise UserError(f"--lengths must be windows such as 200-300,900-1000, not {text!r}")
-    return list(dict.fromkeys((int(match[1]), int(match[2])) for match in found if match))
+def _evaluation(
+    model: ListOpsModel,
+    stored: models.StoredModel,
+    source: str,
+    split: str,
+    examples: Sequence[Example],
+    windows: Sequence[Window] = measures.LENGTH_WINDOWS,
+) -> Evaluation:
+    found = model.predict([tokens for tokens, _ in examples])
+    rows = (
+        scored_row(Input([" ".join(words(tokens))], None), label, answer.label, answer.probability)
+        for (tokens, label), answer in zip(examples, found, strict=True)
+    )
+    return Evaluation(stored, source, split, *score_examples(model, examples, windows, found), rows)

@@ -1,19 +1,36 @@
 """The flags that `latent-tree` takes for ListOps alone."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from launch.runtime.errors import UserError
 from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
 from launch.tasks.trees import flags as trees
+from launch.tasks.trees.config import MAX_TOKENS
 
 
 def numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",") if part]
 
 
+def windows(text: str) -> list[tuple[int, int]]:
+    found = [re.fullmatch(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*", part) for part in text.split(",")]
+    pairs = [(int(match[1]), int(match[2])) for match in found if match]
+    if not all(found):
+        raise UserError(f"--lengths must be windows such as 200-300,900-1000, not {text!r}")
+    if not all(1 <= shortest <= longest <= MAX_TOKENS for shortest, longest in pairs):
+        raise UserError(
+            f"--lengths={text}: each must be a window from 1 to {MAX_TOKENS} tokens, shortest first"
+        )
+    return list(dict.fromkeys(pairs))
+
+
 @flag_set
 class EvalFlags(trees.EvalFlags):
-    lengths: str | None = flag("generate inputs in windows such as 200-300,900-1000", default=None)
+    lengths: Sequence[tuple[int, int]] | None = flag(
+        "generate inputs in windows such as 200-300,900-1000", default=None, type=windows
+    )
 
 
 @flag_set

@@ -1,88 +1,136 @@
 """A text model's scores, answers and trees, for `eval`, `parse` and a report."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from ml_collections import ConfigDict
-
-from launch.data.files import read_text
+from launch.data import folders
+from launch.data.records import Record, RecordFile
 from launch.data.sources import PAPER
-from launch.data.tables import Contents, has_header, table_of
+from launch.reports import markup
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
-from launch.tasks.text import data
-from launch.tasks.text.files import read_records
-from launch.tasks.text.model import open_model, unseen_labels
-from launch.tasks.text.records import layout_of
+from launch.tasks.text import data, files, labels
+from launch.tasks.text.model import TextModel, open_model
+from launch.tasks.text.records import read_texts, reading_of
+from launch.tasks.trees.answers import Input, Parsed, scored_row
 from launch.tasks.trees.comparison import Evaluation
 from launch.tasks.trees.flags import EvalFlags, ParseFlags
-from launch.tasks.trees.parses import Result, card
+from launch.tasks.trees.parses import card
+from launch.tasks.trees.predictor import Prediction
 from launch.training.task import CardRequest
-from tree_jax.tasks.text.tokens import Words, tokenise
+from tree_jax.tasks.text.examples import Example
+from tree_jax.tasks.text.tokens import MAX_TOKENS
+
+_LONGEST_SHOWN = 400  # characters of a text in a table of mistakes
 
 
 def cards(request: CardRequest) -> Iterator[str]:
-    model = open_model(request.stored, {})
-    _, every = data.load_split(request.source, model.config, request.split)
+    model = _open_for(request.source, request.stored, {})
+    _, every = data.load_split(request.source, model.config, request.split, model.classes)
     chosen = [every[index] for index in request.chosen(len(every))]
     return map(card, model.parse_examples(chosen), [example.label for example in chosen])
 
 
+def mistakes(request: CardRequest) -> list[str]:
+    """The most confident ones of the whole split, as HTML. They often show a wrong label."""
+    model = _open_for(request.source, request.stored, {})
+    _, examples = data.load_split(request.source, model.config, request.split, model.classes)
+    rows = _scored_rows(model, examples, model.predict_examples(examples))
+    wrong = [row for row in rows if not row["correct"]]
+    if not wrong:
+        return [markup.text("p", f"No mistakes in {len(examples)} examples.")]
+    shown = sorted(wrong, key=lambda row: -row["probability"])[: request.most]
+    names = [name for name in shown[0] if name != "correct"]
+    title = (
+        f"The {len(shown)} most confident mistakes, of {len(wrong)} in {len(examples)} examples."
+    )
+    header = [name.replace("_", " ").capitalize() for name in names]
+    cells = ([_shortened(row[name]) for name in names] for row in shown)
+    return [markup.text("p", title), markup.table(header, cells)]
+
+
 def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Evaluation:
-    model, source = open_model(stored, flags.overrides), flags.data or PAPER
-    split, examples = data.load_split(source, model.config, flags.split)
-    notes = unseen_labels(examples, stored.vocabulary["labels"], "scored")
+    source = flags.data or PAPER
+    model = _open_for(source, stored, flags.overrides)
+    split, examples = data.load_split(source, model.config, flags.split, model.classes)
+    notes = [labels.count_note(examples, "scored")]
+    notes += labels.unseen_labels(examples, model.classes, "scored")
     if split == data.UNSPLIT and source == stored.data:
         notes.append("the model trained on this file; --split=val scores the rows that it held out")
     for note in notes:
         logging.getLogger(__name__).info("%s", note)
-    return Evaluation(stored, source, split, *model.score(examples))
+    found = model.predict_examples(examples)
+    scores, forest = model.score(examples, found)
+    return Evaluation(stored, source, split, scores, forest, _scored_rows(model, examples, found))
 
 
-def parse_inputs(stored: StoredModel, flags: ParseFlags) -> list[Result]:
+def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
     """A pair is two arguments, or one line with a tab in it."""
-    model = open_model(stored, flags.overrides)
-    size = model.texts
-    texts = [part for text in flags.text for part in (text.split("\t") if size > 1 else [text])]
-    placed = [
-        (f"input {start // size + 1}", texts[start : start + size])
-        for start in range(0, len(texts), size)
-    ]
-    placed += _read_inputs(flags.file, model.config) if flags.file else []
-    if not placed:
+    if not flags.text and not flags.file:
         raise UserError("give a sentence in quotes, or --file")
-    parses = model.parse_words([_words(given, size, place) for place, given in placed])
-    return [(given, found) for (_, given), found in zip(placed, parses, strict=True)]
+    model = _open_for(str(flags.file), stored, flags.overrides)
+    reading = reading_of(model.config, model.classes, raw=True)
+    file = _read(flags.file, reading) if flags.file else None
+    inputs, words = [], []
+    for record in _arguments(flags.text, reading) + (file.records if file else []):
+        try:
+            example = read_texts(record, reading.layout, MAX_TOKENS)
+        except ValueError as error:
+            raise UserError(f"{record.place}: {error}") from None
+        inputs.append(Input(example.origin.texts, record.line, is_empty=not all(example.texts)))
+        if all(example.texts):
+            words.append(example.texts)
+    if not words:
+        raise UserError(f"{flags.file}: no row has a text")
+    return Parsed(inputs, model.parse_words(words), file)
 
 
-def _read_inputs(path: Path, config: ConfigDict) -> list[tuple[str, list[str]]]:
-    """A table or JSON lines with the model's text columns, or else one input on each line."""
-    text, labelled = read_text(path), layout_of(config)
-    columns, suffix = labelled.columns[:-1], path.suffix.lower()
-    layout = labelled._replace(columns=columns, optional=())
-    if suffix in (".jsonl", ".ndjson"):
-        records = read_records(path, labelled._replace(optional=()))
-        return [(place, [fields[name] for name in columns]) for place, fields in records]
-    if suffix == ".csv" or (suffix == ".tsv" and has_header(Contents(path, text), layout)):
-        advice = "A .txt file needs no header"
-        rows = table_of(
-            Contents(path, text), layout._replace(needs_header=True, advice=advice)
-        ).selected()
-        return [(f"{path}, line {line}", list(cells)) for line, cells in rows]
-    return [
-        (f"{path}, line {number}", line.strip().split("\t") if columns[1:] else [line.strip()])
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip()
-    ]
+def _open_for(source: str, stored: StoredModel, overrides: Mapping[str, str]) -> TextModel:
+    """What settled the reading of the training data says nothing of another file."""
+    if not _is_same(source, stored.data) and not _is_same(source, stored.test_data):
+        overrides = {"data.format": "auto", "data.quotes": "auto", **overrides}
+    return open_model(stored, overrides)
 
 
-def _words(texts: list[str], size: int, place: str) -> tuple[Words, ...]:
-    if len(texts) != size:
-        raise UserError(
-            f"{place}: this model reads pairs: two arguments, or two texts with a tab between them"
-        )
-    try:
-        return tuple(map(tokenise, texts))
-    except ValueError as error:
-        raise UserError(f"{place}: {error}") from None
+def _is_same(source: str, other: str) -> bool:
+    return Path(source).resolve() == Path(other).resolve()
+
+
+def _read(path: Path, reading: files.Reading) -> RecordFile:
+    if not folders.holds_splits(path):
+        return files.read_file(path, reading)
+    if file := files.read_files(path, reading, ["test"]).get("test"):
+        return file
+    raise UserError(f"{path} has no test split; give --file one of its files")
+
+
+def _arguments(given: Sequence[str], reading: files.Reading) -> list[Record]:
+    columns = reading.unlabelled.columns
+    texts = [part for text in given for part in (text.split("\t") if columns[1:] else [text])]
+    records = []
+    for number, start in enumerate(range(0, len(texts), len(columns)), 1):
+        of_input = texts[start : start + len(columns)]
+        if len(of_input) < len(columns):
+            raise UserError(
+                f"input {number}: this model reads pairs: two arguments, "
+                "or two texts with a tab between them"
+            )
+        if not all(map(str.strip, of_input)):
+            raise UserError(f"input {number}: the text is empty")
+        records.append(Record(f"input {number}", dict(zip(columns, of_input, strict=True))))
+    return records
+
+
+def _scored_rows(
+    model: TextModel, examples: Sequence[Example], found: Sequence[Prediction]
+) -> Iterator[dict[str, Any]]:
+    for example, answer in zip(examples, found, strict=True):
+        given = Input(example.origin.texts, example.origin.line)
+        yield scored_row(given, example.label, model.classes[answer.label], answer.probability)
+
+
+def _shortened(cell: object) -> str:
+    text = f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"

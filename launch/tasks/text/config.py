@@ -9,6 +9,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.rows import QUOTES
 from launch.settings.requirements import Requirement, between, one_of
 from launch.settings.schema import Schema
 from launch.tasks.text.corpora import PAIR_TASKS
@@ -30,11 +31,13 @@ def paper(task: str) -> ConfigDict:
     data: dict[str, Any] = {"seed": 0, "val_size": 2000}
     data |= {"longest_train": trees.MAX_TOKENS}
     data |= {"longest_val": MAX_ROW_TOKENS, "longest_test": MAX_ROW_TOKENS}
+    data |= {"text_column": "sentence", "second_text_column": "", "label_column": "label"}
+    data |= {"format": "auto", "quotes": "auto"}
     if pairs:
+        data |= {"text_column": "sentence1", "second_text_column": "sentence2"}
         data |= {"longest_train": 119} | ({"snli": "paper"} if task == "multinli" else {})
     elif task == "text":
-        data |= {"text_column": "text", "second_text_column": "", "label_column": "label"}
-        data |= {"no_label": "-"}
+        data |= {"text_column": "text", "no_label": "-", "numbers_are_classes": False}
     else:
         data |= {"shortest_phrase": 2 if task == "sst2" else 1, "distinct_phrases": False}
     return ConfigDict(
@@ -109,8 +112,10 @@ def schema_of(task: str) -> Schema:
 
 
 def _requirements(task: str) -> dict[str, Requirement]:
-    named = Requirement("a column's name", lambda name: bool(name.strip()))
+    named = Requirement("a column's name or number", lambda name: bool(name.strip()))
+    second = named if task in PAIR_TASKS else Requirement("empty", lambda name: not name)
     return {
+        **({} if task == "text" else {"data.second_text_column": second}),
         **trees.REQUIREMENTS,
         "task": one_of(task),
         "dropout": between(0, 0.99),
@@ -122,4 +127,6 @@ def _requirements(task: str) -> dict[str, Requirement]:
         "data.longest_train": between(1, trees.MAX_TOKENS),
         "data.text_column": named,
         "data.label_column": named,
+        "data.format": one_of("auto", "lines", "label_first"),
+        "data.quotes": one_of(*QUOTES),
     }

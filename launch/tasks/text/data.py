@@ -11,12 +11,14 @@ from typing import NoReturn
 from etils import epy
 from ml_collections import ConfigDict
 
+from launch.data import folders
+from launch.data.records import Record
 from launch.data.sources import GENERATED, PAPER, read_source
 from launch.data.splits import SPLITS, UNSPLIT, hold_out
 from launch.runtime.errors import UserError
-from launch.tasks.text import files
+from launch.tasks.text import files, labels
 from launch.tasks.text.config import paper
-from launch.tasks.text.records import layout_of, to_examples
+from launch.tasks.text.records import reading_of, to_examples
 from tree_jax.tasks.text.examples import Example, labelled_phrases
 
 with epy.lazy_imports():
@@ -34,6 +36,11 @@ def training_splits(
     splits = _with_validation(splits, config, source, notes)
     if test_source:
         _, splits["test"] = _split_of(test_source, config, "test")
+    if config.task == "text":
+        classes = labels.classes_in(splits["train"])
+        splits = {split: labels.spelt_as(classes, rows) for split, rows in splits.items()}
+    if splits.get("test") and not any(example.label for example in splits["test"]):
+        notes.append(f"the {len(splits.pop('test'))} test rows have no labels, so no test score")
     if config.task == "multinli" and (extra := config.data.snli):
         if extra == PAPER != source:
             notes.append("SNLI is not added; --config.data.snli=PATH adds it")
@@ -54,10 +61,17 @@ def training_splits(
     return kept, sorted(notes)
 
 
-def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[Example]]:
-    """A split and its name. For `test`, a file that names no splits is read whole."""
+def load_split(
+    source: str, config: ConfigDict, split: str, classes: Sequence[str] = ()
+) -> tuple[str, list[Example]]:
+    """A split and its name. For `test`, a file that names no splits is read whole.
+
+    Labels are spelt as a model's `classes` are.
+    """
     notes: list[str] = []
     name, examples = _split_of(source, config, split)
+    if classes:
+        examples = labels.spelt_as(classes, examples)
     examples = _usable(examples, name, config, source, notes)
     for note in notes:
         logging.getLogger(__name__).info("%s", note)
@@ -90,36 +104,38 @@ def _split_of(
 
 
 def _load(source: str, config: ConfigDict, wanted: Collection[str]) -> Splits:
-    layout = layout_of(config)
+    reading = reading_of(config)
+    layout = reading.layout
     # MultiNLI's test labels are secret, so its matched development set is the one to report on.
     stands_in = config.task == "multinli"
-    wanted = {*wanted, "val"} if stands_in else wanted
+    wanted = {*wanted, "val", "test"} if stands_in else wanted
     if config.task == "text" and source in (PAPER, GENERATED):
         raise UserError("the task text needs your own data: --data=FILE")
 
     def generate() -> NoReturn:
         raise UserError(f"the task {config.task} has no generator; use --data=paper or a path")
 
-    def read_path(path: Path) -> dict[str, list[files.Record]]:
-        if files.holds_splits(path):
-            return files.read_splits(path, layout, wanted)
-        return _by_split_column(list(files.read_records(path, layout)), "split" in layout.optional)
+    def read_path(path: Path) -> dict[str, list[Record]]:
+        if folders.holds_splits(path):
+            return files.read_splits(path, reading, wanted)
+        return _by_split_column(files.read_file(path, reading).filled(), "split" in layout.optional)
 
     records = read_source(
         source, generate, lambda: published.dataset(source, config.task, layout, wanted), read_path
     )
-    if stands_in and "val" in records and "test" not in records:
-        records["test"] = records.pop("val")
-    return {split: to_examples(rows, config) for split, rows in records.items()}
+    splits = {split: to_examples(rows, config) for split, rows in records.items()}
+    if stands_in and "val" in splits and not any(row.label for row in splits.get("test", ())):
+        splits["test"] = splits.pop("val")
+    return splits
 
 
-def _by_split_column(records: list[files.Record], may_have: bool) -> dict[str, list[files.Record]]:
+def _by_split_column(records: list[Record], may_have: bool) -> dict[str, list[Record]]:
     if not may_have or not any(record.fields.get("split") for record in records):
         return {UNSPLIT: records}
     splits = collections.defaultdict(list)
     for record in records:
         name = record.fields.get("split") or "train"
-        if not (split := files.split_named(name)):
+        if not (split := folders.split_named(name)):
             raise UserError(f"{record.place}: split must be train, val or test, not {name[:20]!r}")
         splits[split].append(record)
     return dict(splits)
@@ -152,7 +168,9 @@ def _phrases(sentences: Sequence[Example], shortest: int, distinct: bool) -> lis
         for phrase in labelled_phrases(sentence)
         if not sentence.phrases or length_of(phrase) >= min(shortest, length_of(sentence))
     ]
-    return list(dict.fromkeys(phrases)) if distinct else phrases
+    if not distinct:
+        return phrases
+    return list({(row.texts, row.label, row.trees): row for row in phrases}.values())
 
 
 def _usable(
@@ -171,7 +189,10 @@ def _usable(
     ):
         before, examples = len(examples), list(filter(keeps, examples))
         if not examples:
-            raise UserError(" ".join(f"{source}: all {before} {name} rows {reason}".split()))
+            problem = f"{source}: all {before} {name} rows {reason}"
+            if reason == unlabelled:
+                problem += ". --config.data.label_column names their column; `parse` needs none"
+            raise UserError(" ".join(problem.split()))
         if dropped := before - len(examples):
             notes.append(" ".join(f"left out {dropped} {name} rows that {reason}".split()))
     return examples

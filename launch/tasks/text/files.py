@@ -1,115 +1,160 @@
-"""Files, folders and archives of labelled text, as records of named fields."""
+"""The one reader of files of text, for `train`, `eval` and `parse` alike."""
 
-import json
 import logging
-import re
-import tempfile
-import zipfile
-import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from pathlib import Path, PurePath
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import NamedTuple
 
-from launch.data.files import json_lines, read_text
-from launch.data.splits import SPLIT_NAMES
-from launch.data.tables import Contents, Layout, table_of
+from launch.data import folders, records, tables
+from launch.data.records import Record, RecordFile
+from launch.data.rows import Row
+from launch.data.tables import Contents, Layout
 from launch.runtime.errors import UserError
+from launch.tasks.text import signs
+from tree_jax.tasks.text import treebanks
 
-MAX_BYTES = 1_000_000_000  # of one file, unpacked: SNLI's training pairs take half of this
 TREE = "tree"  # the one field of a treebank's record
-_SUFFIXES = (".jsonl", ".json", ".ndjson", ".tsv", ".csv", ".txt")  # of twins, the first is read
-_SPLIT_WORDS = {"mismatched": "mismatched", **SPLIT_NAMES}
+_AS_LINES = "--config.data.format=lines takes each line whole"
+_log = logging.getLogger(__name__)
 
 
-class Record(NamedTuple):
-    place: str
-    fields: Mapping[str, str]  # a field that a file lacks is empty or absent
+class Reading(NamedTuple):
+    """How to read a file."""
+
+    layout: Layout  # its last column is the label
+    format: str = "auto"  # config.data.format
+    raw: bool = False  # for `parse`: a file may be just texts, one on each line
+    is_label: Callable[[str], bool] = lambda cell: False  # of the task or the model
+
+    @property
+    def unlabelled(self) -> Layout:
+        return self.layout._replace(columns=self.layout.columns[:-1])
 
 
-def split_named(name: str) -> str | None:
-    words = re.findall("[a-z]+", name.lower())
-    return next((split for word, split in _SPLIT_WORDS.items() if word in words), None)
+def read_splits(path: Path, reading: Reading, wanted: Collection[str]) -> dict[str, list[Record]]:
+    """Of a folder or a zip archive. Splits that are not wanted stay empty."""
+    found = read_files(path, reading, wanted)
+    return {split: file.filled() if file else [] for split, file in found.items()}
 
 
-def holds_splits(path: Path) -> bool:
-    return path.is_dir() or path.suffix.lower() == ".zip"
+def read_files(
+    path: Path, reading: Reading, wanted: Collection[str]
+) -> dict[str, RecordFile | None]:
+    def cells(file: RecordFile) -> list[list[str]]:
+        names = reading.layout.all
+        return [[record.fields.get(name, "") for name in names] for record in file.filled()]
+
+    return folders.read_splits(
+        path, wanted, lambda file, name: read_file(file, reading, name), cells
+    )
 
 
-def read_splits(path: Path, layout: Layout, wanted: Collection[str]) -> dict[str, list[Record]]:
-    """Of a folder or a zip archive, whose files' names tell their splits. Others stay empty."""
-    if path.is_dir():
-        inside = [file for file in path.iterdir() if file.is_file()]
-        names = (file.relative_to(path) for file in inside or path.glob("*/*"))
-        return {
-            split: list(read_records(path / name, layout)) if split in wanted else []
-            for split, name in _files_by_split(path, names).items()
-        }
-    try:
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-            found: dict[str, list[Record]] = {}
-            for split, name in _files_by_split(path, map(PurePath, archive.namelist())).items():
-                found[split], member = [], archive.getinfo(name.as_posix())
-                if split in wanted:
-                    if member.file_size > MAX_BYTES:
-                        raise UserError(f"{path}: {name} is larger than the limit of 1000 MB")
-                    unpacked = Path(archive.extract(member, folder))
-                    found[split] += read_records(unpacked, layout, path / name)
-            return found
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError) as error:
-        raise UserError(f"{path}: not a zip archive that can be read: {error}") from None
+def read_file(path: Path, reading: Reading, shown_as: Path | None = None) -> RecordFile:
+    """JSON lines, a treebank, a table, or lines that start with a label. Labels may be absent."""
+    contents, layout = tables.read_contents(path, folders.MAX_BYTES, shown_as), reading.layout
+    if reading.format == "lines" and contents.text:
+        return _lines(contents, reading)
+    if records.holds_json(contents):
+        return records.of_json(contents, layout)
+    if treebanks.is_treebank(contents.text):
+        return _treebank(contents, reading)
+    if tables.has_header(contents, layout):
+        return _table(contents, layout)
+    if signs.heads_texts(contents, reading.unlabelled):
+        return _table(contents, reading.unlabelled)
+    if contents.text and len(layout.columns) == 2 and _has_labels_first(contents, reading):
+        return _labels_first(contents, layout)
+    return _without_header(contents, reading)
 
 
-def read_records(path: Path, layout: Layout, shown_as: Path | None = None) -> Iterator[Record]:
-    """A table, JSON lines, or a labelled tree on each line."""
-    text, name = read_text(path, MAX_BYTES), shown_as or path
-    if path.suffix.lower() in _SUFFIXES[:3] or re.match(r'\s*\{\s*"', text):
-        for line, value in json_lines(text, name, "example"):
-            yield from_mapping(value, layout, f"{name}, {line}")
-    elif TREE in layout.optional and re.match(r"\s*\(\s*\d\s", text):
-        lines = enumerate(text.split("\n"), 1)
-        yield from (Record(f"{name}, line {n}", {TREE: line}) for n, line in lines if line.strip())
-    else:
-        for number, cells in table_of(Contents(name, text), layout).selected():
-            yield Record(f"{name}, line {number}", dict(zip(layout.all, cells, strict=True)))
+def _table(contents: Contents, layout: Layout) -> RecordFile:
+    return records.of_table(tables.table_of(contents, layout), layout)
 
 
-def from_mapping(value: Any, layout: Layout, place: str) -> Record:
-    if not isinstance(value, dict):
-        raise UserError(f"{place}: expected a JSON object")
-    fields = {}
-    for column, key in zip(layout.names(value), value, strict=True):
-        if column in layout.all:
-            cell = "" if value[key] is None else value[key]
-            if isinstance(cell, list | dict):
-                raise UserError(f"{place}: {key} must be text or a number")
-            text = cell if isinstance(cell, str) else json.dumps(cell)
-            if re.search("[\ud800-\udfff]", text):
-                raise UserError(f"{place}: {key} holds half of a \\u pair, as a cut emoji does")
-            fields[column] = text.strip()
-    # The last column is the label, which a row may lack.
-    if TREE not in fields and (
-        missing := [name for name in layout.columns[:-1] if name not in fields]
-    ):
-        raise UserError(
-            f"{place}: there is no field {missing[0]}, only {', '.join(list(value)[:10])}. "
-            f"{layout.advice}".strip()
-        )
-    return Record(place, fields)
+def _without_header(contents: Contents, reading: Reading) -> RecordFile:
+    layout = reading.unlabelled if reading.raw else reading.layout
+    numbered = all(map(tables.is_number, layout.columns))
+    if numbered and (not reading.raw or signs.has_columns(contents)):
+        return _by_numbers(contents, layout)
+    if not reading.raw:
+        return _table(contents, layout)
+    if not layout.needs_header and signs.ends_in_labels(contents, reading.layout, reading.is_label):
+        return _table(contents, reading.layout)
+    if signs.is_table(contents, texts=len(layout.columns)):
+        first = signs.first_line(contents)
+        raise UserError(f"{tables.no_header(contents.path, layout, first)}; {_AS_LINES}")
+    if contents.sheets or signs.quotes_one_column(contents):
+        table = tables.table_of(contents, layout._replace(columns=("1",), optional=()))
+        return records.of_rows(contents.path, layout.columns[:1], _bare(table))
+    return _lines(contents, reading)
 
 
-def _files_by_split(source: Path, names: Iterable[PurePath]) -> dict[str, PurePath]:
-    visible = (name for name in names if not any(part[0] in "._" for part in name.parts))
-    candidates = [name for name in visible if name.suffix.lower() in _SUFFIXES]
-    found: dict[str, PurePath] = {}
-    for name in sorted(candidates, key=lambda name: (_SUFFIXES.index(name.suffix.lower()), name)):
-        if not (split := split_named(name.stem)):
-            if name.stem.lower() != "readme":
-                logging.getLogger(__name__).info("%s: left out %s, as no split", source, name)
-        elif found.setdefault(split, name).with_suffix("") != name.with_suffix(""):
-            raise UserError(f"{source}: both {found[split]} and {name} look like the {split} split")
-    if not found:
-        raise UserError(
-            f"{source}: no file has train, dev, val or test in its name, "
-            f"and ends in one of {', '.join(_SUFFIXES)}"
-        )
-    return found
+def _bare(table: tables.Table) -> list[Row]:
+    return [Row(line, tuple(map(str.strip, cells))) for line, cells in table.original.rows]
+
+
+def _by_numbers(contents: Contents, layout: Layout) -> RecordFile:
+    """Numbers say nothing of a header, so only its words can tell one."""
+    table = tables.table_of(contents, layout)
+    if signs.starts_with_header(table.rows):
+        (line, header), *body = table.rows
+        names = layout.names(header)
+        if "text" in names and names.index("text") not in table.places[: len(layout.columns)]:
+            raise UserError(
+                f"{contents.path}, line {line}: this header has a column text, but the config asks "
+                f"for column {layout.columns[0]}. {layout.advice}"
+            )
+        _log.info("%s: took line %d as a header", contents.path, line)
+        width = len(table.header)
+        header = (header + ("",) * width)[:width]
+        table = table._replace(header=header, header_line=line, rows=body)
+    return records.of_table(table, layout)
+
+
+def _lines(contents: Contents, reading: Reading) -> RecordFile:
+    columns, rows = reading.unlabelled.columns, []
+    for number, line in enumerate(contents.text.split("\n"), 1):
+        texts = line.strip().split("\t") if columns[1:] else [line]
+        if line.strip() and len(texts) != len(columns):
+            raise UserError(
+                f"{contents.path}, line {number}: this model reads pairs: two texts with a tab "
+                f"between them, or a table. {reading.layout.advice}"
+            )
+        rows.append(Row(number, tuple(text.strip() for text in texts)))
+    return records.of_rows(contents.path, columns, rows)
+
+
+def _treebank(contents: Contents, reading: Reading) -> RecordFile:
+    path, layout = contents.path, reading.layout
+    if len(layout.columns) > 2:
+        raise UserError(f"{path}: this is a treebank of single texts, and the task reads pairs")
+    if TREE not in layout.optional and not reading.raw:
+        raise UserError(f"{path}: this is a treebank, whose labels only sst2 and sst5 read")
+    rows = [Row(line, (tree,)) for line, tree in treebanks.split_trees(contents.text)]
+    return records.of_rows(path, (TREE,), rows)
+
+
+def _has_labels_first(contents: Contents, reading: Reading) -> bool:
+    """A sentence may start with a number too, so the user must say."""
+    if reading.format == "label_first" or contents.text.lstrip().startswith(signs.FASTTEXT):
+        return True
+    if not signs.starts_with_labels(contents, reading.is_label):
+        return False
+    if reading.layout.columns[0] == "2":
+        return True
+    raise UserError(
+        f"{contents.path}: each line seems to start with a label and a space. "
+        f"--config.data.format=label_first reads it so{'; ' + _AS_LINES if reading.raw else ''}"
+    )
+
+
+def _labels_first(contents: Contents, layout: Layout) -> RecordFile:
+    (text_column, label_column), rows = layout.columns, []
+    for number, line in enumerate(contents.text.split("\n"), 1):
+        label, text = [*line.split(maxsplit=1), "", ""][:2]
+        if text.startswith(signs.FASTTEXT):
+            raise UserError(f"{contents.path}, line {number}: two labels, and a text may have one")
+        if contents.text.startswith(signs.FASTTEXT) and not label.startswith(signs.FASTTEXT):
+            label, text = "", line
+        rows.append(Row(number, (label.removeprefix(signs.FASTTEXT), text.strip())))
+    return records.of_rows(contents.path, (label_column, text_column), rows)

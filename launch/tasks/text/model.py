@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -11,11 +11,13 @@ from launch.runtime.errors import UserError
 from launch.storage import models
 from launch.tasks.text import data
 from launch.tasks.text.config import schema_of
+from launch.tasks.text.confusion import class_scores
 from launch.tasks.text.records import layout_of
 from launch.tasks.trees import predictor as predicting
+from launch.tasks.trees.answers import Answers, answers_of, as_text, read_each
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.methods import make_classifier
-from launch.tasks.trees.parses import Parse, parse_of
+from launch.tasks.trees.parses import Parse
 from tree_jax import Frame, analysis
 from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.tokens import Words, tokenise
@@ -32,48 +34,68 @@ class TextModel:
     def texts(self) -> int:
         return self.predictor.classifier.frame.texts
 
+    @property
+    def classes(self) -> list[str]:
+        return list(self.vocabulary["labels"])
+
     def parse(self, *texts: str) -> Parse:
         """The label and the tree of a raw sentence, or of a pair. Bad input raises ValueError."""
-        if len(texts) != self.texts:
-            raise ValueError(f"this model reads {self.texts} text(s) at a time, not {len(texts)}")
-        return self.parse_words([tuple(map(tokenise, texts))])[0]
+        return self.parse_words([self._words(texts)])[0]
 
-    def parse_words(self, inputs: Sequence[tuple[Words, ...]]) -> list[Parse]:
+    def parse_all(self, inputs: Iterable[str | Sequence[str]]) -> Answers:
+        """Answers many inputs, in batches.
+
+        Args:
+          inputs: Raw sentences or, for a model of pairs, pairs of them.
+
+        Returns:
+          Their labels, probabilities, trees and vectors, in order.
+
+        Raises:
+          ValueError: Naming the first input that is empty, too long or no text.
+        """
+        return self.parse_words(
+            read_each(inputs, lambda given: self._words([given] if self.texts == 1 else given))
+        )
+
+    def parse_words(self, inputs: Sequence[tuple[Words, ...]]) -> Answers:
         if self.config.method == ORACLE:
             raise UserError("this model composes over gold trees, which raw text does not have")
-        return self._parses(inputs, None)
+        found = self.predictor(list(map(self._encode, inputs)))
+        return answers_of(self.predictor, found, self.classes, inputs)
 
-    def parse_examples(self, examples: Sequence[Example]) -> list[Parse]:
+    def parse_examples(self, examples: Sequence[Example]) -> Answers:
+        found, inputs = self.predict_examples(examples), [example.texts for example in examples]
+        return answers_of(self.predictor, found, self.classes, inputs)
+
+    def predict_examples(self, examples: Sequence[Example]) -> list[predicting.Prediction]:
         told = gold_trees(examples, self.config) if self.config.method == ORACLE else None
-        return self._parses([example.texts for example in examples], told)
+        return self.predictor([self._encode(example.texts) for example in examples], told)
 
-    def _parses(self, inputs: Sequence[tuple[Words, ...]], trees: list[Any] | None) -> list[Parse]:
-        found = self.predictor(list(map(self._encode, inputs)), trees)
-        return [
-            parse_of(answer, self.vocabulary["labels"][answer.label], texts)
-            for answer, texts in zip(found, inputs, strict=True)
-        ]
-
-    def score(self, examples: Sequence[Example]) -> tuple[dict[str, Any], analysis.Forest]:
-        """A label that training never saw counts as missed."""
-        gold = gold_trees(examples, self.config)
-        inputs = [self._encode(example.texts) for example in examples]
-        found = self.predictor(inputs, gold if self.config.method == ORACLE else None)
-        numbers = {label: number for number, label in enumerate(self.vocabulary["labels"])}
-        labels = [numbers.get(example.label, -1) for example in examples]
-        marks: dict[str, list[bool]] = {label: [] for label in numbers}
-        for example, answer, label in zip(examples, found, labels, strict=True):
-            marks.setdefault(example.label, []).append(answer.label == label)
+    def score(
+        self, examples: Sequence[Example], found: Sequence[predicting.Prediction] = ()
+    ) -> tuple[dict[str, Any], analysis.Forest]:
+        """A label that training never saw counts as missed. `found` saves predicting again."""
+        found, classes = found or self.predict_examples(examples), self.classes
+        numbers = {label: number for number, label in enumerate(classes)}
+        truths = [example.label for example in examples]
         scores = {
-            **predicting.score(found, labels, gold),
-            "by_label": {
-                label: {"accuracy": sum(rights) / len(rights), "count": len(rights)}
-                for label, rights in marks.items()
-                if rights
-            },
+            **predicting.score(found, [numbers.get(label, -1) for label in truths], None),
+            **class_scores(truths, [classes[answer.label] for answer in found], classes),
             "fingerprint": data.fingerprint(examples),
         }
-        return scores, predicting.forest(found)
+        forest, gold = predicting.forest(found), gold_trees(examples, self.config)
+        if forest and gold:
+            invented = [spans for example in examples for spans in example.invented]
+            orders = [order for trees in gold for order in trees]
+            scores["f1"] = analysis.mean_f1(forest, orders, invented)
+        return scores, forest
+
+    def _words(self, texts: Any) -> tuple[Words, ...]:
+        count = len(texts) if isinstance(texts, Sized) and not isinstance(texts, str) else 1
+        if count != self.texts:
+            raise ValueError(f"this model reads {self.texts} text(s) at a time, not {count}")
+        return tuple(tokenise(as_text(text)) for text in texts)
 
     @functools.cached_property
     def _encode(self) -> Any:
@@ -90,18 +112,6 @@ def gold_trees(examples: Sequence[Example], config: ConfigDict) -> list[Any] | N
             "and so do the official ones of SNLI and MultiNLI"
         )
     return None
-
-
-def unseen_labels(examples: Sequence[Example], labels: Sequence[str], split: str) -> list[str]:
-    """A note on them, if there are any."""
-    known = set(labels)
-    strays = [example.label for example in examples if example.label not in known]
-    if not strays:
-        return []
-    return [
-        f"{len(strays)} {split} rows have a label that training lacks, such as "
-        f"{strays[0][:40]!r}; they count as wrong"
-    ]
 
 
 def make_frame(config: ConfigDict, vocabulary: Mapping[str, Any]) -> Frame:

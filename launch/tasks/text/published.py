@@ -8,10 +8,12 @@ from typing import Any, ClassVar
 import tensorflow_datasets as tfds
 
 from launch.data import datasets
+from launch.data.folders import split_named
+from launch.data.records import Record, from_mapping
 from launch.data.tables import Layout
 from launch.runtime.errors import UserError
 from launch.tasks.text import corpora
-from launch.tasks.text.files import TREE, Record, from_mapping, read_splits, split_named
+from launch.tasks.text.files import TREE, Reading, read_splits
 from launch.tasks.text.records import PAIRS, SENTENCES
 
 
@@ -44,7 +46,7 @@ class _OfficialArchive(tfds.core.GeneratorBasedBuilder):
             raise UserError(
                 f"the downloaded {archive.title} is damaged: its hash is wrong. {_advice(archive)}"
             )
-        splits = read_splits(path, self.LAYOUT, ("train", "val", "test", "mismatched"))
+        splits = read_splits(path, Reading(self.LAYOUT), ("train", "val", "test", "mismatched"))
         return {split: self._generate_examples(records) for split, records in splits.items()}
 
     def _generate_examples(self, records: Iterable[Record]) -> Iterator[tuple[int, dict[str, str]]]:

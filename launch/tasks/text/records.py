@@ -1,21 +1,38 @@
 """Which fields each task reads, and from those fields to examples."""
 
-import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from ml_collections import ConfigDict
 
+from launch.data.records import Record
 from launch.data.tables import Layout
 from launch.runtime.errors import UserError
 from launch.tasks.text.config import MAX_ROW_TOKENS
 from launch.tasks.text.corpora import LABELS, PAIR_TASKS, SENTIMENTS
-from launch.tasks.text.files import TREE, Record
-from tree_jax.tasks.text.examples import NO_LABEL, Example, read_tree
+from launch.tasks.text.files import TREE, Reading
+from launch.tasks.text.labels import HIDDEN, meaning
+from tree_jax.tasks.text import treebanks
+from tree_jax.tasks.text.examples import NO_LABEL, Example, Origin, from_trees
 from tree_jax.tasks.text.tokens import tokenise
 
 _PARSES = ("sentence1_binary_parse", "sentence2_binary_parse")
-SENTENCES = Layout(("sentence", "label"), (TREE, "split"), {"text": "sentence"}, prose=True)
+_COLUMN_ADVICE = (
+    "--config.data.text_column{} and --config.data.label_column take the columns' names, "
+    "or their numbers from 1"
+)
+_SENTENCE_ADVICE = (
+    f"{_COLUMN_ADVICE.format('')}; --config.data.format=label_first reads a label, a space and a "
+    "text on each line"
+)
+_PAIR_ADVICE = _COLUMN_ADVICE.format(", --config.data.second_text_column")
+_QUOTES_ADVICE = (
+    "--config.data.quotes=stray ends every row at its line's end, and "
+    "--config.data.quotes=trusted takes all between two quotes as one cell"
+)
+SENTENCES = Layout(
+    ("sentence", "label"), (TREE, "split"), {"text": "sentence"}, prose=True, stand_ins=(TREE,)
+)
 PAIRS = Layout(
     ("sentence1", "sentence2", "label"),
     (*_PARSES, "split"),
@@ -25,55 +42,69 @@ PAIRS = Layout(
         **dict.fromkeys(("gold_label", "gold label"), "label"),
     },
     prose=True,
+    ragged_after="label1",  # GLUE's SNLI has one to five annotators' labels before the gold one
 )
 _POLARITIES = ("negative", "negative", NO_LABEL, "positive", "positive")
 
 
 def layout_of(config: ConfigDict) -> Layout:
-    if config.task != "text":
-        return PAIRS if config.task in PAIR_TASKS else SENTENCES
     data = config.data
     named = data.text_column, data.second_text_column, data.label_column
     columns = tuple(_composed(name).strip().casefold() for name in named if name)
     if len(set(columns)) < len(columns):
         raise UserError("config.data's text and label columns must have different names")
-    return Layout(
-        columns,
-        () if "split" in columns else ("split",),
-        prose=True,
-        needs_header=True,
-        advice="--config.data.text_column, .second_text_column and .label_column set the names",
+    if config.task == "text":
+        usual = Layout((), ("split",), prose=True)
+    else:
+        usual = PAIRS if config.task in PAIR_TASKS else SENTENCES
+    return usual._replace(
+        columns=columns,
+        optional=tuple(name for name in usual.optional if name not in columns),
+        aliases={
+            alias: name
+            for alias, name in usual.aliases.items()
+            if name in columns and alias not in columns
+        },
+        needs_header=columns != usual.columns,
+        advice=_PAIR_ADVICE if data.second_text_column else _SENTENCE_ADVICE,
+        quotes=data.quotes,
+        quotes_advice=_QUOTES_ADVICE,
+    )
+
+
+def reading_of(config: ConfigDict, classes: Sequence[str] = (), *, raw: bool = False) -> Reading:
+    """`classes` are those of a trained model."""
+    known = set(_standard_labels(config.task) if config.task in LABELS else map(meaning, classes))
+    return Reading(
+        layout_of(config),
+        config.data.format,
+        raw,
+        lambda cell: bool(cell) and bool({meaning(cell), meaning(cell.casefold())} & known),
     )
 
 
 def to_examples(records: Iterable[Record], config: ConfigDict) -> list[Example]:
     """With NO_LABEL for a row that has no gold label."""
-    *text_columns, label_column = layout_of(config).columns
-    task = config.task
-    no_label = [label.strip() for label in config.data.get("no_label", "").split(",")]
+    task, layout = config.task, layout_of(config)
+    no_label = {meaning(label.strip()) for label in config.data.get("no_label", "").split(",")}
+    standard = _standard_labels(task) if task in LABELS else {}
     of_node = dict(zip("01234", _POLARITIES if task == "sst2" else SENTIMENTS, strict=True))
 
     def convert(record: Record) -> Example:
-        fields = record.fields
-        if task != "text" and fields.get(TREE):
-            words, order, phrases = read_tree(fields[TREE], labelled=True)
-            if strays := [phrase.label for phrase in phrases if phrase.label not in of_node]:
-                raise ValueError(f"a node's label must be from 0 to 4, not {strays[0][:20]!r}")
-            phrases = tuple(phrase._replace(label=of_node[phrase.label]) for phrase in phrases)
-            return Example((words,), phrases[-1].label, (order,), phrases)
-        label = _composed(fields.get(label_column, ""))
-        if task != "text":
-            label = _standard_label(label, LABELS[task])
-        if not label or label in no_label:
+        if _tree_of(record, layout):
+            example = read_texts(record, layout)
+            strays = [phrase.label for phrase in example.phrases if phrase.label not in of_node]
+            if strays or not example.phrases:
+                found = strays[0][:20] if strays else ""
+                raise ValueError(f"a node's label must be from 0 to 4, not {found!r}")
+            phrases = tuple(node._replace(label=of_node[node.label]) for node in example.phrases)
+            return example._replace(label=phrases[-1].label, phrases=phrases)
+        label = _composed(record.fields.get(layout.columns[-1], ""))
+        if standard:
+            label = _standard_label(label, standard, task)
+        if not label or meaning(label) in no_label:
             return Example((), NO_LABEL)
-        if task != "text" and all(fields.get(name) for name in _PARSES):
-            parsed = (read_tree(fields[name], labelled=False) for name in _PARSES)
-            sentences, orders, _ = zip(*parsed, strict=True)
-            return Example(sentences, label, orders)
-        texts = [fields.get(name, "") for name in text_columns]
-        return Example(
-            tuple(tokenise(text, MAX_ROW_TOKENS) if text else () for text in texts), label
-        )
+        return read_texts(record, layout)._replace(label=label)
 
     examples = []
     for record in records:
@@ -84,17 +115,44 @@ def to_examples(records: Iterable[Record], config: ConfigDict) -> list[Example]:
     return examples
 
 
-def _standard_label(label: str, labels: tuple[str, ...]) -> str:
-    plain = re.sub(r"\.0*$", "", label.casefold())  # a spreadsheet may save 1 as 1.0
-    known = {"": NO_LABEL, "-": NO_LABEL, "-1": NO_LABEL}
-    for number, name in enumerate(labels):
-        known[name] = known[str(number)] = name
-    if plain not in known:
+def read_texts(record: Record, layout: Layout, most_tokens: int = MAX_ROW_TOKENS) -> Example:
+    """A record's words, and its trees if it has any, with no label. Raises ValueError."""
+    fields = record.fields
+    texts = tuple(fields.get(name, "") for name in layout.columns[:-1])
+    if tree := _tree_of(record, layout):
+        labelled = not treebanks.is_unlabelled(tree)
+        example = from_trees([treebanks.without_traces(tree) if labelled else tree], labelled)
+        texts = (" ".join(example.texts[0]),)
+    elif _PARSES[0] in layout.optional and all(fields.get(name) for name in _PARSES):
+        example = from_trees([fields[name] for name in _PARSES], labelled=False)
+    else:
+        words = tuple(tokenise(text, most_tokens) if text else () for text in texts)
+        example = Example(words, NO_LABEL)
+    return example._replace(origin=Origin(record.place, record.line, texts))
+
+
+def _tree_of(record: Record, layout: Layout) -> str:
+    return "" if TREE in layout.columns else record.fields.get(TREE, "")
+
+
+def _standard_labels(task: str) -> dict[object, str]:
+    """Each label, by the meaning of each of its spellings."""
+    known = {meaning(spelling): NO_LABEL for spelling in ("", "-", HIDDEN, "hidden")}
+    for number, name in enumerate(LABELS[task]):
+        known[name] = known[meaning(str(number))] = name
+    if task in PAIR_TASKS:
+        known["contradictory"] = "contradiction"  # as in XNLI
+    return dict(known.items())
+
+
+def _standard_label(label: str, known: Mapping[object, str], task: str) -> str:
+    spelling = meaning(label.casefold().removesuffix("."))
+    if spelling not in known:
         raise ValueError(
-            f"the label must be one of {', '.join(labels)}, or its number from 0, not "
-            f"{label[:20]!r}. The task `text` takes any labels and column names"
+            f"the label must be one of {', '.join(LABELS[task])}, or its number from 0, not "
+            f"{label[:20]!r}. The task `text` takes any labels. {_COLUMN_ADVICE.format('')}"
         )
-    return known[plain]
+    return known[spelling]
 
 
 def _composed(text: str) -> str:

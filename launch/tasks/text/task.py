@@ -47,6 +47,7 @@ TASKS = tuple(
         published=_PUBLISHED.get(name, {}),
         oracles=(ORACLE,),
         cards=lambda request: answers.cards(request),
+        mistakes=lambda request: answers.mistakes(request),
     )
     for name in NAMES
 )

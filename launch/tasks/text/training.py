@@ -6,19 +6,16 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.runtime.errors import UserError
 from launch.tasks.text import data
 from launch.tasks.text.corpora import LABELS
-from launch.tasks.text.model import TextModel, gold_trees, make_frame, unseen_labels
+from launch.tasks.text.labels import check_classes, count_note, doubts, unseen_labels
+from launch.tasks.text.model import TextModel, gold_trees, make_frame
 from launch.tasks.text.vectors import load_vectors
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.training import SAMPLED, Curriculum, experiment_of
 from launch.training.experiment import Experiment
 from tree_jax.curriculum import Pool, Window
-from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.vocabulary import Vocabulary, words_by_frequency
-
-MAX_LABELS = 1000
 
 
 def make_experiment(
@@ -32,7 +29,10 @@ def make_experiment(
     held_out = [example for examples in splits.values() for example in examples]
     gold_trees(held_out, config)
     told = gold_trees(train, config) if config.method == ORACLE else None
-    labels = LABELS.get(config.task) or _own_labels(train, source, notes)
+    labels = LABELS.get(config.task) or check_classes(train, source, config)
+    notes.append(count_note(train, "training"))
+    if config.task not in LABELS:
+        notes += doubts({"train": train, **splits})
     for split, examples in splits.items():
         notes += unseen_labels(examples, labels, split)
 
@@ -67,23 +67,6 @@ def make_experiment(
         vocabulary=vocabulary,
         given_params=given,
     )
-
-
-def _own_labels(train: Sequence[Example], source: str, notes: list[str]) -> list[str]:
-    labels = sorted({example.label for example in train})
-    if not 2 <= len(labels) <= MAX_LABELS:
-        raise UserError(
-            f"{source}: the training rows have {len(labels)} different label(s), such as "
-            f"{labels[0][:40]!r}, and from 2 to {MAX_LABELS} are needed. "
-            "See config.data.label_column and config.data.no_label"
-        )
-    first: dict[str, str] = {}
-    for label in labels:
-        if (twin := first.setdefault(label.casefold().rstrip("."), label)) != label:
-            notes.append(f"{twin!r} and {label!r} are taken as different labels")
-    if "-1" in labels:
-        notes.append("-1 is taken as a label; --config.data.no_label=-1 leaves such rows out")
-    return labels
 
 
 def _windows(ends: Sequence[int], longest: int) -> list[Window]:

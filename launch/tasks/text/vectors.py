@@ -1,23 +1,30 @@
 """Pretrained word vectors: a GloVe text file, or the embedding table of a Hugging Face model."""
 
+import gzip
 import hashlib
+import logging
 import re
-from collections.abc import Collection, Sequence
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors
 from ml_collections import ConfigDict
 
+from launch.data.files import plain_suffix, too_large
 from launch.data.pretrained import model_file
 from launch.runtime.errors import UserError
 
 _FLAG = "--config.vectors.source"
 _MAX_BYTES = 20_000_000_000
+_LONGEST_LINE = 1_000_000
 _GLOVE = "https://nlp.stanford.edu/data/glove.840B.300d.zip"
 _TABLE = re.compile(r"(.*\.)?(word_embeddings|wte|shared|embed_tokens|tok_embeddings)\.weight")
 _UNKNOWN_SCALE = 0.1  # of the random vector of a training word that the source lacks
+_log = logging.getLogger(__name__)
 
 
 class Vectors(NamedTuple):
@@ -33,7 +40,9 @@ def load_vectors(
     """It keeps the source's first words too, so that the model can read text that it never saw."""
     source, path = settings.source, Path(settings.source)
     needed = {form: None for word in (*trained, *held_out) for form in (word, word.lower())}
-    is_text = path.suffix != ".safetensors" and (path.is_file() or path.suffix in (".txt", ".vec"))
+    is_text = path.suffix != ".safetensors" and (
+        path.is_file() or plain_suffix(path) in (".txt", ".vec")
+    )
     read = _read_glove if is_text else _read_embedding_table
     found = read(source, needed, settings.extra_words)
 
@@ -76,18 +85,25 @@ def _read_glove(source: str, needed: Collection[str], extra: int) -> dict[str, n
     if path.stat().st_size > _MAX_BYTES:
         raise UserError(f"{path}: larger than the limit of {_MAX_BYTES // 10**9} GB")
     found: dict[str, np.ndarray] = {}
-    size = seen = number = 0
+    composed: dict[str, np.ndarray] = {}  # of words that the file spells in another form than NFC
+    size = seen = number = blank = 0
+    promised = promised_size = None
+    rest = ""
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            for raw in file:
-                number, line = number + 1, raw.replace("\t", " ").strip(" \n")
+        for number, raw in _numbered_lines(path):  # noqa: B007, as the error names it
+            line = raw.replace("\t", " ").strip(" \n")
+            if not size and re.fullmatch(r"\d+ +\d+", line):  # word2vec's header
+                promised, promised_size = map(int, line.split())
+            elif line and raw[0] in " \t" and len(line.split()) == (size or promised_size):
+                blank += 1  # its word is a space
+            elif line:
                 word, _, rest = line.partition(" ")
-                if not line or (not size and re.fullmatch(r"\d+ +\d+", line)):  # word2vec's header
-                    continue
                 size, seen = size or max(1, len(rest.split())), seen + 1
                 if seen <= extra or word in needed or seen == 1:
                     word, vector = _glove_row(word, rest.split(), size)
                     found.setdefault(word, vector)
+                if (form := unicodedata.normalize("NFC", word)) != word and form in needed:
+                    composed.setdefault(form, _glove_row(word, rest.split(), size)[1])
     except UnicodeDecodeError:
         raise UserError(f"{path}: not UTF-8 text; unpack it, or save it as UTF-8") from None
     except ValueError:
@@ -95,7 +111,30 @@ def _read_glove(source: str, needed: Collection[str], extra: int) -> dict[str, n
             f"{path}, line {number}: expected a word and its numbers, with spaces between them, "
             "and as many on each line"
         ) from None
-    return found
+    if blank:
+        _log.info("%s: skipped %d row(s) whose word is a space", path, blank)
+    if promised is not None and seen + blank < promised:
+        rows = f"{seen + blank} of the {promised} rows that its first line promises"
+        _log.warning("warning: %s has only %s; it may be cut short", path, rows)
+    elif len(rest.split()) < size:
+        _log.warning("warning: %s ends in the middle of a row; it may be cut short", path)
+    return found | {form: vector for form, vector in composed.items() if form not in found}
+
+
+def _numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    characters = 0
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), 1):
+                characters += len(line)
+                if characters > _MAX_BYTES:
+                    raise too_large(path, _MAX_BYTES, unpacked=True)
+                if len(line) == _LONGEST_LINE:
+                    raise UserError(f"{path}, line {number}: too long for a word and its numbers")
+                yield number, line
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path}: not a whole .gz file: {error}") from None
 
 
 def _glove_row(word: str, rest: list[str], size: int) -> tuple[str, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import itertools
 import statistics
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
@@ -11,7 +11,9 @@ from launch.tasks.trees.config import ORACLE
 from launch.training.scores import format_accuracy
 from tree_jax import analysis
 
+_WIDEST_CONFUSION, _MOST_CONFUSIONS = 12, 20  # labels in a table; else pairs in a list
 _MEASURES = {
+    "macro_f1": "macro F1: {:.1%}",
     "f1": "F1 against gold trees: {:.1%}",
     "f1_left": "F1 against left-branching trees: {:.1%}",
     "f1_right": "F1 against right-branching trees: {:.1%}",
@@ -26,6 +28,14 @@ class Evaluation(NamedTuple):
     split: str
     scores: dict[str, Any]
     forest: analysis.Forest
+    rows: Iterable[dict[str, Any]]  # for --out; made only if they are asked for
+
+
+def rows_of(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
+    """Several models' rows follow each other, each with its model's name."""
+    if len(evaluations) == 1:
+        return list(evaluations[0].rows)
+    return [{"model": found.stored.name, **row} for found in evaluations for row in found.rows]
 
 
 def report_on(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
@@ -96,4 +106,31 @@ def _format_scores(scores: Mapping[str, Any]) -> str:
                 f"{name:{width}} {group['accuracy']:8.1%} {group['count']:7}"
                 for name, group in groups.items()
             ]
+    if "confusion" in scores:
+        lines += ["", *_format_confusion(scores["confusion"])]
     return "\n".join(lines)
+
+
+def _format_confusion(confusion: Mapping[str, Mapping[str, int]]) -> list[str]:
+    labels = list(
+        dict.fromkeys([*confusion, *(name for row in confusion.values() for name in row)])
+    )
+    if len(labels) > _WIDEST_CONFUSION:
+        wrong = [
+            (count, f"{truth} taken for {name}")
+            for truth, row in confusion.items()
+            for name, count in row.items()
+            if name != truth
+        ]
+        commonest = sorted(wrong, key=lambda pair: -pair[0])[:_MOST_CONFUSIONS]
+        title = f"confusion: the commonest {len(commonest)} of {len(wrong)} (--json has all)"
+        return [title, *(f"{count:7}  {pair}" for count, pair in commonest)]
+    rows = [["truth", *labels]]
+    rows += [
+        [truth, *(str(row.get(name, 0)) for name in labels)] for truth, row in confusion.items()
+    ]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return [
+        "confusion, with a column for each prediction:",
+        *("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows),
+    ]

@@ -1,11 +1,12 @@
 """What `latent-tree parse` prints and draws."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from launch.reports import markup
 from launch.tasks.trees.predictor import Prediction
+from launch.training.task import strict_json
 from tree_jax import drawing, trees
 
 
@@ -31,7 +32,11 @@ class Parse(NamedTuple):
         return trees.to_nested(self.second_tokens, self.second_order)
 
 
-Result = tuple[Sequence[str], Parse]  # with the one or two texts as they were given
+class Result(NamedTuple):
+    texts: Sequence[str]  # one or two, as they were given
+    line: int | None  # in the file; None for an argument
+    parse: Parse | None  # None for a row with no text
+    more: dict[str, Any]  # the fields that flags add
 
 
 def parse_of(found: Prediction, label: Any, texts: Sequence[Sequence[str]]) -> Parse:
@@ -43,18 +48,30 @@ def parse_of(found: Prediction, label: Any, texts: Sequence[Sequence[str]]) -> P
 
 
 def as_text(results: Sequence[Result]) -> str:
-    def one(parse: Parse) -> str:
+    def one(result: Result) -> str:
+        if not result.parse:
+            return f"Line {result.line}: no text"
+        lines = [_caption(result.parse)]
+        lines += [
+            f"  {p:.3f}  {label}" for label, p in result.more.get("probabilities", {}).items()
+        ]
         drawn = [
             " ".join(tokens) if order is None else drawing.as_text(tokens, order)
-            for tokens, order in _sides(parse)
+            for tokens, order in _sides(result.parse)
         ]
-        return _caption(parse) + "\n" + "\n\n".join(drawn)
+        if "brackets" in result.more:
+            drawn = brackets_of(result.parse)
+        return "\n".join([*lines, "\n\n".join(drawn)])
 
-    return "\n\n".join(one(parse) for _, parse in results)
+    return "\n\n".join(map(one, results))
 
 
-def as_svg(results: Sequence[Result]) -> str:
-    return drawing.as_svg([figure for _, parse in results for figure in figures(parse)])
+def as_svg(parses: Iterable[Parse]) -> str:
+    return drawing.as_svg([figure for parse in parses for figure in figures(parse)])
+
+
+def brackets_of(parse: Parse) -> list[str]:
+    return [drawing.as_brackets(tokens, order or ()) for tokens, order in _sides(parse)]
 
 
 def figures(parse: Parse) -> list[drawing.Figure]:
@@ -68,15 +85,23 @@ def as_json(results: Sequence[Result]) -> str:
     """Trees are spliced in as text, since `json` recurses and a tree may be 4095 deep."""
 
     def dump(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
+        return (
+            json.dumps(value, ensure_ascii=False) if isinstance(value, str) else strict_json(value)
+        )
 
-    def one(texts: Sequence[str], parse: Parse) -> str:
-        fields = [f'"label": {dump(parse.label)}, "probability": {dump(parse.probability)}']
-        for side, text, (tokens, order) in zip(("", "second_"), texts, _sides(parse), strict=False):
+    def one(texts: Sequence[str], line: int | None, parse: Parse | None, more: dict) -> str:
+        fields = {"label": "null", "probability": "null"}
+        if parse:
+            fields = {"label": dump(parse.label), "probability": dump(parse.probability)}
+        sides = _sides(parse) if parse else [([], None) for _ in texts]
+        for side, text, (tokens, order) in zip(("", "second_"), texts, sides, strict=False):
             leaves = list(map(dump, tokens))
             tree = "null" if order is None else trees.fold(leaves, order, "[{}, {}]".format)
-            fields = [f'"{side}text": {dump(text)}', *fields, f'"{side}tree": {tree}']
-        return f"{{{', '.join(fields)}}}"
+            fields = {f"{side}text": dump(text), **fields, f"{side}tree": tree}
+        if line is not None:
+            fields["line"] = str(line)
+        fields |= {name: dump(value) for name, value in more.items()}
+        return "{" + ", ".join(f'"{name}": {value}' for name, value in fields.items()) + "}"
 
     return f'{{"results": [{", ".join(one(*result) for result in results)}]}}'
 

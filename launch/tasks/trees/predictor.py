@@ -68,6 +68,12 @@ class Predictor:
                 found[index] = Prediction(chances, orders, vector)
         return [found[index] for index in range(len(inputs))]
 
+    @property
+    def vector_shape(self) -> tuple[int, ...]:
+        model = self.classifier
+        width = model.composer.width if isinstance(model, Classifier) else model.encoder.width
+        return (model.frame.texts, width) if model.frame.texts > 1 else (width,)
+
     def _rows(self, count: int, size: int) -> int:
         """Each device's batch for `count` inputs of one padded size. Each number is compiled."""
         share = math.ceil(count / jax.device_count())

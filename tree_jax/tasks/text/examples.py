@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tree_jax.tasks.text.tokens import MAX_TOKENS, Words, unescape
+from tree_jax.trees import Span, spans
 
 NO_LABEL = ""
 _PIECE = re.compile(r"[()]|[^()\s]+", re.ASCII)  # a token may hold a no-break space
@@ -19,6 +20,14 @@ class Phrase(NamedTuple):
     label: str
 
 
+class Origin(NamedTuple):
+    """Where an example stood, and its texts as they were written."""
+
+    place: str = ""
+    line: int | None = None
+    texts: tuple[str, ...] = ()
+
+
 class Example(NamedTuple):
     """A labelled text or pair of texts, perhaps with gold trees."""
 
@@ -26,10 +35,27 @@ class Example(NamedTuple):
     label: str
     trees: tuple[tuple[int, ...], ...] | None = None  # each text's gold order
     phrases: tuple[Phrase, ...] = ()  # the labelled nodes of a single text, with its root last
+    # For each text, the spans of its order that only serve to split a node of over two children.
+    invented: tuple[tuple[Span, ...], ...] = ()
+    origin: Origin = Origin()
+
+
+def from_trees(texts: Sequence[str], labelled: bool) -> Example:
+    """Reads a tree for each text of an example, which gets no label of its own."""
+    sentences, orders, nodes = zip(
+        *(read_tree(text, labelled=labelled) for text in texts), strict=True
+    )
+    invented = tuple(map(_invented, orders, nodes))
+    return Example(sentences, NO_LABEL, orders, nodes[0] if labelled else (), invented)
+
+
+def _invented(order: Sequence[int], nodes: Sequence[Phrase]) -> tuple[Span, ...]:
+    given = {(first, last) for first, last, _ in nodes if first < last}
+    return () if len(given) == len(order) else tuple(sorted(spans(order, len(order) + 1) - given))
 
 
 def read_tree(text: str, *, labelled: bool) -> tuple[Words, tuple[int, ...], tuple[Phrase, ...]]:
-    """Reads the words, order and labelled nodes of `(3 (2 a) (4 gem))` or of `( a gem )`.
+    """Reads the words, order and nodes of `(3 (2 a) (4 gem))` or of `( a gem )`.
 
     A node with over two children branches left. A ValueError names what is malformed.
     """
@@ -54,8 +80,7 @@ def read_tree(text: str, *, labelled: bool) -> tuple[Words, tuple[int, ...], tup
             raise ValueError("a ) closes no words")
         else:
             first, _, label = unclosed.pop()
-            if labelled:
-                phrases.append(Phrase(first, len(words) - 1, label))
+            phrases.append(Phrase(first, len(words) - 1, label))
         if unclosed and unclosed[-1].first < first:
             order.append(first - 1)
         if len(words) > MAX_TOKENS:
@@ -73,4 +98,4 @@ def labelled_phrases(example: Example) -> Iterator[Example]:
     (words,), (order,) = example.texts, example.trees
     for first, last, label in example.phrases:
         gaps = tuple(gap - first for gap in order if first <= gap < last) if first < last else ()
-        yield Example((words[first : last + 1],), label, (gaps,))
+        yield Example((words[first : last + 1],), label, (gaps,), origin=example.origin)

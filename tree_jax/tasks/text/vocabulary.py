@@ -1,6 +1,7 @@
 """Words as tokens. Token 0 is any unknown word."""
 
 import collections
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from tree_jax.tasks.text.examples import Example
@@ -19,6 +20,10 @@ class Vocabulary:
 
     def __init__(self, words: Sequence[str], lower_case: bool) -> None:
         self._numbers = {word: number for number, word in enumerate(words, 1)}
+        for word, number in list(
+            self._numbers.items()
+        ):  # tokens are composed; word lists need not be
+            self._numbers.setdefault(unicodedata.normalize("NFC", word), number)
         self._lower_case = lower_case
 
     def encode(self, texts: Iterable[Words]) -> tuple[tuple[int, ...], ...]:

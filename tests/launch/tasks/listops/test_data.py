@@ -5,7 +5,7 @@ import pytest
 
 from launch import UserError, configs
 from launch.tasks.listops import data, standard_set
-from launch.tasks.listops.files import read_examples, read_lines
+from launch.tasks.listops.files import STANDARD_FILES, read_examples, read_file
 from tree_jax import trees
 from tree_jax.tasks.listops import Example, read_expression
 from tree_jax.tasks.listops.expressions import gold_order, value, words
@@ -18,6 +18,10 @@ EXPECTED = [Example(bytes([10, 4, 7, 14]), 4), Example(bytes([7]), 7)]
 def written(path, examples):
     path.write_text("".join(f"{label}\t{' '.join(words(tokens))}\n" for tokens, label in examples))
     return str(path)
+
+
+def expressions(path):
+    return [record.fields["expression"] for record in read_file(path).records]
 
 
 def inputs(examples):
@@ -66,7 +70,7 @@ def test_odd_labels_are_counted(tmp_path, caplog, monkeypatch):
 
 def test_lines_to_parse_may_carry_labels(tmp_path):
     (tmp_path / "lines").write_text("4\t[MIN 4 7 ]\n\n7\t\n[MAX\t1 2]\n")
-    assert [text for _, text in read_lines(tmp_path / "lines")] == ["[MIN 4 7 ]", "7", "[MAX\t1 2]"]
+    assert expressions(tmp_path / "lines") == ["[MIN 4 7 ]", "7", "[MAX\t1 2]"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +78,7 @@ def test_lines_to_parse_may_carry_labels(tmp_path):
 )
 def test_inputs_to_parse_may_be_a_table(tmp_path, text):
     (tmp_path / "rows.csv").write_text(text)
-    assert [own for _, own in read_lines(tmp_path / "rows.csv")] == ["[MIN 4 7 ]", "7"]
+    assert expressions(tmp_path / "rows.csv") == ["[MIN 4 7 ]", "7"]
 
 
 def test_no_input_is_in_two_splits_even_with_an_outside_test_set(tmp_path):
@@ -120,7 +124,7 @@ def test_the_standard_files_through_tfds_and_from_a_folder(loopback, monkeypatch
         data.load_split("paper", CONFIG, "test")
     contents = {"train": CLEAN, "test": "2\t( ( ( [MAX 1 ) 2 ) ] )\n"}
     for split, text in contents.items():
-        (folder / data.STANDARD_FILES[split]).write_text(text)
+        (folder / STANDARD_FILES[split]).write_text(text)
     with pytest.raises(UserError, match="hash is wrong"):
         data.load_split("paper", CONFIG, "test")
     for split, text in contents.items():

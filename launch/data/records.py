@@ -1,0 +1,101 @@
+"""A table or JSON lines, as records of named fields that remember where they came from."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from launch.data import outputs
+from launch.data.files import JSON_SUFFIXES, json_lines, plain_suffix
+from launch.data.rows import Row
+from launch.data.tables import Contents, Layout, Original, Table
+from launch.runtime.errors import UserError
+
+
+class Record(NamedTuple):
+    place: str  # for messages
+    fields: Mapping[str, str]  # a field that a file lacks is empty or absent
+    line: int | None = None
+
+
+class RecordFile(NamedTuple):
+    records: list[Record]  # one for each row, even if its fields are all empty
+    original: Table | Mapping[int, str]  # or else the text of each JSON object, by its line
+
+    def filled(self) -> list[Record]:
+        return [record for record in self.records if any(record.fields.values())]
+
+    def write_back(self, out: Path, columns: Sequence[str], answers: outputs.Answers) -> list[int]:
+        """Writes the file again with more columns, and gives the line of each row written."""
+        if isinstance(self.original, Table):
+            return outputs.write_back(out, self.original, columns, answers)
+        outputs.write_json_back(out, self.original, columns, answers)
+        return list(self.original)
+
+
+def of_table(table: Table, layout: Layout) -> RecordFile:
+    rows = table.all_selected()
+    if rows and table.header_line and len(table.header) == 1:  # an empty cell is a blank line
+        blank = (line for line, cells in table.original.rows if not "".join(cells).strip())
+        gaps = [line for line in blank if table.header_line < line < rows[-1].line]
+        rows = sorted([*rows, *(Row(line, ("",) * len(layout.all)) for line in gaps)])
+    path = table.original.path
+    records = [
+        Record(f"{path}, line {line}", dict(zip(layout.all, cells, strict=True)), line)
+        for line, cells in rows
+    ]
+    return RecordFile(records, table)
+
+
+def of_rows(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> RecordFile:
+    """For a file that is no table, and that its reader has split. A row with no cells is blank."""
+    filled = [row for row in rows if any(row.cells)]
+    table = Table(tuple(columns), list(range(len(columns))), filled, Original(path, rows))
+    return of_table(table, Layout(tuple(columns)))
+
+
+def holds_json(contents: Contents) -> bool:
+    named = plain_suffix(contents.path) in JSON_SUFFIXES
+    return named or bool(re.match(r'\s*(\[\s*)?\{\s*"', contents.text))
+
+
+def of_json(contents: Contents, layout: Layout) -> RecordFile:
+    """Each object needs the layout's columns but the last, which is the label."""
+    path, lines = contents.path, enumerate(contents.text.split("\n"), 1)
+    objects = {number: line for number, line in lines if line.strip()}
+    values = json_lines(contents.text, path, "example")
+    records = [
+        from_mapping(value, layout, f"{path}, {place}")._replace(line=number)
+        for number, (place, value) in zip(objects, values, strict=True)
+    ]
+    return RecordFile(records, objects)
+
+
+def from_mapping(value: Any, layout: Layout, place: str) -> Record:
+    if not isinstance(value, dict):
+        raise UserError(
+            f"{place}: expected a JSON object on each line. From pandas, save with "
+            "to_json(orient='records', lines=True)"
+        )
+    pairs = zip(layout.names(value), value, strict=True)
+    fields = {name: _as_text(value[key], key, place) for name, key in pairs if name in layout.all}
+    missing = [name for name in layout.columns[:-1] if name not in fields]
+    if missing and not any(name in fields for name in layout.stand_ins):
+        raise UserError(
+            f"{place}: there is no field {missing[0]}, only {', '.join(list(value)[:10])}. "
+            f"{layout.advice}".strip()
+        )
+    return Record(place, fields)
+
+
+def _as_text(cell: Any, key: str, place: str) -> str:
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, list | dict):
+        raise UserError(f"{place}: {key} must be text or a number")
+    text = cell if isinstance(cell, str) else json.dumps(cell)
+    if re.search("[\ud800-\udfff]", text):
+        raise UserError(f"{place}: {key} holds half of a \\u pair, as a cut emoji does")
+    return text.strip()

@@ -1,0 +1,121 @@
+"""Signs of what a file with no known header holds, so that no id or label is read as a word."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from launch.data import tables
+from launch.data.files import plain_suffix
+from launch.data.rows import Row
+from launch.data.tables import Contents, Layout
+
+FASTTEXT = "__label__"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+_HEADER_WORDS = {
+    *("text", "sentence", "review", "comment", "tweet", "content", "body", "message", "phrase"),
+    *("title", "premise", "hypothesis", "question", "answer", "document", "utterance", "input"),
+    *("label", "class", "category", "sentiment", "target", "rating", "stars", "score"),
+    *("id", "idx", "index"),
+}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def first_line(contents: Contents) -> str:
+    if contents.sheets:
+        return ",".join(next(iter(tables.samples(contents).values()))[0].cells)
+    return contents.text.strip().partition("\n")[0]
+
+
+def heads_texts(contents: Contents, layout: Layout) -> bool:
+    """Whether a header names the text columns. One word is easily met in the data as well."""
+    for rows in tables.samples(contents).values():
+        if header := tables.find_header(rows, layout):
+            above = [row for row in rows if row.line < header.line]
+            is_title = all(_width(row) < _width(header) for row in above)
+            if not above or (is_title and plain_suffix(contents.path) in _TABLE_SUFFIXES):
+                return True
+    return False
+
+
+def starts_with_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row has a usual name of a column, which does not recur as a label would."""
+    if not rows or any(_NUMBER.fullmatch(cell) or len(cell.split()) > 3 for cell in rows[0].cells):
+        return False
+    later = {cell for row in rows[1:] for cell in row.cells}
+    return any(_is_usual_name(cell) and cell not in later for cell in rows[0].cells)
+
+
+def has_columns(contents: Contents) -> bool:
+    """Whether the file could be a table, for a config that asks for columns by number."""
+    if plain_suffix(contents.path) in _TABLE_SUFFIXES:
+        return True
+    return any(_most_are_split(rows) and rows[1:] for rows in tables.samples(contents).values())
+
+
+def is_table(contents: Contents, texts: int) -> bool:
+    """Whether the file holds more than this many texts on each line, or starts with a header."""
+    suffix = plain_suffix(contents.path)
+    for delimiter, rows in tables.samples(contents).items():
+        if starts_with_header(rows):
+            return True
+        if contents.sheets or suffix == ".csv":
+            if texts > 1 or _most_are_split(rows) or _may_be_name(rows):
+                return True
+        elif delimiter == "\t":
+            if _most_are_split(rows, texts) or (suffix == ".tsv" and _may_be_name(rows)):
+                return True
+        elif rows[1:] and _most_are_split(rows) and _has_numbers_at_an_end(rows):
+            return True
+    return False
+
+
+def quotes_one_column(contents: Contents) -> bool:
+    quoted = (line[:1] == line[-1:] == '"' for line in map(str.strip, contents.text.split("\n")))
+    return plain_suffix(contents.path) == ".csv" and any(quoted)
+
+
+def ends_in_labels(contents: Contents, layout: Layout, is_label: Callable[[str], bool]) -> bool:
+    """Whether each row is just the layout's texts and a label."""
+    width = len(layout.columns)
+    return any(
+        rows
+        and all(_width(row) <= width <= len(row.cells) for row in rows)
+        and all(is_label(row.cells[width - 1]) for row in rows)
+        for rows in tables.samples(contents).values()
+    )
+
+
+def starts_with_labels(contents: Contents, is_label: Callable[[str], bool]) -> bool:
+    """Whether each of several lines is a number or a label, a space, and more."""
+    if plain_suffix(contents.path) in _TABLE_SUFFIXES:
+        return False
+    rows = tables.samples(contents).get("\t", [])
+    starts = (row.cells[0].partition(" ") for row in rows)
+    return (
+        len(rows) > 1
+        and not _most_are_split(rows)
+        and all(rest and (_NUMBER.fullmatch(word) or is_label(word)) for word, _, rest in starts)
+    )
+
+
+def _width(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _most_are_split(rows: Sequence[Row], most_cells: int = 1) -> bool:
+    return 2 * sum(_width(row) > most_cells for row in rows) > len(rows)
+
+
+def _is_usual_name(cell: str) -> bool:
+    words = re.findall(r"[^\W\d_]+|[^\w\s]", cell.casefold())
+    return bool(words) and set(words) <= _HEADER_WORDS
+
+
+def _may_be_name(rows: Sequence[Row]) -> bool:
+    """A first row of single words, above rows of several."""
+    if len(rows) < 2 or not all(re.fullmatch(r"\w*", cell) for cell in rows[0].cells):
+        return False
+    return 2 * sum(" " in "".join(row.cells) for row in rows[1:]) >= len(rows) - 1
+
+
+def _has_numbers_at_an_end(rows: Sequence[Row]) -> bool:
+    return any(all(_NUMBER.fullmatch(row.cells[end]) for row in rows[1:]) for end in (0, -1))

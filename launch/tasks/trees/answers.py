@@ -1,0 +1,180 @@
+"""A model's answers to many inputs, and the files that `parse` and `eval` write of them."""
+
+import dataclasses
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from launch.data import outputs
+from launch.data.records import RecordFile
+from launch.tasks.trees.parses import Parse, Result, brackets_of, parse_of
+from launch.tasks.trees.predictor import Prediction, Predictor
+
+T = TypeVar("T")
+_DIGITS = 6  # of a probability in a table; float32 has no more
+SIDES = ("", "second_")
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Answers:
+    """What a model makes of a list of inputs. It is also a sequence of their `Parse`s.
+
+    Attributes:
+      parses: one for each input, in order.
+      classes: the model's labels.
+      class_probabilities: `[inputs, classes]`.
+      vectors: `[inputs, width]`, the roots that were classified; `[inputs, 2, width]` for pairs.
+    """
+
+    parses: list[Parse]
+    classes: list[Any]
+    class_probabilities: np.ndarray
+    vectors: np.ndarray
+
+    @property
+    def labels(self) -> list[Any]:
+        """Each input's most likely label."""
+        return [parse.label for parse in self.parses]
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """`[inputs]`, the probability of that label."""
+        return self.class_probabilities.max(-1)
+
+    @property
+    def trees(self) -> list[Any]:
+        """Each input's tree as nested pairs of tokens, or for a pair of texts its two trees."""
+        return [
+            (parse.tree, parse.second_tree) if parse.second_tokens else parse.tree
+            for parse in self.parses
+        ]
+
+    def __len__(self) -> int:
+        return len(self.parses)
+
+    def __getitem__(self, index: int) -> Parse:
+        return self.parses[index]
+
+    def __iter__(self) -> Iterator[Parse]:
+        return iter(self.parses)
+
+
+class Input(NamedTuple):
+    texts: Sequence[str]  # one or two, as they were given
+    line: int | None  # in the file; None for an argument
+    is_empty: bool = False  # it lacks a text, and gets no answer
+
+
+class Parsed(NamedTuple):
+    """A task's part of `parse`."""
+
+    inputs: Sequence[Input]
+    answers: Answers  # to those that are not empty
+    file: RecordFile | None
+
+
+def read_each(inputs: Iterable[Any], read: Callable[[Any], T]) -> list[T]:
+    """Reads a caller's inputs. A ValueError names the first bad one."""
+    if isinstance(inputs, str):
+        raise ValueError("parse_all takes a list of inputs, and parse takes one")
+    found = []
+    for index, given in enumerate(inputs):
+        try:
+            found.append(read(given))
+        except ValueError as error:
+            raise ValueError(f"inputs[{index}]: {error}") from None
+    return found
+
+
+def as_text(given: object) -> str:
+    """Refuses what is no text, such as the NaN that pandas reads for an empty cell."""
+    if not isinstance(given, str):
+        raise ValueError(f"expected a text, not {given!r:.40}")
+    return given
+
+
+def answers_of(
+    predictor: Predictor,
+    found: Sequence[Prediction],
+    classes: Sequence[Any],
+    inputs: Sequence[Sequence[Sequence[str]]],
+) -> Answers:
+    """`inputs` has the tokens of each input's texts."""
+    parses = [
+        parse_of(answer, classes[answer.label], texts)
+        for answer, texts in zip(found, inputs, strict=True)
+    ]
+    chances = np.array([answer.chances for answer in found], np.float32).reshape(-1, len(classes))
+    vectors = np.array([answer.vector for answer in found], np.float32)
+    return Answers(parses, list(classes), chances, vectors.reshape(-1, *predictor.vector_shape))
+
+
+def results_of(parsed: Parsed, *, probabilities: bool, trees: bool) -> list[Result]:
+    """One for each input, with the further fields that were asked for."""
+    answers, results = parsed.answers, []
+    answered = zip(answers.parses, answers.class_probabilities.tolist(), strict=True)
+    for given in parsed.inputs:
+        parse, chances = (None, None) if given.is_empty else next(answered)
+        more: dict[str, Any] = {}
+        if probabilities:
+            more["probabilities"] = chances and dict(zip(answers.classes, chances, strict=True))
+        if trees:
+            drawn = brackets_of(parse) if parse else [None for _ in given.texts]
+            more |= {f"{side}brackets": tree for side, tree in zip(SIDES, drawn, strict=False)}
+        results.append(Result(given.texts, given.line, parse, more))
+    return results
+
+
+def write_table(
+    out: Path, parsed: Parsed, results: Sequence[Result], *, probabilities: bool, trees: bool
+) -> Sequence[int | None]:
+    """Writes the user's table back, or else the arguments. Gives the line of each row."""
+    sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
+    columns = ["predicted", "probability"]
+    if probabilities:
+        columns += [f"probability_{label}" for label in parsed.answers.classes]
+    if trees:
+        columns += [f"{side}tree" for side in sides]
+
+    def cells(parse: Parse, more: dict[str, Any]) -> list[Any]:
+        chances = [parse.probability, *more.get("probabilities", {}).values()]
+        drawn = [more[f"{side}brackets"] for side in sides] if trees else []
+        return [parse.label, *(round(chance, _DIGITS) for chance in chances), *drawn]
+
+    if parsed.file:
+        by_line = {line: cells(parse, more) for _, line, parse, more in results if parse and line}
+        return parsed.file.write_back(out, columns, by_line)
+    names = [*(f"{side}text" for side in sides), *columns]
+    rows = ([*texts, *cells(parse, more)] for texts, _, parse, more in results if parse)
+    outputs.write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])
+    return [result.line for result in results]
+
+
+def write_vectors(out: Path, parsed: Parsed, lines: Sequence[int | None] | None) -> None:
+    """A row for each of these lines of the file, or else for each input; NaN if it has no text."""
+    found = parsed.answers.vectors
+    if lines is None or not parsed.file:
+        answered = [not given.is_empty for given in parsed.inputs]
+    else:
+        with_text = {given.line for given in parsed.inputs if not given.is_empty}
+        answered = [line in with_text for line in lines]
+    vectors = np.full((len(answered), *found.shape[1:]), np.nan, np.float32)
+    vectors[np.array(answered, bool)] = found
+    content = io.BytesIO()
+    np.save(content, vectors, allow_pickle=False)
+    outputs.write_output(out, content.getvalue())
+
+
+def scored_row(given: Input, truth: Any, predicted: Any, probability: float) -> dict[str, Any]:
+    """A row of `eval --out`."""
+    return {
+        **({} if given.line is None else {"line": given.line}),
+        **{f"{side}text": text for side, text in zip(SIDES, given.texts, strict=False)},
+        "truth": truth,
+        "predicted": predicted,
+        "probability": round(probability, _DIGITS),
+        "correct": predicted == truth,
+    }
