@@ -46,7 +46,7 @@ def run(
 
 def _print(result: str) -> None:
     try:
-        print(result, flush=True)
+        print(terminal.printable(result), flush=True)
     except BrokenPipeError:  # the reader has had enough, as under `| head`
         terminal.discard(sys.stdout)
 
@@ -54,5 +54,6 @@ def _print(result: str) -> None:
 def _log_to_stderr() -> None:
     logger = logging.getLogger("launch")
     logger.handlers, logger.propagate = [terminal.LogHandler(sys.stderr)], False
+    logger.handlers[0].setFormatter(terminal.LogFormatter())
     logger.setLevel(logging.INFO)
     logging.getLogger("gcsfs").setLevel(logging.CRITICAL)  # it logs each error that it raises

@@ -1,5 +1,6 @@
 """Reading tables as people save them: CSV, TSV or .xlsx. Every cell stays text."""
 
+import collections
 import logging
 import re
 import types
@@ -163,7 +164,9 @@ def _under_header(header: Row, rows: list[Row], original: Original, layout: Layo
                 f"{path}, line {row.line}: more cells than the header has{_quoting(original)}"
             )
     places = [
-        names.index(column) if column in names else _place_by_number(column, len(names), path)
+        names.index(column)
+        if column in names
+        else _place_by_number(column, len(names), path, layout)
         for column in layout.all
     ]
     return Table(header.cells, places, body, original, header.line)
@@ -172,8 +175,14 @@ def _under_header(header: Row, rows: list[Row], original: Original, layout: Layo
 def _without_header(rows: list[Row], original: Original, layout: Layout) -> Table:
     path, columns = original.path, layout.columns
     if all(map(is_number, columns)):
-        width = max((len(row.cells) for row in rows), default=0)
-        places = [_place_by_number(column, width, path) for column in layout.all]
+        widths = collections.Counter(len(row.cells) for row in rows)
+        width = max(widths, key=widths.__getitem__, default=0)
+        if wider := next((row for row in rows if any(row.cells[width:])), None):
+            raise UserError(
+                f"{path}, line {wider.line}: more cells than the {width} of other rows"
+                f"{_quoting(original)}"
+            )
+        places = [_place_by_number(column, width, path, layout) for column in layout.all]
         return Table(tuple(f"column {n + 1}" for n in range(width)), places, rows, original)
     if layout.needs_header:
         raise no_header(path, layout, ",".join(rows[0].cells) if rows else "")
@@ -186,11 +195,13 @@ def _without_header(rows: list[Row], original: Original, layout: Layout) -> Tabl
     return Table(columns, list(range(len(layout.all))), rows, original)
 
 
-def _place_by_number(column: str, width: int, path: Path) -> int:
+def _place_by_number(column: str, width: int, path: Path, layout: Layout) -> int:
     if not is_number(column):
         return width
     if int(column) > width:
-        raise UserError(f"{path}: there is no column {column}, as the table has only {width}")
+        raise UserError(
+            f"{path}: there is no column {column}, as the table has only {width}. {layout.advice}"
+        )
     return int(column) - 1
 
 

@@ -94,6 +94,7 @@ def _examples(task: Task, stored: models.StoredModel, source: str | None, count:
     request = CardRequest(stored, source or stored.data, split, count)
     try:
         cards = list(task.cards(request))
+        mistakes = list(task.mistakes(request)) if task.mistakes else []
     except UserError as error:
         if source:
             raise
@@ -101,4 +102,4 @@ def _examples(task: Task, stored: models.StoredModel, source: str | None, count:
         logging.getLogger(__name__).warning("%s: %s", stored.name, problem)
         return [markup.text("p", problem)]
     how = f"{len(cards)} {split} examples from {request.source}, drawn at random with a fixed seed."
-    return [markup.text("p", how), markup.side_by_side(cards)]
+    return [markup.text("p", how), markup.side_by_side(cards), *mistakes]

@@ -1,13 +1,27 @@
-"""A command's terminal: Ctrl-C, and streams that close under it."""
+"""A command's terminal: Ctrl-C, escape codes, and streams that close under it."""
 
 import contextlib
 import logging
 import os
+import re
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from typing import TextIO
+
+# Control characters but the tab and the newline, overrides of direction, and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Spells out what a terminal would obey. JSON keeps its value, as this is its own spelling."""
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class LogFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
 
 
 @contextlib.contextmanager

@@ -67,6 +67,8 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
     examples, unlabelled, wrong = [], 0, []
     for place, label, text in rows:
         place = place if place.startswith(source) else f"{source}, {place}"
+        if not label and _LABEL.fullmatch(text):  # a lone digit
+            label, text = text, ""
         if not (found := _LABEL.fullmatch(label)):
             raise UserError(
                 f"{place}: the label must be a digit, not {(label or text)[:20]!r}. A row is a "

@@ -15,6 +15,7 @@ from tree_jax.tasks.text import treebanks
 
 TREE = "tree"  # the one field of a treebank's record
 _AS_LINES = "--config.data.format=lines takes each line whole"
+_LABEL_FIRST = "--config.data.format=label_first reads a label, a space and a text on each line"
 _log = logging.getLogger(__name__)
 
 
@@ -73,6 +74,8 @@ def _table(contents: Contents, layout: Layout) -> RecordFile:
 
 def _without_header(contents: Contents, reading: Reading) -> RecordFile:
     layout = reading.unlabelled if reading.raw else reading.layout
+    if len(reading.layout.columns) == 2 and not signs.is_named_as_table(contents):
+        layout = layout._replace(advice=f"{layout.advice}; {_LABEL_FIRST}")
     numbered = all(map(tables.is_number, layout.columns))
     if numbered and (not reading.raw or signs.has_columns(contents)):
         return _by_numbers(contents, layout)
@@ -96,6 +99,7 @@ def _bare(table: tables.Table) -> list[Row]:
 def _by_numbers(contents: Contents, layout: Layout) -> RecordFile:
     """Numbers say nothing of a header, so only its words can tell one."""
     table = tables.table_of(contents, layout)
+    _log.info("%s: the text is in column %s", contents.path, layout.columns[0])
     if signs.starts_with_header(table.rows):
         (line, header), *body = table.rows
         names = layout.names(header)

@@ -21,10 +21,7 @@ _COLUMN_ADVICE = (
     "--config.data.text_column{} and --config.data.label_column take the columns' names, "
     "or their numbers from 1"
 )
-_SENTENCE_ADVICE = (
-    f"{_COLUMN_ADVICE.format('')}; --config.data.format=label_first reads a label, a space and a "
-    "text on each line"
-)
+_SENTENCE_ADVICE = _COLUMN_ADVICE.format("")
 _PAIR_ADVICE = _COLUMN_ADVICE.format(", --config.data.second_text_column")
 _QUOTES_ADVICE = (
     "--config.data.quotes=stray ends every row at its line's end, and "
@@ -137,12 +134,12 @@ def _tree_of(record: Record, layout: Layout) -> str:
 
 def _standard_labels(task: str) -> dict[object, str]:
     """Each label, by the meaning of each of its spellings."""
-    known = {meaning(spelling): NO_LABEL for spelling in ("", "-", HIDDEN, "hidden")}
+    known: dict[object, str] = dict.fromkeys(("", "-", meaning(HIDDEN), "hidden"), NO_LABEL)
     for number, name in enumerate(LABELS[task]):
         known[name] = known[meaning(str(number))] = name
     if task in PAIR_TASKS:
         known["contradictory"] = "contradiction"  # as in XNLI
-    return dict(known.items())
+    return known
 
 
 def _standard_label(label: str, known: Mapping[object, str], task: str) -> str:
@@ -150,7 +147,7 @@ def _standard_label(label: str, known: Mapping[object, str], task: str) -> str:
     if spelling not in known:
         raise ValueError(
             f"the label must be one of {', '.join(LABELS[task])}, or its number from 0, not "
-            f"{label[:20]!r}. The task `text` takes any labels. {_COLUMN_ADVICE.format('')}"
+            f"{label[:20]!r}. The task `text` takes any labels. {_SENTENCE_ADVICE}"
         )
     return known[spelling]
 

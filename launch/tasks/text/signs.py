@@ -19,6 +19,10 @@ _HEADER_WORDS = {
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
+def is_named_as_table(contents: Contents) -> bool:
+    return plain_suffix(contents.path) in _TABLE_SUFFIXES
+
+
 def first_line(contents: Contents) -> str:
     if contents.sheets:
         return ",".join(next(iter(tables.samples(contents).values()))[0].cells)
@@ -31,7 +35,7 @@ def heads_texts(contents: Contents, layout: Layout) -> bool:
         if header := tables.find_header(rows, layout):
             above = [row for row in rows if row.line < header.line]
             is_title = all(_width(row) < _width(header) for row in above)
-            if not above or (is_title and plain_suffix(contents.path) in _TABLE_SUFFIXES):
+            if not above or (is_title and is_named_as_table(contents)):
                 return True
     return False
 
@@ -46,9 +50,12 @@ def starts_with_header(rows: Sequence[Row]) -> bool:
 
 def has_columns(contents: Contents) -> bool:
     """Whether the file could be a table, for a config that asks for columns by number."""
-    if plain_suffix(contents.path) in _TABLE_SUFFIXES:
+    if is_named_as_table(contents):
         return True
-    return any(_most_are_split(rows) and rows[1:] for rows in tables.samples(contents).values())
+    return any(
+        _most_are_split(rows) and (delimiter == "\t" or _is_even(rows))
+        for delimiter, rows in tables.samples(contents).items()
+    )
 
 
 def is_table(contents: Contents, texts: int) -> bool:
@@ -58,7 +65,8 @@ def is_table(contents: Contents, texts: int) -> bool:
         if starts_with_header(rows):
             return True
         if contents.sheets or suffix == ".csv":
-            if texts > 1 or _most_are_split(rows) or _may_be_name(rows):
+            short_start = re.fullmatch(r"\w+( \w+){0,2}", first_line(contents).strip())
+            if texts > 1 or _most_are_split(rows) or _may_be_name(rows) or short_start:
                 return True
         elif delimiter == "\t":
             if _most_are_split(rows, texts) or (suffix == ".tsv" and _may_be_name(rows)):
@@ -86,7 +94,7 @@ def ends_in_labels(contents: Contents, layout: Layout, is_label: Callable[[str],
 
 def starts_with_labels(contents: Contents, is_label: Callable[[str], bool]) -> bool:
     """Whether each of several lines is a number or a label, a space, and more."""
-    if plain_suffix(contents.path) in _TABLE_SUFFIXES:
+    if is_named_as_table(contents):
         return False
     rows = tables.samples(contents).get("\t", [])
     starts = (row.cells[0].partition(" ") for row in rows)
@@ -103,6 +111,10 @@ def _width(row: Row) -> int:
 
 def _most_are_split(rows: Sequence[Row], most_cells: int = 1) -> bool:
     return 2 * sum(_width(row) > most_cells for row in rows) > len(rows)
+
+
+def _is_even(rows: Sequence[Row]) -> bool:
+    return len(rows) > 1 and len({len(row.cells) for row in rows}) == 1
 
 
 def _is_usual_name(cell: str) -> bool:

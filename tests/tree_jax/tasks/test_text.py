@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from tree_jax import to_nested
+from tree_jax import analysis, drawing, to_nested
 from tree_jax.curriculum import Pool
-from tree_jax.tasks.text import tokenise
-from tree_jax.tasks.text.examples import Example, labelled_phrases, read_tree
+from tree_jax.tasks.text import tokenise, treebanks
+from tree_jax.tasks.text.examples import Example, from_trees, labelled_phrases, read_tree
 from tree_jax.tasks.text.vocabulary import Vocabulary, words_by_frequency
 
 
@@ -64,3 +64,44 @@ def test_a_pair_is_drawn_by_its_longer_text_and_padded_with_its_trees():
         *([[1, 2, 3, 0], [4, 0, 0, 0]], [3, 1], 7),
         [[1, 0, 2], [0, 1, 2]],
     ]
+
+
+def test_f1_counts_only_the_brackets_that_a_tree_gives():
+    flat = from_trees(["(2 (2 The) (2 old) (2 cat))"], labelled=True)
+    assert flat.invented == (((0, 1),),)
+    # Either binary tree has the one given bracket among its two.
+    for found in [0, 1], [1, 0]:
+        assert analysis.mean_f1([found], flat.trees, flat.invented) == 2 / 3
+    assert from_trees(["( ( a b ) c )", "Yes"], labelled=False).invented == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("(3 (2 a) (4 gem))\n", True),
+        ("(2 word)\n", True),
+        ("*x* notice\n( (S\n  (NN tea)))", True),
+        ("( ( a b ) c )\n( d e )", True),
+        ("(1 star) never again", False),
+        ("(laughs) so good (really)", False),
+        ("( laughs )\nso good", False),
+        ("(" * 100_000, False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_telling_a_treebank(text, expected):
+    assert treebanks.is_treebank(text) == expected
+
+
+def test_trees_may_span_lines_and_their_traces_are_no_words():
+    text = "( (S\n  (NP (-NONE- *))\n  (VP (VB Go) (RB on))))\n\n(S (UH Hi))\n"
+    found = [
+        (line, read_tree(treebanks.without_traces(tree), labelled=True)[0])
+        for line, tree in treebanks.split_trees(text)
+    ]
+    assert found == [(1, ("Go", "on")), (5, ("Hi",))]
+
+
+def test_brackets_hold_no_token_that_would_break_them():
+    assert drawing.as_brackets(["(", "1\xa0½", "\\"], [0, 1]) == "(X (X -LRB- 1_½) \\ )"
+    assert drawing.as_brackets(["a"], []) == "(X a)"

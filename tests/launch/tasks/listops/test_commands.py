@@ -106,6 +106,18 @@ def test_format_1_still_opens(name):
     assert found.probability == pytest.approx(expected["probability"], abs=1e-5)
 
 
+def test_answers_are_written_for_each_input(tree, tmp_path):
+    (tmp_path / "in.tsv").write_text("2\t[MAX 1 2 ]\n5\t[MIN 3 4 ]\n")
+    assert tree("parse", f"--file={tmp_path}/in.tsv", f"--out={tmp_path}/a.tsv").status == 0
+    assert tree("eval", f"--data={tmp_path}/in.tsv", f"--out={tmp_path}/b.tsv").status == 0
+    parsed, scored = (
+        [line.split("\t")[:3] for line in (tmp_path / name).read_text().splitlines()]
+        for name in ("a.tsv", "b.tsv")
+    )
+    assert parsed[::2] == [["label", "expression", "predicted"], ["5", "[MIN 3 4 ]", "3"]]
+    assert scored[::2] == [["text", "truth", "predicted"], ["[MIN 3 4 ]", "5", "3"]]
+
+
 def test_the_curriculum_has_few_shapes_and_switches_when_told():
     sizes = {"data.train_size": 2000, "data.val_size": 10, "data.extra_train_size": 0}
     config = configs.with_values(configs.load("listops/quick"), {**sizes, "steps": 100})
@@ -196,6 +208,7 @@ def test_the_deepest_input_within_the_limit(tree):
         (["parse", "7", "[FOO 1 ]"], "expression 2: character 1"),
         (["parse", "7", "--model=strings"], "use `l3`"),
         (["parse", "7", "--model=nothing"], "one of: listops"),
+        (["eval", "--lengths=5-3", "--model=is never opened"], "shortest first"),
         (["eval", "--lengths=900"], "windows such as"),
         (["eval", "--lengths=9000-9100"], "from 1 to 4096"),
         (["eval", "--config.parser.width=3"], "fixed by training"),

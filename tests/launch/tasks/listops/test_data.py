@@ -135,3 +135,25 @@ def test_the_standard_files_through_tfds_and_from_a_folder(loopback, monkeypatch
             "train": EXPECTED,
             "test": [Example(read_expression("[MAX 1 2]"), 2)],
         }
+
+
+def test_long_range_arenas_files(tmp_path):
+    for name, digit in ("train", 4), ("val", 5), ("test", 6):
+        text = f"Source\tTarget\r\n( ( ( [MAX 2 ) {digit} ) ] )\t{digit}\r\n"
+        (tmp_path / f"basic_{name}.tsv").write_text(text)
+    splits, _ = data.training_splits(str(tmp_path), None, CONFIG)
+    assert {name: rows[0].label for name, rows in splits.items()} == {
+        "train": 4,
+        "val": 5,
+        "test": 6,
+    }
+    assert read_examples(tmp_path / "basic_test.tsv") == splits["test"]
+    assert expressions(tmp_path / "basic_test.tsv") == ["( ( ( [MAX 2 ) 6 ) ] )"]
+
+
+@pytest.mark.parametrize(
+    "text", ['"[MIN 4, 7]"\n"7"\n', '{"expression": "[MIN 4, 7]"}\n{"expression": 7}']
+)
+def test_expressions_in_quotes_or_in_json(tmp_path, text):
+    (tmp_path / "rows.csv").write_text(text)
+    assert expressions(tmp_path / "rows.csv") == ["[MIN 4, 7]", "7"]

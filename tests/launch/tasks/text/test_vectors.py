@@ -1,4 +1,6 @@
+import gzip
 import json
+import logging
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from ml_collections import ConfigDict
 
 from launch import UserError
 from launch.tasks.text.vectors import load_vectors, principal_components
+from tree_jax.tasks.text.vocabulary import Vocabulary
 
 GLOVE = "the 1 2\n. . . 3 4\nrare 5 6\ngood 7 8\nlate 9 10\n"
 
@@ -29,6 +32,26 @@ def test_glove_gives_the_datas_words_and_its_own_first_ones(tmp_path, text):
         **{"the": [1, 2], ". . .": [3, 4]},
     }
     assert "covers 1 of 2 training words" in note
+
+
+def test_words_are_composed_as_the_text_is_and_a_space_is_no_word(tmp_path):
+    text = "3 2\n  0 0\ncafe\u0301 1 2\nthe\u0301 3 4\n"
+    (tmp_path / "words.vec.gz").write_bytes(gzip.compress(text.encode()))
+    table, note = load(tmp_path / "words.vec.gz", ["thé"], extra=1)
+    assert (table["thé"], "covers 1 of 1" in note) == ([3, 4], True)
+    words = list(table)[1:]
+    ((number,),) = Vocabulary(words, lower_case=False).encode([("café",)])
+    assert table[words[number - 1]] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"), [("5 2\n" + GLOVE, False), ("9 2\n" + GLOVE, True), (GLOVE + "cut 1", True)]
+)
+def test_a_file_that_was_cut_short_gets_a_warning(tmp_path, caplog, monkeypatch, text, warns):
+    monkeypatch.setattr(logging.getLogger("launch"), "handlers", [caplog.handler])
+    (tmp_path / "glove.txt").write_text(text)
+    load(tmp_path / "glove.txt", ["good"])
+    assert ("cut short" in caplog.text) == warns
 
 
 @pytest.mark.parametrize(
