@@ -165,7 +165,7 @@ def test_a_report_keeps_the_users_words_as_text(tree, trained, tmp_path):
         False,
         False,
     )
-    drawn = ElementTree.fromstring(page[page.rindex("<svg") : page.rindex("</svg>") + 6])
+    drawn = ElementTree.fromstring(page[page.index("<svg") : page.index("</svg>") + 6])
     assert "<script>\ufffd" in "".join(drawn.itertext())
 
 
