@@ -101,7 +101,7 @@ def _as_rows(
 
 
 def _draw_curves(reports: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
-    """A curve's first point, drawn at -1, is the search's found episodes."""
+    """A curve's first point, drawn at -1, is the reward of the search's episodes."""
     methods = [report["method"] + (" (oracle)" if report["oracle"] else "") for report in reports]
     labels = methods if len(set(methods)) == len(methods) else names
     lines, bands = {}, {}

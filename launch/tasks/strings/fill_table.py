@@ -8,6 +8,7 @@ from typing import Any
 
 from l3_jax.strings.faithfulness import unwritten_letters
 from l3_jax.strings.inference import Inference, infer
+from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
 from launch.data.outputs import write_back
@@ -72,6 +73,8 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     learner = traces.remembering(learner)
     try:
         found = infer(learner, examples, words, description=description, seed=config.seed)
+        if description is None and _opens_with_an_example(table):
+            found = _past_a_header(learner, examples, words, found, config.seed)
     except ValueError as error:
         raise UserError(str(error)) from None
     if out:
@@ -95,7 +98,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
         "alternatives": [alternative._asdict() for alternative in found.alternatives],
         "unknown_words": found.unknown_words,
         "unwritten": unwritten,
-        "may_be_header": _may_be_header(table, examples, found),
+        "may_be_header": _opens_with_an_example(table) and _misses_only_first(examples, found),
     }
     return Output(report, format_report, status=int(flags.strict and found.fitted < len(examples)))
 
@@ -117,12 +120,26 @@ def _write_filled(out: Path, table: Table, found: Inference) -> None:
     write_back(out, table._replace(original=table.original._replace(delimiter="")), filled=filled)
 
 
-def _may_be_header(table: Table, examples: Sequence[Pair], found: Inference) -> bool:
-    """Whether the table has no header that we know, and only its first row does not fit."""
-    if table.header_line or found.fitted != len(examples) - 1:
-        return False
-    first = next(row for row in table.rows if len(row.cells) > 1)  # below any title
-    return bool(first.cells[1]) and found.example_outputs[0] != examples[0][1]
+def _opens_with_an_example(table: Table) -> bool:
+    """Whether a finished row, and no header that we know, comes first below any title."""
+    first = next((row.cells for row in table.rows if len(row.cells) > 1), ("", ""))
+    return not table.header_line and bool(first[1])
+
+
+def _misses_only_first(examples: Sequence[Pair], found: Inference) -> bool:
+    return found.fitted == len(examples) - 1 and found.example_outputs[0] != examples[0][1]
+
+
+def _past_a_header(
+    learner: Learner, examples: Sequence[Pair], words: Sequence[str], found: Inference, seed: int
+) -> Inference:
+    """A header misleads the proposer, so a description of the other rows alone competes too."""
+    if found.fitted >= len(examples) - 1 or len(examples) <= 2 or found.description is None:
+        return found  # any one row fits some description, which would say nothing of the first
+    of_others = infer(learner, examples[1:], seed=seed)
+    if of_others.fitted < len(examples) - 1 or not of_others.description:
+        return found
+    return infer(learner, examples, words, seed=seed, suggestions=[of_others.description])
 
 
 def _log_unknown(vocabulary: Vocabulary, cells: Sequence[str], found: Inference) -> None:

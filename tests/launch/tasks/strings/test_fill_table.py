@@ -75,6 +75,13 @@ def test_a_first_row_that_alone_does_not_fit_may_be_a_header(infer):
         assert not infer(table, "--json").json["may_be_header"]
 
 
+def test_a_header_does_not_spoil_the_search(infer):
+    words = "kneeling", "abiding", "visitors", "swiftly"
+    rows = "".join(f"{word},{word[:-1]}a{word[-1]}\n" for word in words)
+    found = infer(f"singular,plural\n{rows}melt,\n", "--json").json
+    assert (found["may_be_header"], found["predictions"][0]["output"]) == (True, "melat")
+
+
 def test_a_table_gives_the_same_however_it_was_saved(l3, tmp_path):
     rows = [line.split(",") for line in DEMO.read_text().splitlines()[1:]]
     (tmp_path / "a.csv").write_text("sep=|\n" + "\n".join(map("|".join, rows)))
