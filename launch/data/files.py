@@ -108,7 +108,8 @@ def json_lines(text: str, path: Path, what: str) -> Iterator[tuple[str, Any]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip() in ("[", "{"):
             raise UserError(
-                f"{path}, line {number}: expected JSON lines, with one whole {what} on each line"
+                f"{path}, line {number}: expected JSON lines, with one whole {what} on each line. "
+                "`jq -c '.[]'` makes them of a JSON array"
             )
         if line.strip():
             yield f"line {number}", parse_json(line, path, number)

@@ -70,8 +70,9 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
         if not label and _LABEL.fullmatch(text):  # a lone digit
             label, text = text, ""
         if not (found := _LABEL.fullmatch(label)):
+            given = f"not {label[:20]!r}" if label else "and there is none"
             raise UserError(
-                f"{place}: the label must be a digit, not {(label or text)[:20]!r}. A row is a "
+                f"{place}: the label must be a digit, {given}. A row is a "
                 "label, a tab and an expression; a header must name them label and expression"
             )
         if not found["digit"]:

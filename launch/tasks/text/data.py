@@ -179,6 +179,8 @@ def _usable(
     longest = config.data.get(f"longest_{'test' if split in (UNSPLIT, 'mismatched') else split}")
     unlabelled = "are neutral or have no label" if config.task == "sst2" else "have no gold label"
     name = "" if split == UNSPLIT else split
+    if not examples:
+        raise UserError(f"{source}: there are no rows under the header")
     for reason, keeps in (
         (unlabelled, lambda example: example.label),
         ("have an empty text", lambda example: all(example.texts)),

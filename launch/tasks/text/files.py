@@ -140,7 +140,7 @@ def _treebank(contents: Contents, reading: Reading) -> RecordFile:
 
 def _has_labels_first(contents: Contents, reading: Reading) -> bool:
     """A sentence may start with a number too, so the user must say."""
-    if reading.format == "label_first" or contents.text.lstrip().startswith(signs.FASTTEXT):
+    if reading.format == "label_first" or signs.is_fasttext(contents):
         return True
     if not signs.starts_with_labels(contents, reading.is_label):
         return False
@@ -153,12 +153,15 @@ def _has_labels_first(contents: Contents, reading: Reading) -> bool:
 
 
 def _labels_first(contents: Contents, layout: Layout) -> RecordFile:
-    (text_column, label_column), rows = layout.columns, []
+    """Or, as fastText allows, anywhere on the line after its mark."""
+    (text_column, label_column), marked, rows = layout.columns, signs.is_fasttext(contents), []
     for number, line in enumerate(contents.text.split("\n"), 1):
-        label, text = [*line.split(maxsplit=1), "", ""][:2]
-        if text.startswith(signs.FASTTEXT):
-            raise UserError(f"{contents.path}, line {number}: two labels, and a text may have one")
-        if contents.text.startswith(signs.FASTTEXT) and not label.startswith(signs.FASTTEXT):
-            label, text = "", line
-        rows.append(Row(number, (label.removeprefix(signs.FASTTEXT), text.strip())))
+        if marked:
+            labels, text = signs.FASTTEXT_LABEL.findall(line), signs.FASTTEXT_LABEL.sub("", line)
+            if labels[1:]:
+                raise UserError(f"{contents.path}, line {number}: a text may have only one label")
+            label = "".join(labels)
+        else:
+            label, text = [*line.split(maxsplit=1), "", ""][:2]
+        rows.append(Row(number, (label, text.strip())))
     return records.of_rows(contents.path, (label_column, text_column), rows)

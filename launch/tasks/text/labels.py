@@ -13,7 +13,7 @@ from tree_jax.tasks.text.examples import NO_LABEL, Example
 MAX_LABELS = 1000
 HIDDEN = "-1"  # Hugging Face's label for a test row whose true one is secret
 # With a leading zero, such as 007, it is a code and not a number.
-_NUMBER = re.compile(r"[+-]?(0|[1-9]\d{0,17})(\.\d{0,18})?([eE][+-]\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[+-]?(?!0\d)\d{1,18}(\.\d{0,18})?([eE][+-]\d{1,2})?")
 _LOOK_MISSING = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nil", "?", "\\n", "missing"}
 _MOST_RARE_NAMED = 5
 _MOST_FRACTIONS = 20  # half stars are classes, and a finer scale is a score
@@ -21,7 +21,7 @@ _MOST_FRACTIONS = 20  # half stars are classes, and a finer scale is a score
 
 def meaning(label: str) -> decimal.Decimal | str:
     """Equal for the ways in which programs save one value: 1 and 1.0, or true and TRUE."""
-    if _NUMBER.fullmatch(label):
+    if _NUMBER.fullmatch(label):  # in the digits of any script
         return decimal.Decimal(label)
     return label.lower() if label.lower() in ("true", "false") else label
 

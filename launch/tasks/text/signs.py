@@ -8,7 +8,7 @@ from launch.data.files import plain_suffix
 from launch.data.rows import Row
 from launch.data.tables import Contents, Layout
 
-FASTTEXT = "__label__"
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 _HEADER_WORDS = {
     *("text", "sentence", "review", "comment", "tweet", "content", "body", "message", "phrase"),
@@ -21,6 +21,10 @@ _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 def is_named_as_table(contents: Contents) -> bool:
     return plain_suffix(contents.path) in _TABLE_SUFFIXES
+
+
+def is_fasttext(contents: Contents) -> bool:
+    return bool(FASTTEXT_LABEL.search(first_line(contents)))
 
 
 def first_line(contents: Contents) -> str:

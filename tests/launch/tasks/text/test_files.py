@@ -47,7 +47,7 @@ def to_score(path, task="text", split="test", classes=(), **fields):
         ("text", "a_txt", "id\tText\n1\ta fine film\n2\tso dull\n"),
         ("text", "a_csv", '"a fine film"\n"so dull"\n'),
         ("text", "a_tsv", "a fine film\nso dull\n"),
-        ("text", "a_txt", "__label__pos a fine film\n__label__neg so dull\n"),
+        ("text", "a_txt", "__label__pos a fine film\nso dull __label__neg\n"),
         (
             "text",
             "a_mrg",
@@ -203,4 +203,12 @@ def test_scores_are_not_classes_unless_the_user_says_so(tmp_path):
     assert len(trained_on(tmp_path, text, numbers_are_classes=True)[0]) == 27
     stars = "text,label\n" + "".join(f"w {n},{n % 10 / 2}\n" for n in range(50))
     assert len(trained_on(tmp_path, stars)[0]) == 10
-    assert labels.meaning("0.50") == labels.meaning("0.5")
+
+
+def test_spellings_that_mean_the_same():
+    assert list(map(labels.meaning, ["0.50", "１", "1.00E+00", "01"])) == [0.5, 1, 1, "01"]
+
+
+def test_a_header_alone_is_named_as_such(tmp_path):
+    with pytest.raises(UserError, match="no rows under the header"):
+        to_score(saved(tmp_path, a_csv="text,label\n"))
