@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install rehearse test-newest test-lowest compile-tpu compile-gpu test-install
+.PHONY: demo test lint install rehearse test-newest test-lowest compile-tpu compile-gpu count-kernels test-install
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
@@ -44,9 +44,17 @@ compile-tpu:
 	  TPU_ACCELERATOR_TYPE=v5litepod-16 TPU_WORKER_HOSTNAMES=localhost \
 	  $(VENV)-tpu/bin/python -m tests.launch.faults.compiling tpu $(TASKS) --precision=$(PRECISION)
 
-compile-gpu:
+$(VENV)-gpu/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)-gpu
 	$(VENV)-gpu/bin/python -m pip install --quiet -c requirements.txt -e '.[cuda]'
+	touch $@
+
+ROUNDS ?= 26
+count-kernels: $(VENV)-gpu/installed
+	JAX_PLATFORMS=cpu $(VENV)-gpu/bin/python -m tests.launch.faults.kernels $(TASKS) \
+	  --precision=$(PRECISION) --rounds=$(ROUNDS)
+
+compile-gpu: $(VENV)-gpu/installed
 	JAX_PLATFORMS=cpu \
 	  $(VENV)-gpu/bin/python -m tests.launch.faults.compiling gpu $(TASKS) --precision=$(PRECISION)
 

@@ -4,7 +4,7 @@ from tree_jax.classifier import Classifier, RivalClassifier
 from tree_jax.estimators import ppo_loss, reinforce_loss
 from tree_jax.frame import Frame
 from tree_jax.layers import Composer, Parser
-from tree_jax.parsing import Replay
+from tree_jax.replaying import Replay
 from tree_jax.training import Batch, RivalTrainer, Trainer
 from tree_jax.trees import from_nested, to_nested
 

@@ -1,13 +1,23 @@
-"""Cells make a parent of two children. A node is one vector, whose first `width` are its output."""
+"""Cells make a parent of two children.
 
-from typing import ClassVar
+A node is one vector. Its first `width` numbers are its output, and its last `width` its memory.
+In a cell whose nodes have one part, they are the same.
+"""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Float
 
 Node = Float[Array, "*batch node"]
+# A cell with its parameters, as `layers.as_function` makes it: cell(left, right), or any other of
+# its methods by cell(..., method=name). It is a pytree, whose leaves are the parameters.
+Cell = Callable[..., Any]
+Score = Callable[[Node], Float[Array, "*batch"]]
 
 
 class BinaryCell(nn.Module):
@@ -15,6 +25,7 @@ class BinaryCell(nn.Module):
 
     width: int
     parts: ClassVar[int]  # a node is this many times `width`
+    mixer: ClassVar[str]  # the name of the layer that mixes
 
     def __call__(self, left: Node, right: Node) -> Node:
         """Makes the parent of two nodes."""
@@ -29,6 +40,10 @@ class BinaryCell(nn.Module):
         as_left = self.mix(jnp.concatenate([output, nothing], -1))
         return as_left, self.mix(jnp.concatenate([nothing, output], -1)) - bias
 
+    def kernels(self) -> list[jax.Array]:
+        """Gives the halves of the mix's kernel, for the left child and for the right one."""
+        return jnp.split(self.variables["params"][self.mixer]["kernel"], 2)
+
     @property
     def mixed_size(self) -> int:
         """The size of what `mix` gives."""
@@ -39,7 +54,7 @@ class BinaryCell(nn.Module):
         raise NotImplementedError
 
     def finish(self, mixed: jax.Array, left: Node, right: Node) -> Node:
-        """Makes the parent from the mix and the children."""
+        """Makes the parent from the mix and the children, of which it reads only the memories."""
         raise NotImplementedError
 
 
@@ -51,6 +66,7 @@ class TreeLSTMCell(BinaryCell):
     """
 
     parts: ClassVar[int] = 2
+    mixer: ClassVar[str] = "gates"
 
     def setup(self) -> None:
         """Makes the gates' layer, with both forget gates' biases at 1."""
@@ -71,10 +87,9 @@ class TreeLSTMCell(BinaryCell):
 
     def finish(self, mixed: jax.Array, left: Node, right: Node) -> Node:
         """Gates the children's c into the parent's h and c."""
-        c_left, c_right = left[..., self.width :], right[..., self.width :]
-        g, *gates = jnp.split(mixed, 5, -1)
-        i, f_left, f_right, o = map(sigmoid, gates)
-        c = jnp.tanh(i * jnp.tanh(g) + f_left * c_left + f_right * c_right)
+        c_left, c_right = left[..., -self.width :], right[..., -self.width :]
+        g, (i, f_left, f_right, o) = activate(mixed, parts=5, candidate=0)
+        c = jnp.tanh(i * g + f_left * c_left + f_right * c_right)
         return jnp.concatenate([o * c, c], -1)
 
 
@@ -87,6 +102,7 @@ class GatedCell(BinaryCell):
 
     expansion: int = 2  # the MLP's hidden layer is this many times as wide
     parts: ClassVar[int] = 1
+    mixer: ClassVar[str] = "hidden"
 
     def setup(self) -> None:
         """Makes the MLP's two layers and the norm."""
@@ -107,6 +123,17 @@ class GatedCell(BinaryCell):
         candidate, *gates = jnp.split(self.gates(nn.relu(mixed)), 4, -1)
         a, b, c = map(sigmoid, gates)
         return self.norm(a * left + b * right + c * candidate)
+
+
+def activate(mixed: jax.Array, parts: int, candidate: int) -> tuple[jax.Array, list[jax.Array]]:
+    """Cuts a mix into equal parts, and gives the candidate's tanh and the other parts' sigmoids.
+
+    One tanh serves for all, so that a CPU reads the mix once, from end to end.
+    """
+    scales = np.repeat(np.where(np.arange(parts) == candidate, 1, 0.5), mixed.shape[-1] // parts)
+    scaled = mixed * jnp.broadcast_to(scales.astype(mixed.dtype), mixed.shape)
+    pieces = jnp.split(jnp.tanh(scaled), parts, -1)
+    return pieces.pop(candidate), [0.5 * piece + 0.5 for piece in pieces]
 
 
 def sigmoid(x: jax.Array) -> jax.Array:

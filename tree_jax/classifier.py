@@ -7,10 +7,11 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from tree_jax.composition import Order
 from tree_jax.frame import Frame, Noise, Params, Tokens
 from tree_jax.layers import Composer, Lengths, Parser
-from tree_jax.parsing import Replay
+from tree_jax.leaves import reading_one_hot
+from tree_jax.planning import Order, Plan
+from tree_jax.replaying import Replay
 from tree_jax.rivals import Encoder, Encoding
 
 PerClass = Float[Array, "*batch classes"]
@@ -72,7 +73,12 @@ class Classifier:
         return self._run("parser", "__call__", params, tokens, noise, lengths, key)
 
     def replay(
-        self, params: Params, tokens: Tokens, lengths: Lengths, orders: Order, noise: Noise = None
+        self,
+        params: Params,
+        tokens: Tokens,
+        lengths: Lengths,
+        orders: Order | Plan,
+        noise: Noise = None,
     ) -> Replay:
         """Scores given trees under the parser, differentiably.
 
@@ -91,7 +97,12 @@ class Classifier:
         return _of_all_texts(found, self.frame)
 
     def logits(
-        self, params: Params, tokens: Tokens, lengths: Lengths, orders: Order, noise: Noise = None
+        self,
+        params: Params,
+        tokens: Tokens,
+        lengths: Lengths,
+        orders: Order | Plan,
+        noise: Noise = None,
     ) -> tuple[PerClass, Params]:
         """Composes over given trees, and classifies their roots.
 
@@ -138,12 +149,36 @@ class Classifier:
         logits, _ = self.logits(params, tokens, lengths, orders)
         return jax.nn.softmax(logits), orders
 
+    def _explore(
+        self,
+        params: Params,
+        tokens: Tokens,
+        lengths: Lengths,
+        key: jax.Array,
+        trees: int,
+        noise: Noise,
+    ) -> tuple[Order, Order]:
+        """Parses greedily and samples in one loop, from the same leaves.
+
+        The samples are what `parse` gives for a batch that has each example `trees` times in a row.
+        """
+        examples, *texts = jnp.shape(lengths)
+        keys = jnp.moveaxis(jax.random.split(key, (examples, trees, *texts)), 1, len(texts) + 1)
+        orders = self._run("parser", "_explore", params, tokens, noise, lengths, keys)
+        sampled = jnp.moveaxis(orders[..., 1:, :], -2, 1)
+        return orders[..., 0, :], jax.lax.collapse(sampled, 0, 2)
+
     def _run(
         self, half: str, method: str, params: Params, tokens: Tokens, noise: Noise, *others: Any
     ) -> Any:
-        embeddings = self.frame.embed(params, half, tokens, noise)
-        variables = {"params": params[half]["layer"]}
-        return getattr(self, half).apply(variables, embeddings, *others, method=method)
+        layer, weights = getattr(self, half), params[half]["layer"]
+        if _projects_words(layer, self.frame):
+            table = params[half]["embedding"]
+            weights = {**weights, "leaf": reading_one_hot(weights["leaf"], table)}
+            inputs = jnp.eye(len(table), dtype=table.dtype)[tokens]
+        else:
+            inputs = self.frame.embed(params, half, tokens, noise)
+        return layer.apply({"params": weights}, inputs, *others, method=method)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -224,3 +259,14 @@ class RivalClassifier:
 
 def _of_all_texts(each: Replay, frame: Frame) -> Replay:
     return Replay(each.log_prob.sum(-1), each.entropy.mean(-1)) if frame.texts > 1 else each
+
+
+def _projects_words(layer: Parser | Composer, frame: Frame) -> bool:
+    """With few words, an LSTM does less work if it projects each word once, and not each token.
+
+    That needs each word to reach it as the same embedding, which a subclass might not keep to.
+    """
+    is_ours = type(layer) in (Parser, Composer) and type(frame) is Frame
+    if not is_ours or frame.vector_size or frame.dropout or frame.word_dropout:
+        return False
+    return layer.leaves in ("lstm", "bilstm") and frame.vocabulary_size < layer.width

@@ -1,7 +1,8 @@
 """The published O(n²) algorithm, which recomposes every adjacent pair at every merge.
 
 It is the oracle of the tests and the baseline of the benchmark, and shares no logic with the fast
-path. Its functions take the same arguments as those in `parsing` and `composition`.
+paths. Its functions take the same arguments as those in `parsing`, `replaying` and `composition`,
+but read only the order of a plan.
 """
 
 from collections.abc import Callable
@@ -11,8 +12,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from tree_jax.composition import Cell, Order
-from tree_jax.parsing import Replay, Score, merge_noise
+from tree_jax.cells import Cell, Score
+from tree_jax.parsing import merge_noise
+from tree_jax.planning import Order, Plan
+from tree_jax.replaying import Replay
 
 _IMPOSSIBLE = -1e30  # finite, so that a softmax over no options is not NaN
 _STAGES = 4  # the row of nodes is cut this often, so that little of the work is on dead places
@@ -42,22 +45,30 @@ def choose_merges(
     return _run(cell, score, leaves, length, choose).order
 
 
+def explore(
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], keys: Array
+) -> Int[Array, "1+keys n-1"]:
+    """Gives what `choose_merges` does with no key, and then with each key."""
+    sampled = jax.vmap(lambda key: choose_merges(cell, score, leaves, length, key))(keys)
+    return jnp.concatenate([choose_merges(cell, score, leaves, length)[None], sampled])
+
+
 def replay(
-    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], plan: Plan
 ) -> Replay:
     """Gives the log-probability of an order of merges, and the entropy on the way."""
-    return _run(cell, score, leaves, length, _following(order)).replay
+    return _run(cell, score, leaves, length, _following(plan)).replay
 
 
 def compose(
-    cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], order: Order
+    cell: Cell, leaves: Float[Array, "n node"], length: Int[Array, ""], plan: Plan
 ) -> Float[Array, " node"]:
     """Runs the cell over the tree of the first `length` leaves, and gives its root."""
-    return _run(cell, lambda nodes: jnp.zeros(len(nodes)), leaves, length, _following(order)).root
+    return _run(cell, lambda nodes: jnp.zeros(len(nodes)), leaves, length, _following(plan)).root
 
 
-def _following(order: Order) -> _Choose:
-    return lambda step, scores, gaps: jnp.argmax(gaps == order[step])
+def _following(plan: Plan) -> _Choose:
+    return lambda step, scores, gaps: jnp.argmax(gaps == plan.order[step])
 
 
 def _run(

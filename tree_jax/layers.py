@@ -1,6 +1,5 @@
 """The parser and the composer as Flax layers, over any embeddings and any batch axes."""
 
-import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,11 +9,11 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from tree_jax import composition, direct, parsing
-from tree_jax.cells import CELLS
-from tree_jax.composition import Cell, Order
+from tree_jax import composition, direct, parsing, replaying
+from tree_jax.cells import CELLS, Cell, Score
 from tree_jax.leaves import Leaves
-from tree_jax.parsing import Replay
+from tree_jax.planning import Order, Plan, plan_tree
+from tree_jax.replaying import Replay
 
 Embeddings = Float[Array, "*batch n features"]
 Lengths = Int[Array, "*batch"]  # how many tokens are real; the padding comes after them
@@ -56,10 +55,7 @@ class TreeLayer(nn.Module):
         def one(embeddings: jax.Array, length: jax.Array, *others: Any) -> Any:
             return function(cell, leaves(embeddings, length), length, *others)
 
-        mapped: Callable[..., Any] = one
-        for _ in lengths.shape:
-            mapped = jax.vmap(mapped)
-        return mapped(embeddings, lengths, *others)
+        return _over_batch(one, lengths)(embeddings, lengths, *others)
 
 
 class Parser(TreeLayer):
@@ -100,7 +96,16 @@ class Parser(TreeLayer):
 
         return self._map_inputs(choose, embeddings, lengths, keys_for(lengths, key))
 
-    def replay(self, embeddings: Embeddings, lengths: Lengths, orders: Order) -> Replay:
+    def _explore(self, embeddings: Embeddings, lengths: Lengths, keys: jax.Array) -> Order:
+        """Gives each input's greedy order, and then one for each of `keys`, `[*batch, trees]`."""
+        score, algorithm = score_by(self.query), direct if self.quadratic else parsing
+
+        def choose(cell: Cell, *inputs: Any) -> Order:
+            return algorithm.explore(cell, score, *inputs)
+
+        return self._map_inputs(choose, embeddings, lengths, keys)
+
+    def replay(self, embeddings: Embeddings, lengths: Lengths, orders: Order | Plan) -> Replay:
         """Scores given trees, differentiably. Call it by `apply(..., method="replay")`.
 
         Args:
@@ -111,12 +116,12 @@ class Parser(TreeLayer):
         Returns:
           Each order's log-probability, and the parser's entropy along it.
         """
-        score, algorithm = score_by(self.query), direct if self.quadratic else parsing
+        score, algorithm = score_by(self.query), direct if self.quadratic else replaying
 
         def rescore(cell: Cell, *inputs: Any) -> Replay:
             return algorithm.replay(cell, score, *inputs)
 
-        return self._map_inputs(rescore, embeddings, lengths, checked_orders(orders, embeddings))
+        return self._map_inputs(rescore, embeddings, lengths, _planned(orders, embeddings, lengths))
 
 
 class Composer(TreeLayer):
@@ -130,7 +135,7 @@ class Composer(TreeLayer):
     """
 
     def __call__(
-        self, embeddings: Embeddings, lengths: Lengths, orders: Order
+        self, embeddings: Embeddings, lengths: Lengths, orders: Order | Plan
     ) -> Float[Array, "*batch width"]:
         """Composes each input over its tree.
 
@@ -143,11 +148,13 @@ class Composer(TreeLayer):
           `[*batch, width]`, the vector at each root.
         """
         compose = direct.compose if self.quadratic else composition.compose
-        roots = self._map_inputs(compose, embeddings, lengths, checked_orders(orders, embeddings))
+        roots = self._map_inputs(
+            compose, embeddings, lengths, _planned(orders, embeddings, lengths)
+        )
         return roots[..., : self.width]
 
 
-def score_by(query: jax.Array) -> parsing.Score:
+def score_by(query: jax.Array) -> Score:
     """Makes the function that scores nodes: the query times their output."""
     return lambda nodes: dot_each(nodes[..., : len(query)], query)
 
@@ -168,7 +175,25 @@ def checked_orders(orders: Order, embeddings: Embeddings) -> Order:
     return jnp.asarray(orders, int)
 
 
+def plan_trees(orders: Order, lengths: Lengths) -> Plan:
+    """Plans a batch of trees. A layer takes the plan for the orders, and then skips that work."""
+    return _over_batch(plan_tree, lengths)(jnp.asarray(orders, int), jnp.asarray(lengths))
+
+
+def _planned(orders: Order | Plan, embeddings: Embeddings, lengths: Lengths) -> Plan:
+    if isinstance(orders, Plan):
+        return orders
+    chex.assert_shape(embeddings, (*jnp.shape(lengths), None, None))
+    return plan_trees(checked_orders(orders, embeddings), lengths)
+
+
+def _over_batch(function: Callable[..., Any], lengths: Lengths) -> Callable[..., Any]:
+    for _ in jnp.shape(lengths):
+        function = jax.vmap(function)
+    return function
+
+
 def as_function(layer: nn.Module) -> Callable[..., Any]:
     """Turns a layer into a plain function, which `lax.scan` and `vmap` may call."""
     unbound, variables = layer.unbind()
-    return functools.partial(unbound.apply, variables)
+    return jax.tree_util.Partial(unbound.apply, variables)

@@ -1,18 +1,16 @@
 """Leaf transforms: from one input's embeddings to the nodes that a cell reads."""
 
 import functools
+from typing import Any
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from flax.linen import initializers
 from jaxtyping import Array, Float, Int
 
-from tree_jax.cells import sigmoid
-from tree_jax.composition import keep_only_products
+from tree_jax.recurrence import Weights, run_lstm
 
 LEAF_KINDS = ("affine", "lstm", "bilstm", "conv")
-_State = tuple[jax.Array, jax.Array]  # an LSTM's h and c
 
 
 class Leaves(nn.Module):
@@ -60,15 +58,12 @@ class LSTM(nn.Module):
         bias = param("bias", initializers.zeros, (size,))
         first = param("first_state", initializers.zeros, (2, self.width))
         first_h, first_c = first.astype(jnp.result_type(first, inputs))
-        kernel = jnp.concatenate([of_input, of_state])
+        return run_lstm(Weights(of_input, of_state, bias), (first_h, first_c), inputs)
 
-        @keep_only_products
-        def step(state: _State, x: jax.Array) -> tuple[_State, jax.Array]:
-            h, c = state
-            i, f, g, o = jnp.split(jnp.concatenate([x, h]) @ kernel + bias, 4)
-            c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
-            h = sigmoid(o) * jnp.tanh(c)
-            return (h, c), h
 
-        _, outputs = jax.lax.scan(step, (first_h, first_c), inputs)
-        return outputs
+def reading_one_hot(params: dict[str, Any], table: Float[Array, "tokens e"]) -> dict[str, Any]:
+    """Folds a table of embeddings into the LSTMs of `Leaves`, which then read one-hot tokens."""
+    lstms = {name: params[name] for name in ("forward", "backward") if name in params}
+    for name, lstm in lstms.items():
+        params = {**params, name: {**lstm, "input_kernel": table @ lstm["input_kernel"]}}
+    return params

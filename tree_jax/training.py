@@ -10,8 +10,9 @@ from jax.typing import ArrayLike
 
 from tree_jax import estimators
 from tree_jax.classifier import Classifier, RivalClassifier
-from tree_jax.composition import Order
 from tree_jax.frame import Params
+from tree_jax.layers import plan_trees
+from tree_jax.planning import Order, Plan
 
 Optimizer: TypeAlias = optax.GradientTransformation
 Metrics = dict[str, jax.Array]
@@ -122,17 +123,23 @@ class Trainer:
           The next state, and the "loss", "accuracy" and "entropy" from before the update.
         """
         params, noise, greedy_costs = state["params"], _noise(key, batch), None
+        repeated, noises = jax.tree.map(
+            lambda rows: jnp.repeat(rows, self.trees, 0), (batch, noise)
+        )
         if self.baseline == "self_critical":
-            greedy = self.model.parse(params, batch.tokens, batch.lengths, None, noise)
+            greedy, orders = self.model._explore(
+                params, batch.tokens, batch.lengths, key, self.trees, noise
+            )
             greedy_costs = jnp.repeat(self._judge(params, batch, greedy, noise).costs, self.trees)
-        batch, noise = jax.tree.map(lambda array: jnp.repeat(array, self.trees, 0), (batch, noise))
-        orders = self.model.parse(params, batch.tokens, batch.lengths, key, noise)
-        state, outcome = self._train_composer(state, batch, orders, noise, rate_scale)
+        else:
+            orders = self.model.parse(params, repeated.tokens, repeated.lengths, key, noises)
+        plan = plan_trees(orders, repeated.lengths)  # once, for all the updates
+        state, outcome = self._train_composer(state, repeated, plan, noises, rate_scale)
         advantages, averages = estimators.advantages(
             self.baseline, outcome.costs, greedy_costs, state["averages"]
         )
         state, entropy = self._train_parser(
-            state, batch, orders, noise, advantages, entropy_weight, rate_scale
+            state, repeated, plan, noises, advantages, entropy_weight, rate_scale
         )
         metrics = {"loss": outcome.costs.mean(), "accuracy": outcome.accuracy, "entropy": entropy}
         return _replaced(state, averages=averages), metrics
@@ -155,12 +162,14 @@ class Trainer:
         state, outcome = self._train_composer(state, batch, orders, _noise(key, batch), rate_scale)
         return state, {"greedy_loss": outcome.costs.mean(), "greedy_accuracy": outcome.accuracy}
 
-    def _judge(self, params: Params, batch: Batch, orders: Order, noise: jax.Array) -> _Outcome:
+    def _judge(
+        self, params: Params, batch: Batch, orders: Order | Plan, noise: jax.Array
+    ) -> _Outcome:
         logits, statistics = self.model.logits(params, batch.tokens, batch.lengths, orders, noise)
         return _outcome(logits, statistics, batch.labels)
 
     def _train_composer(
-        self, state: S, batch: Batch, orders: Order, noise: jax.Array, rate_scale: ArrayLike
+        self, state: S, batch: Batch, orders: Order | Plan, noise: jax.Array, rate_scale: ArrayLike
     ) -> tuple[S, _Outcome]:
         def loss(composer: Params) -> tuple[jax.Array, _Outcome]:
             outcome = self._judge({**state["params"], "composer": composer}, batch, orders, noise)
@@ -174,7 +183,7 @@ class Trainer:
         self,
         state: S,
         batch: Batch,
-        orders: Order,
+        plan: Plan,
         noise: jax.Array,
         advantages: jax.Array,
         entropy_weight: ArrayLike,
@@ -187,7 +196,7 @@ class Trainer:
 
             def loss(parser: Params) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
                 params = {**state["params"], "parser": parser}
-                log_probs, entropy = self.model.replay(params, tokens, lengths, orders, noise)
+                log_probs, entropy = self.model.replay(params, tokens, lengths, plan, noise)
                 old = jnp.where(is_first, log_probs, known)  # the first update sees the sampler
                 if self.ppo:
                     surrogate = estimators.ppo_loss(log_probs, old, advantages, self.epsilon)

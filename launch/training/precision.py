@@ -34,6 +34,8 @@ def _round_products(value: Any) -> Any:
         return value.replace(eqns=[_round_operands(equation) for equation in value.eqns])
     if isinstance(value, core.ClosedJaxpr):
         return value.replace(jaxpr=_round_products(value.jaxpr))
+    if hasattr(value, "transpose_solve"):  # a linear solver's named tuple of programs
+        return type(value)(*map(_round_products, value))
     return tuple(map(_round_products, value)) if type(value) is tuple else value
 
 

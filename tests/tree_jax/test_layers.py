@@ -9,9 +9,11 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from tree_jax import Composer, Parser, composition, parsing, ppo_loss, reinforce_loss
+from tests.tree_jax.paths import linear_cell, taking
+from tree_jax import Composer, Parser, composition, parsing, ppo_loss, reinforce_loss, replaying
 from tree_jax.cells import GatedCell, TreeLSTMCell
 from tree_jax.leaves import Leaves
+from tree_jax.planning import plan_tree
 
 KEY = jax.random.key(0)
 close = functools.partial(np.testing.assert_allclose, rtol=2e-3, atol=2e-4)
@@ -51,8 +53,8 @@ def everything(cell, quadratic):
 
     def with_seed(seed, x, lengths):
         params = (
-            random_like(parser.init, x[0], lengths[0], seed=seed),
-            random_like(composer.init, x[0], lengths[0], np.arange(x.shape[1] - 1), seed=seed),
+            random_like(parser.init, x[0, :1], 1, seed=seed),
+            random_like(composer.init, x[0, :1], 1, np.arange(0), seed=seed),
         )
         return run(jax.random.key(seed), params, x, lengths)
 
@@ -132,31 +134,44 @@ def test_each_estimators_expected_gradient_is_the_exact_one(enumerated):
 def test_the_composer_follows_the_given_tree():
     leaves = jnp.array([[1.0], [2.0], [4.0], [8.0], [99.0]])
     for order, expected in ([0, 1, 2, 3], -13), ([2, 1, 0, 3], -5), ([2, 0, 1, 3], 3):
-        assert composition.compose(jnp.subtract, leaves, 4, jnp.array(order))[0] == expected
+        plan = plan_tree(jnp.array(order), 4)
+        assert composition.compose(linear_cell(1, -1), leaves, 4, plan)[0] == expected
 
 
 def test_a_parser_with_equal_scores_is_uniform():
     def flat(nodes):
         return 0 * nodes[..., 0]
 
-    found = parsing.replay(jnp.add, flat, jnp.ones((5, 1)), 5, jnp.array([2, 0, 3, 1]))
+    plan = plan_tree(jnp.array([2, 0, 3, 1]), 5)
+    found = replaying.replay(linear_cell(), flat, jnp.ones((5, 1)), 5, plan)
     close(found, (-np.log(24), 1))
 
 
-@pytest.mark.parametrize("n", [10, 40])
-def test_cell_evaluations_are_linear_in_length(n):
-    evaluated = []
+@pytest.mark.parametrize(
+    ("path", "per_merge"), [("cpu", 3 + 3 + 1), ("accelerator", 3 + (16 + 3) + 16)]
+)
+@pytest.mark.parametrize("n", [32, 80])
+def test_cell_evaluations_are_linear_in_length_even_for_a_chain(path, per_merge, n):
+    """The sampler's, the replay's and the composer's. A chain leaves 15 places of a wave idle."""
+    evaluated, adding = [], linear_cell()
 
-    def cell(left, right):
-        jax.debug.callback(lambda rows: evaluated.append(rows.size), left)
-        return left + right
+    def cell(*args, method="__call__"):
+        if method in ("__call__", "finish"):
+            jax.debug.callback(lambda rows: evaluated.append(rows.size), args[-1])
+        return adding(*args, method=method)
 
-    leaves, score = embeddings(n)[:, :1], lambda nodes: nodes[..., 0]
-    order = parsing.choose_merges(cell, score, leaves, n)
-    parsing.replay(cell, score, leaves, n, order)
-    composition.compose(cell, leaves, n, order)
+    @jax.jit
+    def run(leaves):
+        counted, score = jax.tree_util.Partial(cell), lambda nodes: nodes[..., 0]
+        plan = plan_tree(parsing.choose_merges(counted, score, leaves, n), n)
+        found = replaying.replay(counted, score, leaves, n, plan)
+        return plan.order, found, composition.compose(counted, leaves, n, plan)
+
+    with taking(path):
+        order, *_ = run(np.ones((n, 1), np.float32))
     jax.effects_barrier()
-    assert sum(evaluated) == (3 + 3 + 1) * (n - 1)
+    assert order.tolist() == list(range(n - 1))
+    assert sum(evaluated) == per_merge * (n - 1)
 
 
 def logistic(x):

@@ -9,7 +9,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from tree_jax import composition, parsing
+from tests.tree_jax.paths import PATHS, linear_cell, taking
+from tree_jax import composition, parsing, replaying
+from tree_jax.planning import NO_NODE, plan_tree
+from tree_jax.tables import rows
 
 PAGE = (Path(__file__).parents[2] / "docs/latent-trees.md").read_text(encoding="utf-8")
 LEAVES, ORDER = np.float32([[1], [2], [4], [8]]), np.array([1, 0, 2])
@@ -31,8 +34,8 @@ def test_the_samplers_table_before_each_merge(monkeypatch):
 
     def spy(array, indices):
         if array.ndim == 2:
-            jax.debug.callback(lambda rows: tables.append(rows[:7, 0]), array, ordered=True)
-        return composition.rows(array, indices)
+            jax.debug.callback(lambda seen: tables.append(seen[:7, 0]), array, ordered=True)
+        return rows(array, indices)
 
     monkeypatch.setattr(parsing, "rows", spy)
     order = parsing.choose_merges(jnp.add, score, jnp.asarray(LEAVES), 4)
@@ -43,21 +46,29 @@ def test_the_samplers_table_before_each_merge(monkeypatch):
 
 
 def test_the_windows_and_the_nodes():
-    windows = composition.merge_windows(ORDER, 4)
-    nodes, _ = composition.grow(lambda pair: (pair.sum(0), None), LEAVES, windows[:, 1:3])
-    found = np.column_stack([windows, range(4, 7), nodes[4:]])
+    plan = plan_tree(ORDER, 4)
+    nodes = composition.grow_by_merges(jnp.add, LEAVES, plan)
+    found = np.column_stack([plan.windows, range(4, 7), nodes[4:]])
     np.testing.assert_array_equal(found, table("Composing"))
 
 
-def test_the_candidates_and_the_orders_probability():
+def test_the_waves():
+    found = [plan_tree(order, 4).waves.ravel() for order in (ORDER, np.array([0, 2, 1]))]
+    np.testing.assert_array_equal(np.where(np.equal(found, 3), np.nan, found), table("Waves"))
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_the_candidates_and_the_orders_probability(path):
+    plan = plan_tree(ORDER, 4)
     values = [*LEAVES[:, 0], *table("Composing")[:, -1]]
     candidates = [
         [left, right, max(0, left - 3, right - 3), merge, -abs(values[left] + values[right] - 6)]
-        for merge, window in enumerate(composition.merge_windows(ORDER, 4).tolist())
+        for merge, window in enumerate(plan.windows.tolist())
         for left, right in itertools.pairwise(window)
-        if composition.NO_NODE not in (left, right)
+        if NO_NODE not in (left, right)
     ]
     np.testing.assert_array_equal(candidates, table("Replaying"))
-    found = parsing.replay(jnp.add, score, jnp.asarray(LEAVES), 4, ORDER)
+    with taking(path):
+        found = replaying.replay(linear_cell(), score, jnp.asarray(LEAVES), 4, plan)
     stated = float(re.search(r"· 1 = (0\.\d+)", PAGE)[1])
     assert np.exp(found.log_prob) == pytest.approx(stated, abs=5e-4)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import jax
 from jaxtyping import Array, Float
 
-from tree_jax.composition import Order
 from tree_jax.layers import Embeddings, Lengths, TreeLayer, checked_orders, keys_for
-from tree_jax.parsing import Replay
+from tree_jax.planning import Order
+from tree_jax.replaying import Replay
 
 
 class Encoding(NamedTuple):

@@ -6,11 +6,14 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-from tree_jax.composition import Cell, Order, compose, rows
+from tree_jax.cells import Cell
+from tree_jax.composition import compose
 from tree_jax.layers import as_function
 from tree_jax.leaves import LSTM, Leaves
+from tree_jax.planning import Order, plan_tree
 from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 from tree_jax.rivals.splits import order_of_splits
+from tree_jax.tables import rows
 
 TREE_KINDS = ("gold", "left", "balanced", "random")
 
@@ -32,7 +35,7 @@ class FixedTree(Encoder):
 
         def encode(cell: Cell, leaves: jax.Array, length: jax.Array, hints: Hints) -> Encoding:
             order = self._order(len(leaves), length, hints)
-            return Encoding(compose(cell, leaves, length, order), order)
+            return Encoding(compose(cell, leaves, length, plan_tree(order, length)), order)
 
         return encode
 

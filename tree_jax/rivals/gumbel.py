@@ -5,8 +5,9 @@ import jax
 import jax.numpy as jnp
 
 from tree_jax import composition, parsing
-from tree_jax.composition import Cell
+from tree_jax.cells import Cell, Score
 from tree_jax.layers import score_by
+from tree_jax.planning import plan_tree
 from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 
 _IMPOSSIBLE = -1e30  # finite, so that a softmax over no options is not NaN
@@ -37,14 +38,15 @@ class GumbelTree(Encoder):
             if hints.key is not None:
                 return straight_through(cell, score, leaves, length, hints.key, hints.temperature)
             order = parsing.choose_merges(cell, score, leaves, length)
-            return Encoding(composition.compose(cell, leaves, length, order), order)
+            root = composition.compose(cell, leaves, length, plan_tree(order, length))
+            return Encoding(root, order)
 
         return encode
 
 
 def straight_through(
     cell: Cell,
-    score: parsing.Score,
+    score: Score,
     leaves: jax.Array,
     length: jax.Array,
     key: jax.Array,

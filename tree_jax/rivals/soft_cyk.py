@@ -9,10 +9,10 @@ import jax
 import jax.numpy as jnp
 
 from tree_jax.cells import CELLS
-from tree_jax.composition import rows
 from tree_jax.layers import dot_each
 from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
 from tree_jax.rivals.splits import order_of_splits
+from tree_jax.tables import rows
 
 _STAGES = 3  # each works on only the part of the chart that its spans can reach
 _IMPOSSIBLE = -1e30

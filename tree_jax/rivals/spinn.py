@@ -8,10 +8,10 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 
-from tree_jax.cells import sigmoid
-from tree_jax.composition import keep_only_products, read_rows, rows, set_rows, write_once
-from tree_jax.parsing import Replay
+from tree_jax.recurrence import lstm_step
+from tree_jax.replaying import Replay
 from tree_jax.rivals.encoder import Encode, Encoder, Encoding, Hints
+from tree_jax.tables import keep_only_products, read_rows, rows, set_rows, write_once
 
 
 class RLSpinn(Encoder):
@@ -68,9 +68,7 @@ def _shift_and_reduce(
     def think(seen: jax.Array, tracked: tuple[jax.Array, jax.Array]) -> tuple[Any, ...]:
         h, c = tracked
         inputs = jnp.concatenate([seen[:, :width].ravel(), h])
-        i, f, g, o = jnp.split(inputs @ tracker["kernel"] + tracker["bias"], 4)
-        c = sigmoid(f) * c + sigmoid(i) * jnp.tanh(g)
-        h = sigmoid(o) * jnp.tanh(c)
+        h, c = lstm_step(inputs @ tracker["kernel"] + tracker["bias"], c)
         mixed = cell(inputs[: 2 * width], method="mix") + h @ tracker["context_kernel"]
         parent = cell(mixed, seen[0], seen[1], method="finish")
         return (h, c), parent, jnp.sum(h * tracker["policy"]) + tracker["policy_bias"]
@@ -84,7 +82,7 @@ def _shift_and_reduce(
         nodes, seen = read_rows(machine.nodes, jnp.stack([left, right, upcoming]))
         tracked, parent, logit = think(seen, machine.tracked)
         reduces = can_reduce & (~can_shift | (logit + noise > 0))
-        number = jnp.maximum(n + 1 + step, left)  # an array under vmap, as in `grow`
+        number = jnp.maximum(n + 1 + step, left)  # an array under vmap, as in `parent_numbers`
         entry = jnp.where(reduces, jnp.stack([number, first]), jnp.stack([upcoming, shifted]))
         stack = set_rows(machine.stack, jnp.where(reduces, depth, depth + 2), entry)
         shifted = jnp.where(reduces, shifted, shifted + 1)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Int
 
-from tree_jax.composition import Order
+from tree_jax.planning import Order
 
 
 def order_of_splits(

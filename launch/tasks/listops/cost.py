@@ -1,5 +1,6 @@
 """The time and memory of one training step or one parse, on random tokens."""
 
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -19,6 +20,20 @@ def _random_batch(inputs: int, length: int) -> Batch:
     return Batch(tokens, np.full(inputs, length), rng.integers(CLASSES, size=inputs))
 
 
+def workload(
+    config: ConfigDict, work: str, inputs: int, length: int, *, quadratic: bool = False
+) -> tuple[Callable[[jax.Array], Any], Callable[[Any, Batch], Any], Batch]:
+    """A function that makes the first state, one that does the work on a state, and its batch."""
+    trainer = make_trainer(config, make_frame(config), quadratic=quadratic)
+
+    def run(state: Any, batch: Batch) -> Any:
+        if work == "parse":
+            return trainer.model.predict(state["params"], batch.tokens, batch.lengths)
+        return trainer.update(state, batch, jax.random.key(0), config.estimator.entropy_weight)
+
+    return trainer.init, run, _random_batch(inputs, length)
+
+
 def cost(
     config: ConfigDict,
     work: str,
@@ -29,14 +44,8 @@ def cost(
     quadratic: bool = False,
 ) -> tuple[float, int]:
     """The median seconds, and the peak bytes that XLA sets aside for intermediate values."""
-    trainer = make_trainer(config, make_frame(config), quadratic=quadratic)
-    state, batch = jax.jit(trainer.init)(jax.random.key(config.seed)), _random_batch(inputs, length)
-
-    def run(state: Any, batch: Batch) -> Any:
-        if work == "parse":
-            return trainer.model.predict(state["params"], batch.tokens, batch.lengths)
-        return trainer.update(state, batch, jax.random.key(0), config.estimator.entropy_weight)
-
+    init, run, batch = workload(config, work, inputs, length, quadratic=quadratic)
+    state = jax.jit(init)(jax.random.key(config.seed))
     compiled = jax.jit(run).lower(state, batch).compile()
     seconds = median_seconds(lambda: jax.block_until_ready(compiled(state, batch)), repeats)
     memory: Any = compiled.memory_analysis()

@@ -37,6 +37,11 @@ DEVICES = {
 OPTIONS = {"gpu": {"xla_gpu_autotune_level": 0, "xla_gpu_enable_triton_gemm": False}}
 
 
+def largest_input(name, traced):
+    batch = jax.tree.leaves(traced.args_info[0][1 if name == "step" else -1])
+    return max((leaf.shape for leaf in batch), key=math.prod)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=DEVICES)
@@ -53,8 +58,7 @@ def main():
             total = used.argument_size_in_bytes + used.temp_size_in_bytes
             total += used.output_size_in_bytes - used.alias_size_in_bytes
             gathers = compiled.as_text().count(" all-gather")
-            batch = jax.tree.leaves(traced.args_info[0][1 if name == "step" else -1])
-            shape = max((leaf.shape for leaf in batch), key=math.prod)
+            shape = largest_input(name, traced)
             print(f"{task:11} {name:8} {total / 1e6:11.0f} {gathers:12}  {shape}", flush=True)
 
 
