@@ -6,6 +6,7 @@ INSTALLED := $(VENV)/installed
 .PHONY: demo test lint install rehearse test-newest test-lowest compile-tpu compile-gpu count-kernels test-install
 
 demo: $(INSTALLED)
+	$(BIN)/l3 infer --model=edits examples/people.csv
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
 	$(BIN)/l3 infer --model=shapes examples/shapes/example_*.png \
 	  --query=examples/shapes/query_1.png --query=examples/shapes/query_2.png

@@ -20,6 +20,7 @@ for python in "$@"; do
       package=$(echo dist/*.whl)
     fi
     venv/bin/pip install --quiet "$package"
+    venv/bin/l3 infer --model=edits examples/people.csv | grep 'NOETHER Mar 1882'
     venv/bin/l3 infer --model=strings examples/word_pairs.csv | grep 'river  -> shiver'
     venv/bin/l3 infer --model=shapes examples/shapes/example_*.png | grep 'Description: .*cross'
     venv/bin/l3 eval --model=navigation --config.data.test_tasks=1 --json | grep -o '"count": 1'

@@ -52,5 +52,5 @@ def test_every_config_field_is_documented(task):
     sections = (DOCS / "configs.md").read_text("utf-8").split("\n## ")
     titles = rf"All tasks\n|All tasks of `{Registry().tasks[task].program}`|.*\b{task}\b"
     text = "".join(own for own in sections if re.match(titles, own))
-    fields = flatten(configs.load(f"{task}/paper").to_dict()).keys() - {"task"}
+    fields = flatten(configs.load(f"{task}/smoke").to_dict()).keys() - {"task"}
     assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []

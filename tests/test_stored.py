@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
+from l3_jax import edits
 from l3_jax.strings import infer
 from launch import UserError, load_model
 
@@ -18,6 +19,14 @@ STORED = Path(__file__).parent / "stored/v1"
 def test_version_1_models_still_do_what_they_learned(name):
     found = infer(load_model(STORED / name), [("ab", "ay"), ("b", "y"), ("a", "a")], ["ba"])
     assert (found.description, found.outputs) == ("b becomes y", ["ya"])
+
+
+@pytest.mark.parametrize("name", ["edits_workdir", "edits_exported"])
+def test_an_edits_model_still_prefers_the_rule_that_it_learned(name):
+    """Without its training it would take the last word."""
+    examples = [("Ann Lee", "Lee"), ("Bo Diaz", "Diaz"), ("Cy Wu", "Wu")]
+    found = edits.infer(load_model(STORED / name), examples, ["Di Eve Ng", "Ed Al Ho"])
+    assert found.outputs == ["Eve", "Al"]
 
 
 def test_a_version_1_workdir_resumes(l3, tmp_path):

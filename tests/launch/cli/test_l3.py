@@ -15,7 +15,7 @@ def test_configs(l3):
         f"{task}/{preset}"
         for task in ("strings", "shapes", "navigation")
         for preset in ("paper", "quick", "smoke")
-    ]
+    ] + ["edits/quick", "edits/smoke"]
     paper = l3("configs", "strings/paper", "--json").json
     assert (paper["model"]["width"], paper["batch_size"], paper["method"]) == (512, 100, "l3")
 

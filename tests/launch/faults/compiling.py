@@ -10,7 +10,7 @@ import jax
 from jax.experimental.topologies import get_topology_desc
 
 from tests.launch.faults.programs import programs
-from tests.launch.faults.tasks import TASKS
+from tests.launch.faults.tasks import PAPER_TASKS
 
 # What XLA would ask of the card itself.
 H100 = """
@@ -45,7 +45,7 @@ def largest_input(name, traced):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=DEVICES)
-    parser.add_argument("tasks", nargs="*", default=TASKS)
+    parser.add_argument("tasks", nargs="*", default=PAPER_TASKS)
     parser.add_argument("--precision", default="default")
     args = parser.parse_args()
     devices = DEVICES[args.kind]()

@@ -4,12 +4,15 @@ from launch.tasks.registry import Registry
 
 PROGRAMS = {name: task.program for name, task in Registry().tasks.items()}
 TASKS = tuple(PROGRAMS)
+PAPER_TASKS = tuple(
+    name for name, task in Registry().tasks.items() if "paper" in task.schema.presets
+)
 MODULES = {"l3": "launch.l3", "latent-tree": "launch.tree"}
 
 
 def data_flags(task, folder, words=12):
     """Text tasks get a file of 35 rows or more, in which `words` different words occur."""
-    if task in ("strings", "shapes", "navigation", "listops"):
+    if task in ("strings", "shapes", "navigation", "edits", "listops"):
         return []
     rows = []
     for number in range(max(35, words)):

@@ -7,10 +7,10 @@ import pytest
 
 from tests.launch.faults.kernels import count_kernels
 from tests.launch.faults.programs import programs
-from tests.launch.faults.tasks import TASKS
+from tests.launch.faults.tasks import PAPER_TASKS
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", PAPER_TASKS)
 def test_paper_presets_lower_for_tpu_and_cuda_with_only_products_in_bfloat16(task):
     traced = dict(programs(task, jax.devices()[:1], "bfloat16"))
     step, search = (

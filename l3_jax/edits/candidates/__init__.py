@@ -1,0 +1,1 @@
+"""Listing, on the host, the pieces whose text occurs in the output of every example."""

@@ -1,0 +1,249 @@
+"""Pieces that compute with a number of a column, or write it in another style."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from l3_jax.edits.candidates.bands import Rounding, add_bands
+from l3_jax.edits.candidates.pool import Pool, Values
+from l3_jax.edits.candidates.texts import paddings
+from l3_jax.edits.language.numbers import Number, plain, read_number
+from l3_jax.edits.language.rules import Extract
+from l3_jax.edits.language.selections import nth
+from l3_jax.edits.language.units import DIGITS, NUMBER
+
+Amounts = tuple[Decimal, ...]  # one for each example
+_FIGURES = re.compile(r"\.?\d+(?:[.,'’ \u00a0\u202f]\d+)*")
+_POWERS = [Decimal(10) ** power for power in (1, 2, 3, 4, 6, 9)]
+# Between units of time, length, weight, volume and memory.
+_FACTORS = [
+    Decimal(factor)
+    for factors in (
+        "12 24 60 3600 1024 1048576",
+        "2.54 25.4 0.3048 1.609344 0.45359237 3.785411784",
+    )
+    for factor in factors.split()
+]
+_MULTIPLES = [
+    Decimal(multiple)
+    for multiples in (
+        "0.0001 0.001 0.01 0.02 0.05 0.1 0.2 0.25 0.5 1 2 5 10 15 20 25 30 50",
+        "100 200 250 500 1000 5000 10000 100000 1000000",
+    )
+    for multiple in multiples.split()
+]
+_STYLE_FIELDS = (
+    "decimals",
+    "trimmed",
+    "fewest_decimals",
+    "digits",
+    "thousands",
+    "point",
+    "ordinal",
+)
+_SPARE_DIGITS = 3  # that the outputs must have, beyond those of a constant that is fitted to them
+
+
+def _usual_arithmetic(values: Amounts) -> Iterator[Number]:
+    yield Number()
+    for factor in (*_POWERS, *_FACTORS):
+        yield Number(times=factor)
+        yield Number(divisor=factor)
+        if factor in _POWERS or factor in (12, 60):
+            yield Number(divisor=factor, multiple=Decimal(1), direction="down")
+    yield from (Number(modulus=Decimal(modulus)) for modulus in (12, 60))
+    yield Number(times=Decimal("1.8"), plus=Decimal(32))  # Celsius to Fahrenheit
+    largest = max(Decimal(1), *(10 * abs(value) for value in values))
+    for multiple in itertools.takewhile(lambda size: size <= largest, _MULTIPLES):
+        for direction in ("nearest", "down", "up"):
+            yield Number(multiple=multiple, direction=direction)
+        if min(values) < 0 or multiple in (1, Decimal("0.1"), Decimal("0.01")):
+            yield Number(multiple=multiple, direction="toward zero")
+        if min(values) < 0:
+            yield Number(multiple=multiple, direction="away from zero")
+
+
+def _band_ends(values: Amounts, written: set[Decimal]) -> Iterator[Number]:
+    """A rounding and then a small step, as for either end of 41-50, or a price that ends in .99."""
+    for multiple, direction in itertools.product(_MULTIPLES, ("down", "up", "nearest")):
+        if not Decimal("0.1") <= multiple <= 10 * max(map(abs, values)):
+            continue
+        rounding = Number(multiple=multiple, direction=direction)
+        rounded = rounding.compute(values[0])
+        for target in sorted(written)[:8]:
+            plus = (-target if values[0] < 0 else target) - rounded
+            inwards = -plus if direction == "up" else plus
+            is_usual = direction != "nearest" and multiple - inwards in (0, 1, Decimal("0.01"))
+            if direction == "nearest":
+                is_borne_out = len(values) > 2 and 2 * abs(plus) == multiple
+            else:
+                is_borne_out = len(values) > 2 and abs(plus) <= multiple
+            if plus and (is_borne_out or (is_usual and multiple >= 1)):
+                yield dataclasses.replace(rounding, plus=Decimal(plain(plus)))
+
+
+def _fitted_arithmetic(
+    values: Amounts, written: Sequence[set[Decimal]], output: str
+) -> Iterator[Number]:
+    """Sums and products with a short constant, which the other examples must bear out."""
+    if len(set(values)) < 2:
+        return
+    value, targets = max(zip(values, written, strict=True), key=lambda pair: abs(pair[0]))
+    lengths = ([len(size.normalize().as_tuple().digits) for size in sizes] for sizes in written)
+    is_alone = (
+        len(_FIGURES.findall(output)) == 1
+    )  # among several numbers, the longest may be another one
+    spare = sum(map(max, lengths)) - _SPARE_DIGITS if is_alone else 0
+    for target in sorted(targets)[:6]:
+        if not target or target == abs(value):
+            continue
+        yield Number(plus=Decimal(plain(target - value)))
+        for digits in range(1, min(max(spare, 1), 4) + 1):
+            times, divisor = (
+                Decimal(plain(Decimal(f"{abs(ratio):.{digits}g}")))
+                for ratio in (target / value, value / target)
+            )
+            if times.normalize().as_tuple().digits == (1,):
+                continue
+            for step in (Number(times=times), Number(divisor=divisor)):
+                if step.divisor >= 1 and (spare > 0 or abs(step.compute(value)) == target):
+                    yield step
+
+
+def _written_numbers(output: str) -> set[Decimal]:
+    """Every size of number that a stretch of the output can be read as."""
+    texts = [
+        *_FIGURES.findall(output),
+        *re.findall(r"\d+(?:\.\d+)?", output),
+        *re.findall(r"\d+", output),
+    ]
+    readings = {read_number(text, comma) for text in texts for comma in (False, True)}
+    return {reading for reading in readings if reading is not None and reading.adjusted() < 25}
+
+
+def _styles(cells: Sequence[str], outputs: Sequence[str]) -> list[Number]:
+    """The ways of writing a number that the outputs suggest."""
+    text = "\n".join(outputs)
+    decimals = {len(run) for run in re.findall(r"(?<=[.,])\d+", outputs[0])}
+    padded = {len(run) for run in re.findall(r"(?<=\.)\d*0(?!\d)", text)}
+    widths = {len(run) for run in re.findall(r"(?<![\d.,])0\d+", text)}
+    widths |= {0} if re.search(r"(?<![\w.])\.\d", text) else set()
+    separators = set(re.findall(r"\d([.,'’ \u00a0\u202f])\d{3}(?!\d)", text))
+    widths |= {2} if re.search(r"\d:\d\d", text) else set()
+    has_needless_zeros = any(re.search(r"[.,]\d*0(?!\d)", cell) for cell in cells)
+    options = itertools.product(
+        [
+            *(Number(decimals=count) for count in (None, 0, *sorted(decimals)[:3])),
+            *([Number(trimmed=True)] if has_needless_zeros else []),
+            *(Number(fewest_decimals=count) for count in sorted(padded)[:1]),
+            *([Number(ordinal=True)] if re.search(r"\d(st|nd|rd|th)", outputs[0]) else []),
+        ],
+        [1, *sorted(widths)[:2]],
+        ["", *sorted(separators)],
+        [".", ","] if re.search(r"\d,\d", text) else ["."],
+    )
+    return [
+        dataclasses.replace(style, digits=digits, thousands=thousands, point=point)
+        for style, digits, thousands, point in options
+        if thousands != point and not (style.decimals == 0 and point == ",")
+    ]
+
+
+def _sources(column: int, cells: Sequence[str]) -> dict[Amounts, list[tuple[Extract, bool]]]:
+    """Where a number may be, and whether it has a decimal comma; by what is read there."""
+    places = [(Extract(column), False)]
+    if any(re.search(r"\d[,.]\d", cell) for cell in cells):
+        places.append((Extract(column), True))
+    for unit, index in itertools.product((NUMBER, DIGITS), (1, 2, 3, 4, -1, -2, -3)):
+        places.append((Extract(column, (nth(unit, index),)), False))
+    sources: dict[Amounts, list[tuple[Extract, bool]]] = {}
+    for source, comma in places:
+        texts = [source._replace(column=0).apply((cell,)) or "" for cell in cells]
+        readings = [read_number(text, comma) for text in texts]
+        values = tuple(reading for reading in readings if reading is not None)
+        if len(values) == len(cells) and all(abs(value.adjusted()) < 20 for value in values):
+            sources.setdefault(values, []).append((source, comma))
+    return sources
+
+
+def add_numbers(pool: Pool, column: int, cells: Sequence[str]) -> None:
+    """Adds a column's number pieces."""
+    written = [_written_numbers(output) for output in pool.outputs]
+    if not all(written):
+        return
+    styles = _styles(cells, pool.outputs)
+    roundings = []
+    sources = _sources(column, cells)
+    for place, (values, alike) in enumerate(sources.items()):
+        # Among the many numbers of a code or a date, some sum always fits by chance.
+        is_main = place < 2 or len(values) > 2
+        arithmetic = [*_usual_arithmetic(values)]
+        if is_main:
+            arithmetic += [
+                *_band_ends(values, written[0]),
+                *_fitted_arithmetic(values, written, pool.outputs[0]),
+            ]
+        for sum_ in dict.fromkeys(arithmetic):
+            for step, shown in _written_results(sum_, values, written, styles, pool.outputs):
+                for source, comma in alike:
+                    step = dataclasses.replace(step, decimal_comma=comma)
+                    pool.add_exact(shown, [source], (step,))
+                    roundings.append(Rounding(source, step, shown))
+                    for padding in paddings(shown, pool.outputs, fills=" "):
+                        pool.add_exact(tuple(map(padding.apply, shown)), [source], (step, padding))
+    add_bands(pool, roundings)
+
+
+def _written_results(
+    arithmetic: Number,
+    values: Amounts,
+    written: Sequence[set[Decimal]],
+    styles: Sequence[Number],
+    outputs: Sequence[str],
+) -> Iterator[tuple[Number, Values]]:
+    """The arithmetic in each style in which every output shows its result; and those texts."""
+    results = []
+    for value, targets in zip(values, written, strict=True):
+        results.append(arithmetic.compute(value))
+        if not _is_near(results[-1], targets, arithmetic):
+            return
+    if arithmetic != Number() and tuple(results) == values:
+        return
+    for style in styles:
+        if style.write(results[0]) not in outputs[0] or _is_needless(arithmetic, style):
+            continue
+        shown = tuple(map(style.write, results))
+        if all(map(_stands_alone, shown, outputs)):
+            look = {name: getattr(style, name) for name in _STYLE_FIELDS}
+            yield dataclasses.replace(arithmetic, **look), shown
+
+
+def _is_near(result: Decimal, written: set[Decimal], arithmetic: Number) -> bool:
+    """Whether the output may show the result, once its style has rounded it."""
+    size = abs(result)
+    if size in written or arithmetic.multiple is not None:
+        return size in written
+    is_plain = arithmetic == Number()
+    return any((target or is_plain) and 2 * abs(size - target) <= 1 for target in written)
+
+
+def _is_needless(arithmetic: Number, style: Number) -> bool:
+    """Whether the style does again what the arithmetic has done."""
+    if style.trimmed:
+        return arithmetic != Number()
+    if style.decimals is None or arithmetic.direction != "nearest" or arithmetic.plus:
+        return False
+    return arithmetic.multiple == Decimal(1).scaleb(-style.decimals)
+
+
+def _stands_alone(number: str, output: str) -> bool:
+    """Whether the number occurs in the output, other than inside a longer run of digits."""
+    start = output.find(number)
+    while start >= 0:
+        end = start + len(number)
+        if not output[max(start - 1, 0) : start].isdigit() and not output[end : end + 1].isdigit():
+            return True
+        start = output.find(number, start + 1)
+    return False

@@ -1,0 +1,1 @@
+"""Rules as English. `read_rule(write_rule(rule))` is the rule again."""

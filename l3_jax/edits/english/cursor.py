@@ -1,0 +1,113 @@
+"""Matching phrases, one after another, against a simplified description."""
+
+import functools
+import re
+from collections.abc import Sequence
+
+from l3_jax.edits.english.names import unit_name
+from l3_jax.edits.english.wording import Wording
+from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal
+
+UNIT_NAMES = {
+    unit_name(Unit(kind), plural).replace("-", " "): Unit(kind)
+    for kind in KINDS
+    for plural in (False, True)
+} | {
+    "part": UNSPACED,
+    "parts": UNSPACED,
+    "line": LINE,
+    "lines": LINE,
+    "capitals": Unit("capital letter"),
+}
+_NAMED_UNIT = "|".join(sorted(UNIT_NAMES, key=len, reverse=True))
+_COUNTED_UNIT = rf"(?:Q\d+|spaces?) separated parts?|\d+ digit numbers?|{_NAMED_UNIT}"
+# A phrase is a regular expression, in which each of these stands for one group.
+_SLOTS = {
+    "<unit>": rf"({_COUNTED_UNIT}|Q\d+)",
+    "<counted>": rf"({_COUNTED_UNIT})",
+    "<text>": r"(Q\d+|spaces?|nothing|zero)",
+    "<ordinal>": r"#(-?[1-9]\d{0,2})",
+    "<count>": r"([1-9]\d{0,2})",
+    "<number>": r"(-?\d{1,20}(?:\.\d{1,20})?)",
+    "<duration>": r"(?:(\d{1,6}) )?(half hour|quarter hour|weeks?|days?|hours?|minutes?|secs)",
+}
+
+
+class Stuck(ValueError):
+    """No phrase matches what comes next."""
+
+
+@functools.cache
+def _compiled(phrase: str) -> re.Pattern[str]:
+    for slot, pattern in _SLOTS.items():
+        phrase = phrase.replace(slot, pattern)
+    return re.compile(rf"(?:{phrase})(?: |$)")
+
+
+class Cursor:
+    """A place in a description."""
+
+    def __init__(self, wording: Wording, columns: Sequence[str]) -> None:
+        self.words, self.quotes = wording
+        self.columns = columns
+        self.at = 0
+
+    @property
+    def rest(self) -> str:
+        """What is not yet read."""
+        return self.words[self.at :]
+
+    def sees(self, phrase: str) -> re.Match[str] | None:
+        """The phrase, if it comes next."""
+        return _compiled(phrase).match(self.words, self.at)
+
+    def take(self, phrase: str) -> re.Match[str] | None:
+        """As `sees`, and moves past the phrase."""
+        match = self.sees(phrase)
+        if match:
+            self.at = match.end()
+        return match
+
+    def text(self, word: str) -> str:
+        """What a <text> slot stands for."""
+        if word.startswith("Q"):
+            return self.quotes[int(word[1:])]
+        return {"nothing": "", "zero": "0"}.get(word, " ")
+
+    def unit(self, words: str) -> Unit:
+        """What a <unit> slot stands for."""
+        first, _, rest = words.partition(" ")
+        if words in UNIT_NAMES:
+            return UNIT_NAMES[words]
+        if first.isdigit():
+            return Unit("fixed digits", first)
+        text = self.text(first)
+        if not text:
+            raise ValueError("there is nothing to look for between two quotation marks")
+        return Unit("part", text) if rest else literal(text)
+
+    def take_column(self) -> int | None:
+        """The column that is named next, if one is."""
+        match = self.take(r"column (?:(\d{1,3})|(Q\d+))|(Q\d+) column")
+        if not match:
+            return None
+        names = [name.casefold() for name in self.columns]
+        wanted = match[1] or self.text(match[2] or match[3])
+        if match[1] and 1 <= int(wanted) <= len(names):
+            return int(wanted) - 1
+        if not match[1] and wanted.casefold() in names:
+            return names.index(wanted.casefold())
+        raise ValueError(f"there is no input column {wanted!r}; {self._listing()}")
+
+    def the_column(self, column: int | None) -> int:
+        """The column that was named or, if none was, the only one."""
+        if column is None and len(self.columns) > 1:
+            raise ValueError(
+                f"say which column each piece comes from, as in: the first word of column 1; "
+                f"{self._listing()}"
+            )
+        return column or 0
+
+    def _listing(self) -> str:
+        named = [f"{number} {name}".strip() for number, name in enumerate(self.columns, 1)]
+        return f"the input columns are: {', '.join(named)}"

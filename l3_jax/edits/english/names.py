@@ -1,0 +1,50 @@
+"""The words for numbers, marks and units, which the writer and the reader share."""
+
+from l3_jax.edits.language.numbers import ordinal_suffix
+from l3_jax.edits.language.units import LINE, Unit
+
+ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split()
+DURATIONS = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60, "second": 1}
+_SEPARATORS = {" ": "space", ",": "comma", ";": "semicolon", "\t": "tab"}
+
+
+def quoted(text: str) -> str:
+    """Text in quotes. A quote inside is doubled, as in a spreadsheet's formula."""
+    if '"' in text and "'" not in text:
+        return f"'{text}'"
+    return '"' + text.replace('"', '""') + '"'
+
+
+def ordinal(index: int) -> str:
+    """An index in words: 2 is "second", -1 "last" and -2 "second-last"."""
+    if index < 0:
+        return "last" if index == -1 else f"{ordinal(-index)}-last"
+    return ORDINALS[index - 1] if index <= len(ORDINALS) else f"{index}{ordinal_suffix(index)}"
+
+
+def unit_name(unit: Unit, plural: bool = False) -> str:
+    """A unit in words."""
+    ending = "s" if plural else ""
+    if unit.kind == "literal":
+        return quoted(unit.text)
+    if unit == LINE:
+        return f"line{ending}"
+    if unit.kind == "part":
+        return f"{_SEPARATORS.get(unit.text) or quoted(unit.text)}-separated part{ending}"
+    if unit.kind == "fixed digits":
+        return f"{unit.text}-digit number{ending}"
+    if unit.kind.startswith("run of"):
+        return unit.kind.replace("run", f"run{ending}", 1)
+    return unit.kind + ("es" if plural and unit.kind.endswith("s") else ending)
+
+
+def counted(count: object, noun: str) -> str:
+    """A count and its noun: "1 hour", "2 hours"."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: int) -> str:
+    """A length of time, in the largest unit that measures it."""
+    name, size = next((name, size) for name, size in DURATIONS.items() if seconds % size == 0)
+    return counted(seconds // size, name)

@@ -1,0 +1,174 @@
+"""From English to a rule, or to a message that says what could not be read.
+
+A description is only ever matched against phrases. None of it is run as code, or as a pattern.
+"""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from l3_jax.edits.english.cursor import UNIT_NAMES, Cursor, Stuck
+from l3_jax.edits.english.grammar import FIELDS, take_rule
+from l3_jax.edits.english.names import CARDINALS, ORDINALS, ordinal, quoted
+from l3_jax.edits.english.wording import TOKEN, simplify
+from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.language.calendar_names import LANGUAGES
+from l3_jax.edits.language.rules import Rule
+
+MAX_DESCRIPTION_LENGTH = 4000
+PHRASEBOOK = (
+    "the first word",
+    "the last 4 digits",
+    "the first letter of the second word",
+    "characters 3 to 5",
+    "all but the last 2 characters",
+    "the third comma-separated part",
+    'the text before the first "@"',
+    'the text after the last "/"',
+    'the text between the first "(" and the next ")"',
+    'the text from the first digit up to and including the last "."',
+    'the first letter of each word, joined by "."',
+    "all the words in reverse order",
+    "the text in capitals",
+    "the text in lower case",
+    "the text in title case",
+    "the text in sentence case",
+    "the text without accents",
+    "the text with single spaces",
+    "the text without any punctuation marks",
+    'the text with every "-" replaced by " "',
+    'the text, padded on the left with "0" to 5 characters',
+    "the number, rounded to 2 decimals",
+    "the number, rounded down to a multiple of 10, plus 5",
+    "the number, divided by 1000, rounded to the nearest 0.5",
+    'the number, times 100, with "," between thousands',
+    'the date, read as day/month/year, written like "14 March 2021"',
+    "the month name of the date",
+    'the time, rounded to the nearest 15 minutes, written like "3:30 PM"',
+    'if the text contains ",": the first word; otherwise: the last word',
+    'if the text is blank: "none"; otherwise: the text',
+)
+_BARE_LAYOUT = re.compile(
+    r"(?:like|as|(?:in|to) the format|format) ((?=.*(?:\d{4}|(?i:yy)))[\w ,./:-]*\w)\.?$"
+)
+_BARE_REPLACEMENT = re.compile(r"(?i:replace) (?:every |all )?(\S+) (?:with|by) (\S*[^\s,])(?=,|$)")
+_OTHER_WORDS = """uppercase lowercase capitalise capitalize replace remove everything initials dash
+hyphen slash underscore column right ends exactly least most more fewer than not does has nothing
+zero leading trailing width length position start end it name result that add append insert prefix
+prepend leave alone instead hundred thousand whole toward plainly point minus hours days weeks run
+together counted iso half front at or but for into sign symbol every long longer shorter no reversed
+then optional secs swapped decimal_comma truncate onwards through count modulo ordinal away decimal
+surround serial unix snake kebab columns"""
+VOCABULARY = frozenset(
+    re.findall(
+        r"[a-z_]+",
+        " ".join(
+            [*PHRASEBOOK, *UNIT_NAMES, *FIELDS, *ORDINALS, *CARDINALS, *LANGUAGES, _OTHER_WORDS]
+        ).lower(),
+    )
+)
+
+
+class UnreadableDescription(ValueError):
+    """A description that is not a rule. The message names the words, and the nearest wording."""
+
+    def __init__(self, message: str, unknown_words: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.unknown_words = list(unknown_words)
+
+
+def read_rule(description: str, columns: Sequence[str] = ("",)) -> Rule:
+    """The rule that a description gives, for a table with these input columns.
+
+    Raises UnreadableDescription, a ValueError, if there is none.
+    """
+    if not 0 < len(description.strip()) <= MAX_DESCRIPTION_LENGTH:
+        raise UnreadableDescription(
+            f"the description has {len(description.strip())} characters; "
+            f"it takes 1 to {MAX_DESCRIPTION_LENGTH}"
+        )
+    description = unicodedata.normalize("NFC", description)
+    try:
+        return _read(description, columns)
+    except Stuck as stuck:
+        raise _explained(description, columns, *stuck.args) from None
+    except ValueError as error:
+        raise UnreadableDescription(f"cannot read the description: {error}") from None
+
+
+def _read(description: str, columns: Sequence[str]) -> Rule:
+    """Tries the words as they are; then with columns' names as columns; then with quotes added."""
+    problems: list[ValueError] = []
+    requoted = _with_quotes(description)
+    for text, names in ((description, ()), (requoted, columns), (description, columns)):
+        cursor = Cursor(simplify(text, names), columns)
+        try:
+            return take_rule(cursor)
+        except Stuck:
+            problems.append(Stuck(cursor))
+        except ValueError as error:
+            problems.append(error)
+    raise next((problem for problem in problems if not isinstance(problem, Stuck)), problems[-1])
+
+
+def _with_quotes(description: str) -> str:
+    """Quotes a date's layout, and what is replaced if that is plainly not the rule's wording."""
+
+    def literal(word: str) -> str:
+        is_text = len(word) == 1 or not re.fullmatch("[a-z]+", word)
+        return quoted(word) if is_text and word[0].isalnum() else word
+
+    if '"' in description:
+        return description
+    description = _BARE_LAYOUT.sub(lambda found: f'as "{found[1]}"', description)
+    return _BARE_REPLACEMENT.sub(
+        lambda found: f"replace {literal(found[1])} with {literal(found[2])}", description
+    )
+
+
+def _explained(description: str, columns: Sequence[str], cursor: Cursor) -> UnreadableDescription:
+    typed = {token["word"].lower() for token in TOKEN.finditer(description) if token["word"]}
+    unknown = [
+        word
+        for word in dict.fromkeys(cursor.words.split())
+        if word in typed and word not in VOCABULARY and not re.fullmatch(r"[-\d.:]+", word)
+    ]
+    if unknown:
+        problem = f"cannot read {', '.join(map(repr, unknown))} in the description"
+    elif cursor.rest:
+        problem = f"cannot read the description from here: {_in_words(cursor)}"
+    else:
+        problem = "the description ends too soon"
+    nearest = _respelled(description, columns, unknown) or max(
+        PHRASEBOOK,
+        key=lambda phrase: difflib.SequenceMatcher(None, phrase, description.lower()).ratio(),
+    )
+    return UnreadableDescription(f"{problem}. The nearest wording is: {nearest}", unknown)
+
+
+def _in_words(cursor: Cursor) -> str:
+    def restored(word: str) -> str:
+        if re.fullmatch(r"Q\d+", word):
+            return quoted(cursor.text(word))
+        return ordinal(int(word[1:])) if re.fullmatch(r"#-?[1-9]\d*", word) else word
+
+    return " ".join(map(restored, cursor.rest.split()[:8])).replace(" ,", ",")
+
+
+def _respelled(description: str, columns: Sequence[str], unknown: Sequence[str]) -> str | None:
+    """The rule that results if each unknown word is the nearest known one, or is left out."""
+    known = sorted(VOCABULARY)
+    choices = {word: [*difflib.get_close_matches(word, known, 3, 0.7), ""] for word in unknown}
+    for rank in range(4) if unknown else ():
+        nearest = {word: close[min(rank, len(close) - 1)] for word, close in choices.items()}
+        try:
+            return write_rule(_read(_substituted(description, nearest), columns), columns)
+        except ValueError:
+            continue
+    return None
+
+
+def _substituted(description: str, words: dict[str, str]) -> str:
+    text = TOKEN.sub(lambda token: words.get(token[0].lower(), token[0]), description)
+    return re.sub(r"\b(in|of|with|as)\s*(?=,|$)", "", text)  # left with nothing after it

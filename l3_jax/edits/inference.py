@@ -1,0 +1,144 @@
+"""Working out one rule from a user's examples, saying it in English, and applying that English."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from l3_jax.edits.doubts import Verdict, follow, weigh
+from l3_jax.edits.english.reader import read_rule
+from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.explaining import explain
+from l3_jax.edits.imitator import Imitator
+from l3_jax.edits.language.rules import Example, Row, Rule
+from l3_jax.edits.learner import Learner
+from l3_jax.edits.tasks import Input, as_example, as_row
+
+_ALTERNATIVES = 3
+_LEAST_ALTERNATIVE = 0.01  # in weight
+_TYPO_DOUBT = 0.1  # that the odd example is right after all
+NO_RULE = "no rule fits the examples"
+
+
+class Alternative(NamedTuple):
+    """Another rule that was drawn, and how many examples it reproduces."""
+
+    description: str
+    fitted: int
+
+
+class Inference(NamedTuple):
+    """What `infer` found. The lists that follow `outputs` also have an entry for each input."""
+
+    description: str | None  # None if no rule fits, and from `meta`, which uses no language
+    outputs: list[str]  # empty where the rule does not apply
+    confidences: list[float]  # from 0 to 1
+    doubtful: list[bool]  # whether an output should be checked
+    notes: list[str]  # why an output is empty or doubtful, or ""
+    next_row: int | None  # the index of the input that is most worth filling in next
+    fitted: int  # how many examples the description reproduces
+    example_outputs: list[str]  # what it makes of each example's input
+    typo: int | None  # the index of the one example that it misses, if the others fit
+    alternatives: list[Alternative]
+
+
+def infer(
+    learner: Learner | Imitator,
+    examples: Sequence[tuple[Input, str]],
+    inputs: Sequence[Input] = (),
+    *,
+    description: str | None = None,
+    columns: Sequence[str] | None = None,
+    seed: int = 0,
+) -> Inference:
+    """Searches for a rule that fits the examples, or reads the one given, and applies it.
+
+    The outputs always come from reading the English, so `description=found.description` gives the
+    same outputs again.
+
+    Args:
+      learner: a model of edits, from `launch.load_model`.
+      examples: pairs of an input and its output. An input is a string or, for several columns, a
+        list of strings. With a description there need be none.
+      inputs: the rows to fill in. The search looks at some of them, to judge its rules.
+      description: a rule in English, to follow in place of a search.
+      columns: names for the input columns, which a description then uses in place of numbers.
+      seed: for the draws.
+
+    Raises:
+      ValueError: before any compilation, for input past a limit, rows of different widths, or a
+        description that cannot be read. The message names the words, and the nearest wording.
+    """
+    if isinstance(inputs, str):
+        raise ValueError("inputs is a list, with an entry for each row")
+    shown = [as_example(given, output) for given, output in examples]
+    rows = [as_row(given) for given in inputs]
+    names = _column_names([*(example.row for example in shown), *rows], columns)
+    if description is None and not shown:
+        raise ValueError("there is no example to learn from")
+    if isinstance(learner, Imitator):
+        if description is not None:
+            raise ValueError("a meta model follows no description; only an l3 model does")
+        made, verdicts = (
+            learner.imitate(shown, [example.row for example in shown]),
+            learner.imitate(shown, rows),
+        )
+        return _result(None, verdicts, shown, [verdict.output for verdict in made])
+    if description is not None:
+        rule = read_rule(description, names)
+        return _result(
+            write_rule(rule, names), follow(rule, rows, names), shown, _made(rule, shown)
+        )
+
+    account = explain(learner, shown, rows, seed)
+    if account is None:
+        empty = [Verdict("", 0.0, NO_RULE, applies=False)] * len(rows)
+        return _result(None, empty, shown, [""] * len(shown))
+    fit, typo = account
+    description = write_rule(fit.rule, names)
+    rule = read_rule(description, names)
+    if typo:
+        fit = fit._replace(doubt=max(fit.doubt, _TYPO_DOUBT))
+    trusted = [example for example in shown if example != typo]
+    verdicts, next_row = weigh(fit, trusted, rows, follow(rule, rows, names))
+    alternatives = [
+        Alternative(write_rule(rival.rule, names), _fitted(_made(rival.rule, shown), shown))
+        for rival in fit.rivals[1 : 1 + _ALTERNATIVES]
+        if rival.weight >= _LEAST_ALTERNATIVE
+    ]
+    return _result(description, verdicts, shown, _made(rule, shown))._replace(
+        next_row=next_row, typo=shown.index(typo) if typo else None, alternatives=alternatives
+    )
+
+
+def _column_names(rows: Sequence[Row], columns: Sequence[str] | None) -> Sequence[str]:
+    widths = {len(row) for row in rows} | ({len(columns)} if columns is not None else set())
+    if len(widths) > 1:
+        raise ValueError(f"every input needs the same number of columns, not {sorted(widths)}")
+    return list(columns) if columns else [""] * max(widths, default=1)
+
+
+def _made(rule: Rule, examples: Sequence[Example]) -> list[str]:
+    return [rule.apply(example.row) or "" for example in examples]
+
+
+def _fitted(made: Sequence[str], examples: Sequence[Example]) -> int:
+    return sum(text == example.output for text, example in zip(made, examples, strict=True))
+
+
+def _result(
+    description: str | None,
+    verdicts: Sequence[Verdict],
+    examples: Sequence[Example],
+    made: list[str],
+) -> Inference:
+    return Inference(
+        description=description,
+        outputs=[verdict.output for verdict in verdicts],
+        confidences=[verdict.confidence for verdict in verdicts],
+        doubtful=[verdict.doubtful for verdict in verdicts],
+        notes=[verdict.note for verdict in verdicts],
+        next_row=None,
+        fitted=_fitted(made, examples),
+        example_outputs=made,
+        typo=None,
+        alternatives=[],
+    )

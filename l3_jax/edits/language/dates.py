@@ -1,0 +1,125 @@
+"""The step that reads a date or a time, perhaps rounds or moves it, and writes it again."""
+
+import dataclasses
+import datetime
+import functools
+import re
+from collections.abc import Callable
+
+from l3_jax.edits.language.calendar_names import names
+from l3_jax.edits.language.date_reading import COUNTS, Date, read_count, read_date, read_time
+from l3_jax.edits.language.numbers import ordinal_suffix
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+# What each field of a pattern shows. A pattern has at most one field of each kind.
+FIELD_KINDS = {
+    **dict.fromkeys(("YYYY", "YY"), "year"),
+    **dict.fromkeys(("MMMM", "LLLL", "MMM", "MM", "M"), "month"),
+    **dict.fromkeys(("DD", "D", "Do"), "day"),
+    **dict.fromkeys(("dddd", "ddd"), "weekday"),
+    "Q": "quarter",
+    "W": "week",
+    "F": "week of the month",
+    "DDD": "day of the year",
+    **dict.fromkeys(("HH", "H", "hh", "h"), "hour"),
+    **dict.fromkeys(("mm", "m"), "minute"),
+    **dict.fromkeys(("ss", "s"), "second"),
+    **dict.fromkeys(("A", "a"), "half"),
+}
+TIME_KINDS = frozenset({"hour", "minute", "second", "half"})
+_NEEDS = {"year": {"year"}, "month": {"month"}, "day": {"day"}, "quarter": {"month"}}
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+_FIGURES: dict[str, Callable[[datetime.datetime], object]] = {
+    "YYYY": lambda when: when.year,
+    "YY": lambda when: f"{when.year % 100:02}",
+    "MM": lambda when: f"{when.month:02}",
+    "M": lambda when: when.month,
+    "DD": lambda when: f"{when.day:02}",
+    "D": lambda when: when.day,
+    "Do": lambda when: f"{when.day}{ordinal_suffix(when.day)}",
+    "Q": lambda when: (when.month + 2) // 3,
+    "W": lambda when: when.isocalendar().week,
+    "F": lambda when: (when.day + 6) // 7,
+    "DDD": lambda when: when.timetuple().tm_yday,
+    "HH": lambda when: f"{when.hour:02}",
+    "H": lambda when: when.hour,
+    "hh": lambda when: f"{when.hour % 12 or 12:02}",
+    "h": lambda when: when.hour % 12 or 12,
+    "mm": lambda when: f"{when.minute:02}",
+    "m": lambda when: when.minute,
+    "ss": lambda when: f"{when.second:02}",
+    "s": lambda when: when.second,
+    "A": lambda when: "AM" if when.hour < 12 else "PM",
+    "a": lambda when: "am" if when.hour < 12 else "pm",
+}
+
+
+def write_field(field: str, when: datetime.datetime, language: str) -> str:
+    """One field of a moment, such as "Mar" for MMM."""
+    if field in _FIGURES:
+        return str(_FIGURES[field](when))
+    index = when.weekday() if FIELD_KINDS[field] == "weekday" else when.month - 1
+    return names(field, language)[index]
+
+
+def write_pattern(pattern: str, when: datetime.datetime, language: str) -> str:
+    """A moment in a pattern such as "{D} {MMMM} {YYYY}"."""
+    return _FIELD.sub(lambda field: write_field(field[1], when, language), pattern)
+
+
+def fields_of(pattern: str) -> list[str]:
+    """The fields of a pattern, in order."""
+    return _FIELD.findall(pattern)
+
+
+@functools.lru_cache(maxsize=4096)
+def needs_of(pattern: str) -> frozenset[str]:
+    """Which of "year", "month", "day" and "time" a cell must give to be written in a pattern."""
+    needs: set[str] = set()
+    for field in fields_of(pattern):
+        kind = FIELD_KINDS[field]
+        needs |= {"time"} if kind in TIME_KINDS else _NEEDS.get(kind, set(Date._fields))
+    return frozenset(needs)
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Moment:
+    """Rewrites the first date or time of a text. Durations are in seconds."""
+
+    pattern: str
+    order: str = ""  # one of date_reading.NOTATIONS, for dates in figures
+    language: str = "English"  # of the names that are written; any is read
+    multiple: int = 0  # to round the time to
+    direction: str = "nearest"  # or "down" or "up"
+    origin: int = 0  # the time of day from which multiples are counted
+    shift: int = 0  # added after rounding
+
+    def apply(self, text: str) -> str | None:
+        when = self.read(text, needs_of(self.pattern))
+        return write_pattern(self.pattern, when, self.language) if when else None
+
+    def read(self, text: str, needs: frozenset[str]) -> datetime.datetime | None:
+        """The moment, rounded and moved, if the text gives all that is needed."""
+        if self.order in COUNTS:
+            date, seconds = read_count(text, self.order)
+        else:
+            date = read_date(text, self.order) if needs != {"time"} else Date()
+            has_time = "time" in needs or self.multiple or self.shift % DAY
+            seconds = read_time(text) if has_time else 0
+        if self.shift and needs != {"time"}:
+            needs |= set(Date._fields)
+        if date is None or seconds is None:
+            return None
+        if any(getattr(date, need) is None for need in needs if need != "time"):
+            return None
+        if self.multiple:
+            lift = {"down": 0, "nearest": self.multiple // 2, "up": self.multiple - 1}
+            seconds += lift[self.direction]
+            seconds -= (seconds - self.origin) % self.multiple
+        midnight = datetime.datetime(date.year or 2000, date.month or 1, date.day or 1)
+        try:
+            return midnight + datetime.timedelta(seconds=seconds + self.shift)
+        except OverflowError:
+            return None

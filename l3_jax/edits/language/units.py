@@ -1,0 +1,104 @@
+"""The things that a rule can count in a cell: words, numbers, delimiters and so on."""
+
+import functools
+from typing import NamedTuple
+
+import regex
+
+from l3_jax.edits.language.date_reading import TIME, date_spans
+
+Span = tuple[int, int]
+
+_ALPHANUMERIC = r"[\p{L}\p{M}\p{N}]"
+_WORD_REST = rf"{_ALPHANUMERIC}*(?:(?<!\d)[-'’]\p{{L}}{_ALPHANUMERIC}*)*"
+_WORD_START = rf"(?<!{_ALPHANUMERIC})"
+_NOT_A_NAME = (
+    r"(?!(?i:mrs?|ms|mx|miss|dr|prof|sir|dame|rev|herr|frau|mme|mlle|sra?|jr|ii|iii|iv|phd?|md|esq)"
+    r"(?![\p{L}\p{M}'’-]))"
+)
+_PARTICLES = r"(?:(?:van|von|de[lnr]?|della|d[aiu]|dos|l[ae]|te[nr]|bin) )*"
+_NAME = r"(?:\p{L}['’])?\p{L}[\p{L}\p{M}]+(?:[-'’][\p{L}\p{M}]+)*"
+_NUMBER = r"(?:(?<![\w.)-])[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+# The keys are the kinds of unit, and also their names in English.
+PATTERNS = {
+    "word": rf"{_WORD_START}\p{{N}}*\p{{L}}{_WORD_REST}",
+    "capitalised word": rf"{_WORD_START}\p{{Lu}}(?=['’]?\p{{Lu}}?\p{{Ll}}){_WORD_REST}",
+    "all-capitals word": rf"{_WORD_START}\p{{Lu}}{{2,}}(?!{_ALPHANUMERIC})",
+    # Of a person: no title, initial or "Jr.", and "van der Berg" is one.
+    "name": rf"{_WORD_START}{_NOT_A_NAME}{_PARTICLES}{_NAME}(?!{_ALPHANUMERIC})",
+    "camel-case word": r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+",
+    "run of words": _WORD_START + r"\p{L}[\p{L}\p{M}]*(?:(?:[-'’.]|\.? +| & )[\p{L}\p{M}]+)*",
+    "number": _NUMBER,
+    "measurement": rf"{_WORD_START}{_NUMBER} ?(?:\p{{L}}{{1,4}}|%)(?!{_ALPHANUMERIC})",
+    "dotted number": r"(?<!\d)\d+(?:\.\d+)+",
+    "run of digits": r"\d+",
+    "run of letters": r"[\p{L}\p{M}]+",
+    "run of capitals": r"\p{Lu}+",
+    "run of small letters": r"\p{Ll}+",
+    "run of letters and digits": rf"{_ALPHANUMERIC}+",
+    "character": r"(?s).\p{M}*",
+    "letter": r"\p{L}\p{M}*",
+    "capital letter": r"\p{Lu}\p{M}*",
+    "small letter": r"\p{Ll}\p{M}*",
+    "vowel": r"(?i)[aeiouàáâäèéêëìíîïòóôöùúûü]",
+    "digit": r"\d",
+    "space": r"\s+",
+    "punctuation mark": r"[^\p{L}\p{M}\p{N}\s]",
+    "e-mail address": r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+",
+    "link": r"(?:https?://|www\.)[^\s<>\"']*[^\s<>\"'.,;:!?)]",
+    "phone number": (
+        r"(?<![\w+])(?:\+\d{1,3}[ .-]?)?(?:\(\d{2,4}\)[ .-]?|\d{2,4}[ .-])\d{3,4}[ .-]\d{3,4}(?!\d)"
+    ),
+    # With the space before it, so that removing one leaves no gap.
+    "bracketed note": r" ?(?:\([^()]*\)|\[[^\[\]]*\])",
+    "tag": r"<[^<>]*>",
+}
+KINDS = (*PATTERNS, "date", "time")
+# Several of these are gathered without what lies between them: "the last 4 digits" of 12-34.
+GATHERED = frozenset({"letter", "capital letter", "small letter", "digit"})
+_COMPILED = {kind: regex.compile(pattern) for kind, pattern in PATTERNS.items()}
+_UNSPACED = regex.compile(r"\S+")
+
+
+class Unit(NamedTuple):
+    """One of KINDS; or "literal", the text itself; or "part", what lies between such texts.
+
+    "fixed digits" is a run of exactly as many digits as the text says: a 5-digit number.
+    """
+
+    kind: str
+    text: str = ""
+
+
+WORD, NUMBER, CHARACTER = Unit("word"), Unit("number"), Unit("character")
+LETTER, DIGIT, SPACE = Unit("letter"), Unit("digit"), Unit("space")
+DIGITS, LETTERS = Unit("run of digits"), Unit("run of letters")
+NAME, UNSPACED, LINE = Unit("name"), Unit("part", " "), Unit("part", "\n")
+
+
+def literal(text: str) -> Unit:
+    """The unit that is this very text. One space stands for any run of white space."""
+    return SPACE if text == " " else Unit("literal", text)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def find(unit: Unit, text: str) -> tuple[Span, ...]:
+    """Where the unit occurs in the text, from left to right and without overlap."""
+    if unit.kind in _COMPILED:
+        return tuple(match.span() for match in _COMPILED[unit.kind].finditer(text))
+    if unit == UNSPACED:
+        return tuple(match.span() for match in _UNSPACED.finditer(text))
+    if unit.kind == "date":
+        return tuple(date_spans(text))
+    if unit.kind == "time":
+        return tuple(match.span() for match in TIME.finditer(text))
+    if unit.kind == "fixed digits":
+        return tuple((a, b) for a, b in find(DIGITS, text) if b - a == int(unit.text))
+    parts, delimiters, start = [], [], 0
+    for part in text.split(unit.text):
+        end = start + len(part)
+        indent = start + len(part) - len(part.lstrip())
+        parts.append((indent, indent + len(part.strip())))
+        start = end + len(unit.text)
+        delimiters.append((end, start))
+    return tuple(parts if unit.kind == "part" else delimiters[:-1])

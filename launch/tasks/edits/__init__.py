@@ -1,0 +1,1 @@
+"""Spreadsheet edits: its configs, its files and its commands."""

@@ -1,0 +1,33 @@
+"""From a config, or a stored model, to the core's objects."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import jax
+from ml_collections import ConfigDict
+
+from l3_jax.edits.copier import Copier
+from l3_jax.edits.imitator import Imitator
+from l3_jax.edits.learner import Learner
+from l3_jax.edits.proposer import Proposer
+from launch.storage.models import StoredModel
+from launch.tasks.edits.config import SCHEMA
+
+
+class Model(NamedTuple):
+    learner: Learner | Imitator
+    config: ConfigDict  # with the overrides
+
+
+def make_learner(config: ConfigDict, features: Sequence[str], params: Any) -> Learner | Imitator:
+    """It works on one device of each host, since a search is one small graph after another."""
+    params = jax.device_get(params)
+    if config.method == "meta":
+        return Imitator(Copier(config.model.width), params)
+    proposer = Proposer(config.model.width, learned=config.search.prior == "learned")
+    return Learner(proposer, params, features, config.search.hypotheses)
+
+
+def open_model(stored: StoredModel, overrides: Mapping[str, str]) -> Model:
+    config = SCHEMA.after_training(stored.config, overrides)
+    return Model(make_learner(config, stored.vocabulary["features"], stored.params), config)

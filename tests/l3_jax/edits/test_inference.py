@@ -1,0 +1,129 @@
+"""The shipped model, on jobs that a model wrote for these tests."""
+
+import pytest
+
+from l3_jax.edits import infer
+from l3_jax.edits.evaluation import attempt, row_scores
+from l3_jax.edits.generator.tasks import GeneratedTasks
+from l3_jax.edits.tasks import Task, as_example
+from launch import load_model
+
+# Rows are parted by |, an input from its output by >, and columns by ^. Three rows are shown.
+JOBS = """\
+John Smith>JS|Mary Ann Jones>MAJ|Bob Lee>BL|Émile Zola>ÉZ
+Dr. Jane Doe>Jane|John Smith>John|Mrs. Ada Byron>Ada|Prof. Alan Turing>Alan|Li Wei>Li
+José García>jgarcia|Mary Jones>mjones|Zoë Müller>zmuller|René Côté>rcote
+Иванов Иван Ильич>Иванов И.И.|Ли Анна Олеговна>Ли А.О.|Ким Олег Юрьевич>Ким О.Ю.|Ёж Ян Ильич>Ёж Я.И.
+5551234>(555) 12-34|2120199>(212) 01-99|4150123>(415) 01-23|3100000>(310) 00-00
+14/03/2021>14 March 2021|01/12/1999>1 December 1999|25/07/2020>25 July 2020|05/06/2007>5 June 2007
+2021-03-14>Sunday|2021-03-15>Monday|29 Feb 2020>Saturday|Jan 3, 2024>Wednesday
+14:40>2:30 PM-3:00 PM|09:05>9:00 AM-9:30 AM|17:59>5:30 PM-6:00 PM|11:30>11:30 AM-12:00 PM
+1234.5>$1,234.50|99>$99.00|1000000>$1,000,000.00|0.456>$0.46
+23>20-29|47>40-49|35>30-39|60>60-69|8>0-9
+7>INV-00007|42>INV-00042|123>INV-00123|51234>INV-51234
+red,green,blue>red; green; blue|a,b>a; b|one>one|x,y,z,w>x; y; z; w
+John^A^Smith>John A Smith|Mary^^Jones>Mary Jones|Bob^C^Lee>Bob C Lee|Ann^^Wu>Ann Wu|Al^B^Cy>Al B Cy
+Smith, John>John|Mary Jones>Mary|Lee, Bob>Bob|Ann Wu>Ann|Diaz, Al>Al
+5 kg>5000|300 g>300|1.2 kg>1200|45 g>45|2 kg>2000
+M>Male|F>Female|M>Male|F>Female|M>Male"""
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model("edits")
+
+
+def pairs(job):
+    rows = (row.split(">") for row in job.split("|"))
+    return [(given.split("^"), output) for given, output in rows]
+
+
+@pytest.mark.parametrize("job", JOBS.split("\n"), ids=lambda job: job.split("|")[0])
+def test_everyday_jobs(model, job):
+    inputs, outputs = zip(*pairs(job)[3:], strict=True)
+    found = infer(model, pairs(job)[:3], inputs)
+    assert (found.outputs, found.fitted, found.typo) == (list(outputs), 3, None), found.description
+
+
+def test_the_english_alone_gives_the_same_cells(model):
+    described = 0
+    for number, task in enumerate(GeneratedTasks(1, "test", 24)):
+        inputs = [example.row for example in task.examples]
+        columns = [f'the "{index}" word' for index in range(len(inputs[0]))]
+        found = infer(model, task.examples[: 1 + number % 3], inputs, columns=columns)
+        if found.description:
+            again = infer(model, [], inputs, description=found.description, columns=columns)
+            assert again.outputs == found.outputs, found.description
+            assert found.fitted == 1 + number % 3 - (found.typo is not None), found.description
+            described += 1
+    assert described > 18
+
+
+def test_rows_on_which_rules_disagree_are_marked_and_one_is_asked_for(model):
+    inputs = ["08/08/2021", "03/04/2021", "09/09/1999"]
+    found = infer(model, pairs("01/01/2020>January|05/05/2021>May|12/12/1987>December"), inputs)
+    assert found.confidences[1] < min(0.9, found.confidences[0], found.confidences[2])
+    assert (found.doubtful[1], found.next_row) == (True, 1)
+    other = ({"March", "April"} - {found.outputs[1]}).pop()
+    assert found.notes[1] == f'another rule that fits gives "{other}"'
+
+
+@pytest.mark.parametrize(
+    "job",
+    ["France>Paris", "France>Paris|Japan>Tokyo", "France>Paris|Germany>Berlin|Spain>Madrid"],
+)
+def test_a_fact_to_look_up_is_no_rule(model, job):
+    found = infer(model, pairs(job), ["Italy"])
+    assert (found.description, found.outputs, found.confidences) == (None, [""], [0])
+    assert found.notes == ["no rule fits the examples"]
+
+
+@pytest.mark.parametrize(
+    ("job", "typo"),
+    [
+        ("John Smith>SMITH|Mary Ann Jones>JONSE|Bob Lee>LEE", 1),
+        ("3/14/2021>2021-03-14|12/21/1999>1999-12-21|7/4/2020>2020-07-05|1/2/2003>2003-01-02", 2),
+        ("|".join(f"id {n}>#{n + (n == 130)}" for n in range(100, 140)), 30),
+    ],
+)
+def test_the_one_example_that_does_not_fit_is_named(model, job, typo):
+    found = infer(model, pairs(job))
+    assert (found.typo, found.fitted) == (typo, len(pairs(job)) - 1)
+
+
+def test_a_row_to_which_the_rule_does_not_apply_says_why(model):
+    found = infer(model, [], ["a b", "a", " "], description="the second word")
+    assert (found.outputs, found.confidences) == (["b", "", ""], [1, 0, 0])
+    assert found.notes == ["", "cannot find the second word", "the input is blank"]
+
+
+def test_a_rare_row_of_a_long_table_is_looked_at(model):
+    """Only it shows whether a leading zero is kept, and its shape is that of all the others."""
+    inputs = [f"{n}/{n + 1}/{n % 7}" for n in range(100, 400)] + ["111/0222/3"]
+    found = infer(model, pairs("12/34/5>34|6/789/1>789|22/1/9>1"), inputs)
+    assert found.confidences[-1] < found.confidences[0]
+
+
+@pytest.mark.parametrize(
+    ("examples", "inputs", "message"),
+    [
+        ([("a" * 501, "b")], [], "501 characters, and the limit is 500"),
+        ([(["a"] * 11, "b")], [], "takes 1 to 10"),
+        ([("a", "b")], [["a", "b"]], "same number of columns"),
+        ([("a", 1)], [], "an output is a string"),
+        ([], ["a"], "no example"),
+    ],
+)
+def test_refusals(model, examples, inputs, message):
+    with pytest.raises(ValueError, match=message):
+        infer(model, examples, inputs)
+
+
+def test_scores_count_wrong_rows_among_the_unmarked(model):
+    job = "ab cd>CD|e fgh>FGH|ijk l>L|mn op>OP|qr st>ST|uv wx>wrong|12 34>none"
+    done = attempt(model, Task("", tuple(as_example(*pair) for pair in pairs(job))), shown=3)
+    found = done.found._replace(notes=["", "", "", "check"])
+    assert (done.right, done.solved) == ([True, True, False, False], False)
+    assert row_scores([done._replace(found=found)]) == pytest.approx(
+        {"rows": 4, "rows_right": 1 / 2, "rows_unmarked": 3 / 4, "unmarked_wrong": 1 / 3}
+    )

@@ -1,0 +1,112 @@
+import csv
+import re
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+ROOT = Path(__file__).parents[4]
+DONE = "Ann Lee,LEE\nBo van Diaz,DIAZ\nCy Wu,WU\n"
+WIDE = "id;First;Last;Login\n1;Ann;Lee;alee\n2;Bo;Diaz;bdiaz\n3;Cy;Wu;cwu\n4;Di;Ng;\n"
+
+
+@pytest.fixture
+def fill(l3, tmp_path):
+    def run(text, *flags):
+        (tmp_path / "table.csv").write_text(text, "utf-8")
+        return l3("infer", "--model=edits", tmp_path / "table.csv", *flags)
+
+    return run
+
+
+def outputs(done):
+    return [row["output"] for row in done.json["predictions"]]
+
+
+def test_the_readmes_example_prints_what_it_shows(l3):
+    shown = re.search(r"```\n(Filling in .*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+    printed = l3("infer", "--model=edits", ROOT / "examples/people.csv").out
+    assert re.sub(r"\s+", " ", printed).startswith(re.sub(r"\s+", " ", shown[1]))
+
+
+def test_the_json_has_the_fields_of_strings_and_its_english_can_be_reused(fill):
+    report = fill(f"input,output\n{DONE}Di Ng,\n42,\n", "--json").json
+    shared = {"description", "searched", "examples", "fitted", "missed", "alternatives"}
+    assert report.keys() > {*shared, "predictions", "unknown_words"}
+    filled, empty = report["predictions"]
+    assert (filled["input"], filled["output"], filled["line"]) == ("Di Ng", "NG", 5)
+    assert 0.5 < filled["confidence"] <= 1
+    assert empty["output"] in ("", "42") and empty["note"] and report["next_row"] == empty
+    again = fill("input\nEd Ho\n", f"--description={report['description']}", "--json")
+    assert (outputs(again), again.json["searched"]) == (["HO"], False)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "examples", "inputs"),
+    [
+        (f"{DONE}Di Ng\n", (), 3, ["column 1"]),
+        (f"Di Ng,\n{DONE}", (), 3, ["column 1"]),
+        (f"Person,Shout\n{DONE}Di Ng,\n", (), 3, ["Person"]),
+        (f"Staff list\n\nPerson,Shout\n{DONE}Di Ng,\n", (), 3, ["Person"]),
+        (f"{DONE}Di Ng,\n", ("--header=yes",), 2, ["Ann Lee"]),
+        (f"A,B\n{DONE}Di Ng,\n", ("--input=1", "--output=b"), 3, ["A"]),
+        ("x,OUTPUT,Input\n1,LEE,Ann Lee\n2,DIAZ,Bo Diaz\n3,,Di Ng\n", (), 2, ["Input"]),
+        ("Person\nDi Ng\n", ("--description=surname in capitals", "--input=person"), 0, ["Person"]),
+        ("Full name\nDi Ng\n", ("--description=surname in capitals",), 0, ["Full name"]),
+        ("Di Ng\n", ("--description=surname in capitals",), 0, ["column 1"]),
+    ],
+)
+def test_columns_and_headers(fill, text, flags, examples, inputs):
+    done = fill(text, *flags, "--json")
+    assert outputs(done) == ["NG"]
+    assert (done.json["examples"], done.json["input_columns"]) == (examples, inputs)
+
+
+def test_several_columns_are_written_back_with_marks(fill, tmp_path):
+    out = tmp_path / "filled.csv"
+    done = fill(WIDE + "5;;;\n", "--input=first", "--input=3", f"--out={out}", "--json")
+    assert done.json["predictions"][0]["input"] == ["Di", "Ng"]
+    assert 'column "Last"' in done.json["description"]
+    header, first, *_, filled, blank = csv.reader(out.read_text().splitlines(), delimiter=";")
+    assert header == ["id", "First", "Last", "Login", "confidence", "note"]
+    assert (first[3:], filled[3]) == (["alee", "", ""], "dng")
+    assert blank[3:] == ["", "0.0", "the input is blank"]
+
+
+def test_a_workbook_gets_a_new_column_that_stays_text(l3, tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Имя", "n"], ["Ян", 1.5]:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    flags = '--description="=", then n times 2', "--output=sum", f"--out={tmp_path}/out.xlsx"
+    assert l3("infer", "--model=edits", tmp_path / "in.xlsx", *flags).status == 0
+    header, row = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
+    assert [cell.value for cell in header] == ["Имя", "n", "sum", "confidence", "note"]
+    assert ([cell.value for cell in row[:3]], row[2].data_type) == (["Ян", 1.5, "=3"], "s")
+
+
+def test_a_typo_and_a_lookup_are_told_and_fail_when_strict(fill):
+    typo = fill(f"input,output\n{DONE}Ed Jones,JONSE\nDi Ng,\n", "--strict")
+    assert "line 5 is a likely typo: Ed Jones gives JONES, not JONSE" in typo.out
+    lookup = "France,Paris\nSpain,Madrid\nJapan,Tokyo\nItaly,\n"
+    assert "No rule fits the 3 examples, so the cells stay empty" in fill(lookup).out
+    statuses = typo.status, fill(lookup).status, fill(lookup, "--strict").status
+    assert (*statuses, fill(f"{DONE}Di Ng,\n", "--strict").status) == (1, 0, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "phrase"),
+    [
+        ("input,output\nAnn,\n", (), "no finished row"),
+        ("Ann\nBo\n", (), "no finished row"),
+        (f"input,output\nAnn,A\n{'x' * 501},\n", (), "line 3: the cell"),
+        (",".join("abcdefghijk") + ",output\n" + "1," * 11 + "2\n", (), "11 input columns"),
+        (WIDE, ("--input=Frist",), "Did you mean First?"),
+        (WIDE, ("--input=Login", "--output=4"), "both input and output"),
+        (WIDE, ("--description=the first word",), "say which column"),
+        ("a,b,c\n1,2,3\n4,,\n", ("--header=yes",), "name the one to fill in with --output"),
+        ("Ann\n", ("--description=the lsat word",), "nearest wording is: the last word"),
+    ],
+)
+def test_refusals(fill, text, flags, phrase):
+    assert fill(text, *flags).is_refusal(phrase)
