@@ -6,6 +6,7 @@ moves up the same waves, and a gradient moves down them. Neither loop touches th
 gradient, which is one large product afterwards.
 """
 
+import functools
 from collections.abc import Callable
 
 import jax
@@ -27,11 +28,10 @@ def grow_by_levels(
     rounds = _most_in_batch(is_merge[:, 0].sum())
     children = jnp.where(is_merge[..., None], rows(plan.children, plan.waves), 2 * n)
 
-    def join(pairs: jax.Array, cell: Cell = cell) -> jax.Array:
-        return cell(pairs[:, 0], pairs[:, 1])
+    join = functools.partial(_join, cell)
 
     def make_wave(wave: jax.Array, nodes: jax.Array) -> jax.Array:
-        parents = join(rows(nodes, children[wave]), jax.lax.stop_gradient(cell))
+        parents = _join(jax.lax.stop_gradient(cell), rows(nodes, children[wave]))
         return set_rows(nodes, n + plan.waves[wave], parents)
 
     unmade = jnp.concatenate([jax.lax.stop_gradient(leaves), jnp.zeros_like(leaves[1:])])
@@ -60,6 +60,11 @@ def grow_by_levels(
         )
 
     return jax.lax.custom_root(mismatch, nodes, lambda _, solved: solved, solve_linear)
+
+
+@jax.jit  # so that the cell is traced once for each shape
+def _join(cell: Cell, pairs: Float[Array, "merges 2 node"]) -> Float[Array, "merges node"]:
+    return cell(pairs[:, 0], pairs[:, 1])
 
 
 @jax.custom_batching.custom_vmap

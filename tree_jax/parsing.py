@@ -6,6 +6,7 @@ for four tokens.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -13,9 +14,16 @@ from jaxtyping import Array, Float, Int
 
 from tree_jax.cells import Cell, Score
 from tree_jax.planning import Order
-from tree_jax.tables import rows, set_rows
+from tree_jax.tables import rows, set_entries, set_rows
 
-_Search = tuple[jax.Array, jax.Array, jax.Array]  # the table, the gaps' scores, the other ends
+
+class _Search(NamedTuple):
+    """Each vector has a place for each token, or the gap after it, so that all are of one size."""
+
+    table: Float[Array, "2*n node"]
+    scores: Float[Array, " n"]  # of each gap's candidate
+    other_end: Int[Array, " n"]  # of the live node with an end at each token
+    order: Int[Array, " n"]
 
 
 def choose_merges(
@@ -56,30 +64,31 @@ def _search(
     noise: Callable[[jax.Array], jax.typing.ArrayLike],
 ) -> Order:
     n = len(leaves)
-    gaps = jnp.arange(n - 1)
+    places = jnp.arange(n)
     if n == 1:
-        return gaps
+        return places[:-1]
 
     # In the table, row 2i is the live node with an end at token i, and 2g + 1 is gap g's candidate.
-    def merge(state: _Search, step: jax.Array) -> tuple[_Search, jax.Array]:
-        table, scores, other_end = state
-        best = jnp.argmax(scores + noise(step))
+    def merge(search: _Search, step: jax.Array) -> tuple[_Search, None]:
+        table, scores, other_end, order = search
+        best = jnp.argmax(scores[:-1] + noise(step))
         gap = jnp.where(step < length - 1, best, step)
-        first, last = ends = rows(other_end, jnp.stack([gap, gap + 1]))
+        first, last = rows(other_end, jnp.stack([gap, gap + 1]))
         trio = rows(table, jnp.stack([2 * first - 2, 2 * gap + 1, 2 * last + 2]))
         started = cell(trio[:2], trio[1:])
-        places = jnp.stack([2 * first - 1, 2 * last + 1, 2 * first, 2 * last])
-        table = set_rows(table, places, jnp.concatenate([started, trio[1:2], trio[1:2]]))
+        written = jnp.stack([2 * first - 1, 2 * last + 1, 2 * first, 2 * last])
+        table = set_rows(table, written, jnp.concatenate([started, trio[1:2], trio[1:2]]))
         before, after = score(started)
-        changed = jnp.array([before, -jnp.inf, jnp.where(last + 1 < length, after, -jnp.inf)])
-        scores = set_rows(scores, jnp.stack([first - 1, gap, last]), changed)
-        return (table, scores, set_rows(other_end, ends, ends[::-1])), gap
+        after = jnp.where(last + 1 < length, after, -jnp.inf)
+        scores = set_entries(scores, (first - 1, before), (gap, -jnp.inf), (last, after))
+        other_end = set_entries(other_end, (first, last), (last, first))
+        return _Search(table, scores, other_end, set_entries(order, (step, gap))), None
 
-    candidates = cell(leaves[:-1], leaves[1:])
-    table = jnp.stack([leaves, jnp.pad(candidates, ((0, 1), (0, 0)))], 1).reshape(2 * n, -1)
-    scores = jnp.where(gaps < length - 1, score(candidates), -jnp.inf)
-    _, order = jax.lax.scan(merge, (table, scores, jnp.arange(n)), gaps)
-    return order
+    candidates = jnp.pad(cell(leaves[:-1], leaves[1:]), ((0, 1), (0, 0)))
+    table = jnp.stack([leaves, candidates], 1).reshape(2 * n, -1)
+    scores = jnp.where(places < length - 1, score(candidates), -jnp.inf)
+    end, _ = jax.lax.scan(merge, _Search(table, scores, places, places), places[:-1])
+    return end.order[:-1]
 
 
 def merge_noise(key: jax.Array, step: jax.typing.ArrayLike, gaps: int) -> Float[Array, " gaps"]:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import jax
+import jax.numpy as jnp
+from jax.typing import ArrayLike
 
 T = TypeVar("T")
 
@@ -21,6 +23,22 @@ def rows(table: jax.Array, indices: jax.Array) -> jax.Array:
 def set_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Array:
     """Replaces rows of a table. An index out of range writes nothing."""
     return table.at[indices].set(values, mode="drop", wrap_negative_indices=False)
+
+
+def set_entries(vector: jax.Array, *entries: tuple[ArrayLike, ArrayLike]) -> jax.Array:
+    """Replaces a few entries, given as (index, value). An index out of range writes nothing."""
+
+    def in_place() -> jax.Array:
+        indices, values = zip(*entries, strict=True)
+        return set_rows(vector, jnp.array(indices), jnp.array(values, vector.dtype))
+
+    def by_selecting() -> jax.Array:  # a scatter is a kernel of its own, but selections share one
+        changed = vector
+        for index, value in entries:
+            changed = jnp.where(jnp.arange(len(vector)) == index, value, changed)
+        return changed
+
+    return jax.lax.platform_dependent(cpu=in_place, default=by_selecting)
 
 
 def add_rows(table: jax.Array, indices: jax.Array, values: jax.Array) -> jax.Array:
