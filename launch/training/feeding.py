@@ -1,8 +1,7 @@
 """The batches of one seed's coming steps, which a thread may draw while the device works."""
 
-import functools
-from collections.abc import Callable, Hashable
-from concurrent.futures import Executor
+from collections.abc import Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
@@ -20,15 +19,23 @@ class Drawn(NamedTuple):
 class Feed:
     """A batch follows from seed and step alone, so drawing it early changes nothing."""
 
-    def __init__(
-        self, experiment: Experiment, seed: int, share: slice, thread: Executor | None
-    ) -> None:
-        self._experiment, self._seed, self._share, self._thread = experiment, seed, share, thread
-        self._coming: dict[int, Callable[[], Drawn]] = {}
+    def __init__(self, experiment: Experiment, seed: int, share: slice, *, ahead: bool) -> None:
+        self._experiment, self._seed, self._share = experiment, seed, share
+        self._thread = ThreadPoolExecutor(1) if ahead else None
+        self._coming: dict[int, Future[Drawn]] = {}
+        self._ready: dict[int, Drawn] = {}
+
+    def close(self) -> None:
+        if self._thread:
+            self._thread.shutdown(cancel_futures=True)
 
     def at(self, step: int) -> Drawn:
-        self._request(step)
-        return self._coming[step]()
+        if step not in self._ready:
+            self._request(step)
+            self._ready[step] = (
+                self._coming.pop(step).result() if self._thread else self._draw(step)
+            )
+        return self._ready[step]
 
     def alike_from(self, first: int, most: int) -> int:
         """Counts the steps in a row whose batches have the first one's form, up to `most`."""
@@ -37,15 +44,13 @@ class Feed:
 
     def move_on(self, done: int, ahead: int) -> None:
         """Forgets the batches up to step `done`, and asks for the next few."""
-        self._coming = {step: get for step, get in self._coming.items() if step > done}
+        self._ready = {step: drawn for step, drawn in self._ready.items() if step > done}
         for step in range(done + 1, min(done + ahead, self._experiment.steps) + 1):
             self._request(step)
 
     def _request(self, step: int) -> None:
-        if step not in self._coming:
-            draw = functools.partial(self._draw, step)
-            get = self._thread.submit(draw).result if self._thread else functools.cache(draw)
-            self._coming[step] = get
+        if self._thread and step not in self._ready and step not in self._coming:
+            self._coming[step] = self._thread.submit(self._draw, step)
 
     def _draw(self, step: int) -> Drawn:
         batch = draw_batch(self._experiment, self._seed, step, self._share)

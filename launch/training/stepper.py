@@ -8,7 +8,6 @@ import collections
 import functools
 import time
 from collections.abc import Hashable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import jax
@@ -45,8 +44,10 @@ class Taken(NamedTuple):
 
     def rows(self) -> dict[int, list[dict[str, float]]]:
         """Waits for the call, and gives each lane's metrics, step by step."""
-        fetched = jax.device_get(self.metrics)
-        tables = {name: np.reshape(fetched[name], (self.lanes_in_all, -1)) for name in fetched}
+        tables = {
+            name: np.asarray(values).reshape(self.lanes_in_all, -1)
+            for name, values in self.metrics.items()
+        }
         return {
             lane: [{name: tables[name][lane, n] for name in tables} for n in range(self.steps)]
             for lane in self.lanes
@@ -70,8 +71,7 @@ class Stepper:
         self._share = devices.share_of(rows)
         # On a CPU, a thread would only take a core from the step.
         draws_ahead = devices.is_accelerator() or self._most > 1
-        self._thread = ThreadPoolExecutor(1) if draws_ahead else None
-        self._feeds = [Feed(s.experiment, s.seed, self._share, self._thread) for s in starts]
+        self._feeds = [Feed(s.experiment, s.seed, self._share, ahead=draws_ahead) for s in starts]
         self._done = [start.done for start in starts]
 
         self._is_group = len(starts) > 1
@@ -85,8 +85,8 @@ class Stepper:
         self._several_steps = compile_update(several_seeds=self._is_group, several_steps=True)
 
     def close(self) -> None:
-        if self._thread:
-            self._thread.shutdown(cancel_futures=True)
+        for feed in self._feeds:
+            feed.close()
 
     def rewind(self) -> None:
         """For timing: takes the first steps' batches again, with the states as they now are."""
@@ -134,6 +134,8 @@ class Stepper:
 
     def _most_in_demand(self, lanes: Sequence[int]) -> list[int]:
         """The lanes that wait for one form. A lane that lags counts for more, so none starves."""
+        if len(lanes) == 1:
+            return list(lanes)
         by_form: dict[Hashable, list[int]] = collections.defaultdict(list)
         for lane in lanes:
             by_form[self._feeds[lane].at(self._done[lane] + 1).form].append(lane)
