@@ -71,7 +71,7 @@ stage_bench() {
 # Each setting is a candidate for tuning.
 stage_profile() {
   local setting
-  for setting in precision=default precision=bfloat16 eval_batch_size=32; do
+  for setting in precision=default precision=bfloat16 eval_batch_size=1; do
     job "profile-strings-$setting" "$python" -m launch.l3 profile "--config=strings/$preset" \
       --config.data.val_tasks=32 "--config.$setting" "--out=$folder/traces/strings-$setting"
   done
