@@ -51,6 +51,6 @@ def test_the_example_task_is_valid():
 def test_every_config_field_is_documented(task):
     sections = (DOCS / "configs.md").read_text("utf-8").split("\n## ")
     titles = rf"All tasks\n|All tasks of `{Registry().tasks[task].program}`|.*\b{task}\b"
-    text = "".join(own for own in sections if re.match(titles, own))
+    text = "".join(section for section in sections if re.match(titles, section))
     fields = flatten(configs.load(f"{task}/smoke").to_dict()).keys() - {"task"}
     assert [name for name in fields if f"{name.split('.')[-1]}`" not in text] == []

@@ -37,7 +37,7 @@ def call(tmp_path):
 
 def test_a_later_call_goes_on_where_the_time_ran_out(call):
     status, _, first = call(words="launch.l3 bench", status=OUT_OF_TIME)
-    assert (status, [own.split()[1] for own in first]) == (0, ["pytest", "pytest", "launch.l3"])
+    assert (status, [call.split()[1] for call in first]) == (0, ["pytest", "pytest", "launch.l3"])
     status, _, second = call(words="launch.l3 train", status=OUT_OF_TIME)
     assert (status, second[0], "launch.tree train" in second[-1]) == (0, first[-1], True)
     for _ in range(2):  # training resumes, so it may outlast any number of calls

@@ -20,7 +20,7 @@ from launch.tasks.concepts import evaluation_facts
 from launch.tasks.edits import data
 from launch.tasks.edits.flags import EvalFlags
 from launch.tasks.edits.learners import open_model
-from launch.training.scores import accuracy_scores, format_accuracy
+from launch.training.scores import accuracy_scores, format_accuracy, percent
 from launch.training.task import Output
 
 
@@ -94,7 +94,7 @@ def _as_row(done: Attempt) -> dict[str, Any]:
 def _format_report(report: Mapping[str, Any]) -> str:
     return (
         f"{report['split']}: {format_accuracy(report)}, from {report['examples']} row(s) a task\n"
-        f"Of {report['rows']} rows, {report['rows_right']:.1%} are right, and "
-        f"{report['rows_unmarked']:.1%} are filled in and not marked as doubtful. "
-        f"Of those, {report['unmarked_wrong']:.1%} are wrong"
+        f"Of {report['rows']} rows, {percent(report['rows_right'])} are right, and "
+        f"{percent(report['rows_unmarked'])} are filled in and not marked as doubtful. "
+        f"Of those, {percent(report['unmarked_wrong'])} are wrong"
     )

@@ -2,23 +2,23 @@
 
 import itertools
 import statistics
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.trees.config import ORACLE
-from launch.training.scores import format_accuracy
+from launch.training.scores import format_accuracy, percent
 from tree_jax import analysis
 
 _WIDEST_CONFUSION, _MOST_CONFUSIONS = 12, 20  # labels in a table; else pairs in a list
-_MEASURES = {
-    "macro_f1": "macro F1: {:.1%}",
-    "f1": "F1 against gold trees: {:.1%}",
-    "f1_left": "F1 against left-branching trees: {:.1%}",
-    "f1_right": "F1 against right-branching trees: {:.1%}",
-    "depth": "mean depth of a token: {:.1f}",
-    "operator_spans": "inner operator spans found: {:.1%}",
+_MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "macro_f1": ("macro F1", percent),
+    "f1": ("F1 against gold trees", percent),
+    "f1_left": ("F1 against left-branching trees", percent),
+    "f1_right": ("F1 against right-branching trees", percent),
+    "depth": ("mean depth of a token", "{:.1f}".format),
+    "operator_spans": ("inner operator spans found", percent),
 }
 
 
@@ -81,11 +81,11 @@ def format_report(report: Mapping[str, Any]) -> str:
     ]
     if report["agreement"] is not None:
         lines = [
-            f"  {pair['f1']:6.1%}  {' and '.join(pair['models'])}"
+            f"  {percent(pair['f1']):>6}  {' and '.join(pair['models'])}"
             for pair in report["agreement_by_pair"]
         ]
         parts.append(
-            "\n".join([f"agreement, as F1 between trees: {report['agreement']:.1%}", *lines])
+            "\n".join([f"agreement, as F1 between trees: {percent(report['agreement'])}", *lines])
         )
     return "\n\n".join(parts)
 
@@ -94,8 +94,8 @@ def _format_scores(scores: Mapping[str, Any]) -> str:
     oracle = ", oracle with gold trees" if scores["oracle"] else ""
     lines = [f"{scores['split']}{oracle}: {format_accuracy(scores)}"]
     lines += [
-        wording.format(scores[name])
-        for name, wording in _MEASURES.items()
+        f"{title}: {written(scores[name])}"
+        for name, (title, written) in _MEASURES.items()
         if scores.get(name) is not None
     ]
     for title in "length", "operator", "label":
@@ -103,7 +103,7 @@ def _format_scores(scores: Mapping[str, Any]) -> str:
             width = max(10, *map(len, groups))
             lines += ["", f"{title:{width}} accuracy   count"]
             lines += [
-                f"{name:{width}} {group['accuracy']:8.1%} {group['count']:7}"
+                f"{name:{width}} {percent(group['accuracy']):>8} {group['count']:7}"
                 for name, group in groups.items()
             ]
     if "confusion" in scores:

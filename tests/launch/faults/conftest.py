@@ -27,16 +27,16 @@ def losses():
 
 @pytest.fixture(scope="session")
 def two_hosts(python):
-    """Runs a command as two hosts on loopback. `own` has more flags for each; None never starts."""
+    """Runs a command as two hosts on loopback. `host_flags` are for each; None never starts."""
 
-    def run(module, *words, own=((), ()), devices=1):
+    def run(module, *words, host_flags=((), ()), devices=1):
         with socket.create_server(("127.0.0.1", 0)) as free:
             shared = f"--coordinator=127.0.0.1:{free.getsockname()[1]}", "--host_count=2"
 
         def host(index):
-            if own[index] is None:
+            if host_flags[index] is None:
                 return None
-            flags = *words, *shared, f"--host_index={index}", *own[index]
+            flags = *words, *shared, f"--host_index={index}", *host_flags[index]
             return python("-m", module, *flags, devices=devices)
 
         with concurrent.futures.ThreadPoolExecutor(2) as pool:

@@ -47,8 +47,10 @@ def ending(folder):
     """In a process of its own, since TensorStore's threads do not survive a fork."""
 
     def write(_):
-        found = [Checkpoints(folder / "checkpoints" / own).restore() for own in ("latest", "best")]
-        leaves = jax.tree.leaves([own.tree for own in found])
+        found = [
+            Checkpoints(folder / "checkpoints" / kind).restore() for kind in ("latest", "best")
+        ]
+        leaves = jax.tree.leaves([checkpoint.tree for checkpoint in found])
         (folder / "weights").write_bytes(b"".join(leaf.tobytes() for leaf in leaves))
         return 0
 

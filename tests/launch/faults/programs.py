@@ -84,6 +84,7 @@ def programs(task, devices, precision="default", words=40):
     rows = (config.eval_batch_size or (64 if is_parser else on_a_cpu)) * len(devices)
     items = jax.tree.map(lambda leaf: np.broadcast_to(leaf, (rows, *leaf.shape)), item)
     given = [
-        abstract(own, whole) if isinstance(own, dict | jax.Array) else own for own in function.args
+        abstract(argument, whole) if isinstance(argument, dict | jax.Array) else argument
+        for argument in function.args
     ]
     yield "search", function.func.trace(*given, abstract(items, split))

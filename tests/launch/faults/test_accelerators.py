@@ -19,7 +19,7 @@ def test_paper_presets_lower_for_tpu_and_cuda_with_only_products_in_bfloat16(tas
     )
     products = re.findall(r"stablehlo\.(?:dot_general|convolution).*", step)
     assert products
-    assert all(re.search(r"bf16>, .*bf16>\) -> .*f32>$", own) for own in products)
+    assert all(re.search(r"bf16>, .*bf16>\) -> .*f32>$", product) for product in products)
     assert not re.search(r"stablehlo\.(add|subtract|exponential|log)\b.*bf16>", step)
     assert "dot_general" in search
     assert "callback" not in step + search

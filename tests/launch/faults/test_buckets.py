@@ -38,7 +38,8 @@ def test_a_workdir_in_a_bucket(train, bucket, ends_as_if_alone, alone, l3):
     assert len(bucket.ls("/runs/a/checkpoints/latest")) == 2
     assert l3("export", "--model=gs://runs/a", "--out=gs://runs/model").status == 0
     weights = [
-        Registry().load_model(own).params["weights"].tolist() for own in ("gs://runs/model", alone)
+        Registry().load_model(place).params["weights"].tolist()
+        for place in ("gs://runs/model", alone)
     ]
     assert weights[0] == weights[1]
 

@@ -9,7 +9,8 @@ from tests.launch.faults.tasks import TASKS, training
 # Training amplifies rounding. After 14 steps of SST-5, a change in the last bit of the first
 # weights moves the loss by 1 in 500 on one device too. So only the first ten can be compared.
 TEN_STEPS = tuple(
-    f"--config.{own}" for own in ("steps=10", "log_every=1", "checkpoint_every=5", "eval_every=10")
+    f"--config.{setting}"
+    for setting in ("steps=10", "log_every=1", "checkpoint_every=5", "eval_every=10")
 )
 # So that seeds draw different shapes and, in ListOps, reach a second stage.
 BUCKETS = {
@@ -55,7 +56,9 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     for scores in again, *(done.json["scores"]["test"] for done in (first, four, *moved)):
         assert headline(scores) == pytest.approx(headline(one))
     steps = [path.read_text() for path in tmp_path.glob("xla/*after_optimizations.txt")]
-    assert {("all-reduce" in own, "all-gather" in own) for own in steps} == {(True, False)}
+    assert {("all-reduce" in program, "all-gather" in program) for program in steps} == {
+        (True, False)
+    }
 
 
 @pytest.mark.slow

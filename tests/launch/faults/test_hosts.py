@@ -16,16 +16,21 @@ def test_a_run_moves_from_one_host_to_two_and_back(train, two_hosts, losses, tmp
     alone, moved = tmp_path / "alone", f"--workdir={tmp_path / 'moved'}"
     expected = train(f"--workdir={alone}").json["scores"]["test"]
     assert train(moved, f"--fault=7:{signal.SIGTERM}").status == 143
-    first, second = two_hosts(*TOY, moved, own=((), [f"--fault=22:{signal.SIGTERM}"]), devices=2)
+    first, second = two_hosts(
+        *TOY, moved, host_flags=((), [f"--fault=22:{signal.SIGTERM}"]), devices=2
+    )
     assert (first.status, second.status) == (143, 143), (first, second)
-    assert all(own in first.err for own in ("4 x cpu on 2 hosts", "from step 7", "saved step 23"))
+    assert all(
+        phrase in first.err for phrase in ("4 x cpu on 2 hosts", "from step 7", "saved step 23")
+    )
     assert (first.out, second.out, second.err) == ("", "", "l3: interrupted\n")
     assert train(moved).json["scores"]["test"]["accuracy"] == pytest.approx(
         expected["accuracy"], 1e-4
     )
     assert losses(tmp_path / "moved") == pytest.approx(losses(alone), 1e-4)
     scores = [
-        (own / "metrics.jsonl").read_text().count('"val/count": 7') for own in tmp_path.iterdir()
+        (workdir / "metrics.jsonl").read_text().count('"val/count": 7')
+        for workdir in tmp_path.iterdir()
     ]
     assert scores == [3, 3]
 
@@ -55,23 +60,26 @@ def test_two_hosts_take_several_seeds_and_steps_in_a_call(two_hosts, losses, tmp
 
 @pytest.mark.parametrize("victim", [0, 1])
 def test_when_a_host_dies_the_other_says_so(two_hosts, tmp_path, victim):
-    own = [[f"--fault=12:{signal.SIGKILL}"] * (index == victim) for index in range(2)]
-    survivor = two_hosts(*TOY, f"--workdir={tmp_path}", own=own)[1 - victim]
+    host_flags = [[f"--fault=12:{signal.SIGKILL}"] * (index == victim) for index in range(2)]
+    survivor = two_hosts(*TOY, f"--workdir={tmp_path}", host_flags=host_flags)[1 - victim]
     assert survivor.status != 0
     # If host 0 dies, JAX may notice first, and end the process in its own words.
     assert "another host has stopped" in survivor.err or "another task died" in survivor.err
 
 
-@pytest.mark.parametrize("own", [((), None), (None, ())])
-def test_when_a_host_never_starts_the_other_says_so(two_hosts, tmp_path, own):
-    (done,) = filter(None, two_hosts(*TOY, f"--workdir={tmp_path}", "--host_timeout=1", own=own))
+@pytest.mark.parametrize("host_flags", [((), None), (None, ())])
+def test_when_a_host_never_starts_the_other_says_so(two_hosts, tmp_path, host_flags):
+    (done,) = filter(
+        None, two_hosts(*TOY, f"--workdir={tmp_path}", "--host_timeout=1", host_flags=host_flags)
+    )
     assert done.is_refusal("not all hosts joined within 1 s")
 
 
 def test_hosts_must_share_the_workdir(two_hosts, tmp_path):
-    own = [[f"--workdir={tmp_path / name}"] for name in "ab"]
+    host_flags = [[f"--workdir={tmp_path / name}"] for name in "ab"]
     assert all(
-        done.is_refusal("host 1", "must share the workdir") for done in two_hosts(*TOY, own=own)
+        done.is_refusal("host 1", "must share the workdir")
+        for done in two_hosts(*TOY, host_flags=host_flags)
     )
     assert not (tmp_path / "a/checkpoints").exists()
 

@@ -125,7 +125,7 @@ def test_the_curriculum_has_few_shapes_and_switches_when_told():
 
     def shapes(steps):
         batches = (draw(np.random.default_rng(step), step) for step in steps)
-        return {(kind, own.tokens.shape[-1]) for batch in batches for kind, own in batch.items()}
+        return {(kind, part.tokens.shape[-1]) for batch in batches for kind, part in batch.items()}
 
     switch, later = int(100 * config.rehearsal.start), config.rehearsal
     assert shapes(range(1, switch + 1)) == {("sampled", n) for _, n in config.batches.windows}
@@ -140,8 +140,8 @@ def test_the_ablation_changes_only_the_estimator(tree, tmp_path, monkeypatch):
 
     def record(experiment, run, steps_per_call):
         runs.append((run.folder, flatten(run.config.to_dict())))
-        own = {"accuracy": len(runs) / 10, "count": 1, "f1": 0, "operator_spans": None}
-        return {"scores": {"test": own}}
+        scores = {"accuracy": len(runs) / 10, "count": 1, "f1": 0, "operator_spans": None}
+        return {"scores": {"test": scores}}
 
     monkeypatch.setattr(loop, "train", record)
     report = tree("ablate", "--config=listops/smoke", f"--workdir={tmp_path}", "--json").json
@@ -180,7 +180,7 @@ def test_bench_reports_each_row(tree):
 def test_the_shipped_model_answers_and_draws(tree, tmp_path):
     texts = "[MAX 1 [MIN 2 3 ] 9 ]", "[MAX 1 [MIN 2 3 9 ] ]", "[min 4 7]", "7"
     results = tree("parse", *texts, "--json", f"--svg={tmp_path / 'trees.svg'}").json["results"]
-    assert [(own["text"], own["label"]) for own in results] == list(
+    assert [(result["text"], result["label"]) for result in results] == list(
         zip(texts, (9, 2, 4, 7), strict=True)
     )
     assert from_nested(results[2]["tree"])[0] == ["[MIN", "4", "7", "]"]

@@ -25,7 +25,7 @@ def test_the_shipped_model_describes_and_judges(l3):
         "a red shape is above a cross",
         "a cross is below a red shape",
     )
-    assert [own["match"] for own in found["predictions"]] == [True, False]
+    assert [prediction["match"] for prediction in found["predictions"]] == [True, False]
     assert (found["fitted"], len(found["alternatives"])) == (4, 3)
     told = l3("infer", "--model=shapes", "--description=A red shape is below a cross.", *QUERIES)
     assert ["does not match" in line for line in told.out.splitlines()[-2:]] == [True, False]
@@ -116,7 +116,7 @@ def test_format_1_still_opens(l3, name):
     expected = json.loads((STORED / "shapes_infer.json").read_text())
     flags = f"--description={expected['description']}", *QUERIES, "--json"
     found = l3("infer", f"--model={STORED / name}", *flags).json
-    assert [own["probability"] for own in found["predictions"]] == pytest.approx(
+    assert [prediction["probability"] for prediction in found["predictions"]] == pytest.approx(
         expected[name], abs=1e-4
     )
 

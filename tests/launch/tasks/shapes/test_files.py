@@ -52,8 +52,8 @@ def test_a_picture_is_the_same_however_it_was_saved(tmp_path):
         found = saved(image.convert(mode), tmp_path / name, quality=95)
         assert np.abs(found - PIXELS.astype(int)).mean() < 4
     grey = PIXELS.max(-1)
-    for own in grey, grey.astype(np.uint16) * 257:
-        np.testing.assert_array_equal(saved(Image.fromarray(own), path), np.dstack([grey] * 3))
+    for pixels in grey, grey.astype(np.uint16) * 257:
+        np.testing.assert_array_equal(saved(Image.fromarray(pixels), path), np.dstack([grey] * 3))
 
 
 def test_a_wide_picture_keeps_its_proportions(tmp_path):
@@ -158,9 +158,9 @@ def test_wrong_arrays_are_refused(tmp_path, name, array, phrase):
 
 
 def test_picture_folders_give_the_gold_lines_and_not_the_predicted_ones(tmp_path):
-    for number, (own, label, caption) in enumerate(zip(*TASKS, strict=True)):
+    for number, (pictures, label, caption) in enumerate(zip(*TASKS, strict=True)):
         (folder := tmp_path / str(number)).mkdir()
-        for name, image in zip(["ex_0", "ex_1", "ex_2", "ex_3", "input"], own, strict=True):
+        for name, image in zip(["ex_0", "ex_1", "ex_2", "ex_3", "input"], pictures, strict=True):
             Image.fromarray(image).save(folder / f"{name}.PNG")
         lines = f"gold desc: {caption} .", "pred desc: no", f"Gold label: {label}", "pred label: 1"
         (folder / "desc.txt").write_bytes("\r\n".join(lines).encode("utf-8-sig"))

@@ -70,7 +70,9 @@ def test_unseen_tasks_share_no_rule_and_no_word():
     seen = data.load_splits("generated", SETTINGS)["train"]
     unseen = data.unseen_tasks("train", SETTINGS, "generated")
     assert not {task.rule for task in seen} & {task.rule for task in unseen}
-    seen_words, words = ({word for task in own for word, _ in task.pairs} for own in (seen, unseen))
+    seen_words, words = (
+        {word for task in tasks for word, _ in task.pairs} for tasks in (seen, unseen)
+    )
     assert words
     assert not seen_words & words
 

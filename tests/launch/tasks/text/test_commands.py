@@ -47,7 +47,7 @@ def test_a_model_of_the_users_file_labels_raw_sentences(tree, trained, tmp_path)
     texts, svg = ("A good <script>", "The AWFUL film"), tmp_path / "trees.svg"
     found = tree("parse", *texts, f"--model={tmp_path}/model", f"--svg={svg}", "--json").json
     # Only its vector tells what "awful" means.
-    assert [own["label"] for own in found["results"]] == ["<yes>", "нет"]
+    assert [result["label"] for result in found["results"]] == ["<yes>", "нет"]
     assert from_nested(found["results"][1]["tree"])[0] == ["The", "AWFUL", "film"]
     assert "<yes>" in "".join(ElementTree.parse(svg).getroot().itertext())
     assert load_model(trained).parse("so dull").label == "нет"
@@ -65,7 +65,7 @@ def test_a_model_of_the_users_file_labels_raw_sentences(tree, trained, tmp_path)
 def test_sentences_to_parse_come_as_lines_or_as_a_column(tree, trained, tmp_path, name, text):
     (tmp_path / name).write_text(text)
     found = tree("parse", f"--file={tmp_path / name}", f"--model={trained}", "--json").json
-    assert [own["text"] for own in found["results"]] == ["so, good", "null"]
+    assert [result["text"] for result in found["results"]] == ["so, good", "null"]
 
 
 def test_out_gives_the_users_table_back(tree, trained, tmp_path):
@@ -187,7 +187,7 @@ def rival(folder):
     return train
 
 
-@pytest.mark.parametrize("method", [own for own in METHODS if own != "cooperative"])
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "cooperative"])
 def test_every_rival_trains(rival, method):
     run = rival(method)
     lines = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
@@ -203,7 +203,7 @@ def test_eval_tells_how_far_models_agree(tree, rival, folder):
     # Left-branching trees have one of the first gold tree's two brackets. They have both of the
     # second's, and a third inside its node of three children, as the oracle's tree does.
     assert (report["f1_left"], report["f1"], report["agreement"]) == (1, 0.65, 0.75)
-    assert [(own["oracle"], own["f1"]) for own in report["beside"]] == [(True, 0.9), (False, None)]
+    assert [(row["oracle"], row["f1"]) for row in report["beside"]] == [(True, 0.9), (False, None)]
     assert "between trees: 75.0%" in tree("eval", *models, f"--data={folder}/sst").out
     assert tree("parse", "a film", models[1]).is_refusal("gold trees")
 

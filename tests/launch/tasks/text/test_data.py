@@ -80,7 +80,7 @@ def test_a_made_validation_split_keeps_a_premises_rows_together(tmp_path):
     rows = [f"premise {n // 3}\tguess {n}\t{n % 3}\n" for n in range(60)] + ["a\tb\t-\n"]
     (tmp_path / "rows.tsv").write_text("".join(rows))
     splits, notes = data.training_splits(str(tmp_path / "rows.tsv"), None, config_of("snli"))
-    train, val = ({own.texts[0] for own in splits[split]} for split in ("train", "val"))
+    train, val = ({example.texts[0] for example in splits[split]} for split in ("train", "val"))
     assert (len(train), len(val), train & val) == (18, 2, set())
     assert "left out 1 train rows that have no gold label" in notes
 
@@ -88,7 +88,9 @@ def test_a_made_validation_split_keeps_a_premises_rows_together(tmp_path):
 def test_a_split_column_is_obeyed(tmp_path):
     (tmp_path / "rows.csv").write_text("text,label,split\na,x,\nb,y,Dev\nc,x,test\nd,y,train\n")
     splits, _ = data.training_splits(str(tmp_path / "rows.csv"), None, config_of("text"))
-    found = {split: "".join(own.texts[0][0] for own in rows) for split, rows in splits.items()}
+    found = {
+        split: "".join(example.texts[0][0] for example in rows) for split, rows in splits.items()
+    }
     assert found == {"train": "ad", "val": "b", "test": "c"}
 
 
@@ -99,9 +101,9 @@ def test_sst_trains_on_phrases_and_tests_on_sentences(tmp_path):
         data.training_splits(str(tmp_path), None, config_of(t))[0] for t in ("sst2", "sst5")
     )
     polar = [((("a", "gem"),), "positive"), ((("dull", "("),), "negative")]
-    assert [own[:2] for own in two["train"]] == [own[:2] for own in two["test"]] == polar
+    assert [row[:2] for row in two["train"]] == [row[:2] for row in two["test"]] == polar
     assert len(five["train"]) == 9
-    assert [own.label for own in five["test"]] == ["very positive", "neutral", "negative"]
+    assert [example.label for example in five["test"]] == ["very positive", "neutral", "negative"]
 
 
 def pairs(word):
@@ -182,4 +184,4 @@ def test_a_data_set_that_the_user_prepared(loopback):
     settings = tfds.download.DownloadConfig(try_download_gcs=False)
     OwnPairs(file_format="array_record").download_and_prepare(download_config=settings)
     found = data.load_split("tfds:own_pairs", config_of("snli"), "test")[1]
-    assert [own[:2] for own in found] == [((("é",), ("b",)), "contradiction")]
+    assert [row[:2] for row in found] == [((("é",), ("b",)), "contradiction")]
