@@ -34,13 +34,14 @@ def load_model(name: str | Path) -> Any:
     return registry.task_of(stored.config).open_model(stored)
 
 
-def load_image(path: str | Path, *, crop_bars: bool = True) -> Any:
+def load_image(path: str | Path, *, crop_bars: bool = False) -> Any:
     """Reads a picture as the models take it: upright, on black, and fitted into a square.
 
     Args:
       path: A PNG or JPEG file.
       crop_bars: Whether an oblong picture that is black outside a square is cut to that square,
-        rather than shrunk. Turn it off for a model that was trained on oblong pictures.
+        rather than shrunk. Turn it on for the shipped model, as `l3 infer` does. Training never
+        cuts a picture, so leave it off for a model of your own oblong pictures.
 
     Returns:
       Its pixels, `uint8[64, 64, 3]`.

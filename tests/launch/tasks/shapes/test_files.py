@@ -68,10 +68,11 @@ def test_black_bars_are_cut_off_and_nothing_else_is(tmp_path, size, corner):
     scene[0, 0] = scene[-1, -1] = 255
     canvas, path = Image.new("RGB", size), tmp_path / "a.png"
     canvas.paste(Image.fromarray(scene), corner)
-    np.testing.assert_array_equal(saved(canvas, path), scene)
-    np.testing.assert_array_equal(load_image(path, crop_bars=False), images.fit(canvas))
-    canvas.putpixel((0, 0), (0, 99, 0))
     np.testing.assert_array_equal(saved(canvas, path), images.fit(canvas))
+    np.testing.assert_array_equal(load_image(path, crop_bars=True), scene)
+    canvas.putpixel((0, 0), (0, 99, 0))
+    canvas.save(path)
+    np.testing.assert_array_equal(load_image(path, crop_bars=True), images.fit(canvas))
 
 
 def test_unreadable_pictures_are_refused(tmp_path, monkeypatch):
