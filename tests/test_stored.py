@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import safetensors.numpy
+from PIL import Image
 
 from l3_jax import edits
 from l3_jax.strings import infer
@@ -67,3 +68,40 @@ def test_a_new_export_notices_any_change_to_its_weights(l3, tmp_path):
     (tmp_path / "model.safetensors").write_bytes(content[:-400] + bytes(400))
     with pytest.raises(UserError, match="its checksum is not"):
         load_model(tmp_path)
+
+
+def test_a_run_that_the_first_release_left_half_done_resumes_finishes_and_exports(tree, tmp_path):
+    folder = shutil.copytree(STORED / "listops_unfinished", tmp_path / "run")
+    done = tree("train", f"--config={folder}/config.json", f"--workdir={folder}", "--json")
+    assert "resuming from step 20" in done.err
+    assert done.json["steps"] == 150
+    assert tree("export", f"--model={folder}", f"--out={tmp_path}/model").status == 0
+    trained, exported = (
+        load_model(tmp_path / name).parse("[MAX 1 2 ]") for name in ("run", "model")
+    )
+    assert trained.probability == exported.probability
+
+
+@pytest.mark.parametrize("name", ["text_continued", "text_continued_exported"])
+def test_a_model_that_began_from_another_and_was_continued_gives_the_same_answers(name):
+    answers = load_model(STORED / name).parse_all(["a superb film"])
+    assert list(answers.classes) == ["bad", "good", "mixed"]
+    assert answers.class_probabilities[0] == pytest.approx([0.30544, 0.35729, 0.33727], abs=1e-4)
+
+
+def test_its_workdir_goes_on_again_without_the_model_that_it_began_from(tree, tmp_path):
+    folder = shutil.copytree(STORED / "text_continued", tmp_path / "run")
+    flags = f"--config={folder}/config.json", f"--workdir={folder}", "--config.steps=12"
+    done = tree("train", *flags, f"--data={STORED}/text_continued.csv", "--json")
+    assert "resuming from step 8" in done.err
+    assert done.json["steps"] == 12
+    assert len(json.loads((folder / "run.json").read_text())["earlier_commands"]) == 2
+
+
+def test_a_stored_scale_of_pictures_still_warns_of_another(l3, tmp_path):
+    scene = Image.new("RGB", (64, 64))
+    scene.paste((255, 0, 0), (12, 12, 52, 52))
+    scene.save(tmp_path / "large.png")
+    flags = "--description=a red shape", f"--query={tmp_path}/large.png"
+    done = l3("infer", f"--model={STORED}/shapes_scale_exported", *flags)
+    assert done.status == 0 and "the scale is unlike training's" in done.err
