@@ -12,7 +12,7 @@ from l3_jax.edits.language.dates import Moment
 from l3_jax.edits.language.numbers import Number, read_number
 from l3_jax.edits.language.rules import Example, Extract, Row, Rule
 from l3_jax.edits.learner import Fit
-from l3_jax.edits.shapes import outline, row_shape, shape
+from l3_jax.edits.shapes import is_placeholder, outline, row_shape, shape
 
 SURE = 0.9  # a row whose confidence is lower is marked as doubtful
 _LEAST_WEIGHT = 0.005  # of a rule that gets a vote
@@ -132,11 +132,15 @@ def weigh(
 
 
 class _Strangeness:
-    """Counts the ways in which a row and its output look like none of the examples."""
+    """Counts the ways in which a row and its output look like none of the examples.
+
+    A placeholder, such as "n/a", has them all unless it is among the examples.
+    """
 
     def __init__(self, examples: Sequence[Example]) -> None:
         looks = [self._looks(row, output) for row, output in examples]
         self.known = [set(seen) for seen in zip(*looks, strict=True)]
+        self.shown = {row for row, _ in examples}
 
     @staticmethod
     def _looks(row: Row, output: str) -> tuple[object, ...]:
@@ -144,4 +148,6 @@ class _Strangeness:
 
     def signs(self, row: Row, output: str) -> int:
         looks = self._looks(row, output)
+        if is_placeholder(row) and row not in self.shown:
+            return len(looks)
         return sum(look not in known for look, known in zip(looks, self.known, strict=True))

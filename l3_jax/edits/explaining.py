@@ -19,7 +19,7 @@ from l3_jax.edits.graph import Graph, build_graph
 from l3_jax.edits.language.rules import Branch, Condition, Example, Extract, Row, Rule
 from l3_jax.edits.language.units import literal
 from l3_jax.edits.learner import Fit, Learner, Rival
-from l3_jax.edits.shapes import classes, varied
+from l3_jax.edits.shapes import classes, is_placeholder, varied
 
 _OTHER_ROWS = 20  # that the proposer looks at
 _FIRST_EXAMPLES, _ROUNDS = 6, 6
@@ -46,13 +46,27 @@ def explain(
 ) -> Account | None:
     """The best account of the examples, or None. `rows` are those to be filled in."""
     examples = list(dict.fromkeys(examples))
-    others = [rows[index] for index in varied(rows, _OTHER_ROWS)]
+    # Rules would be bent to make sense of a row that has no value.
+    evidence = [row for row in rows if not is_placeholder(row)]
+    others = [evidence[index] for index in varied(evidence, _OTHER_ROWS)]
     account = _cover(_Search(learner, others, seed), examples)
     if account is None:
         return _table_of_cases(examples, rows)
-    if telling := _telling_rows(account.fit, rows):
-        return _cover(_Search(learner, [*others, *telling], seed), examples) or account
+    if telling := _telling_rows(account.fit, evidence):
+        others = [*others, *telling]
+        account = _cover(_Search(learner, others, seed), examples) or account
+    # The proposer's doubt is about all the rows, so one that no rule applies to makes it total.
+    # That row is left empty anyway, and should not cast doubt on those that are filled in.
+    answered = [row for row in others if account.fit.rule.apply(row) is not None]
+    if 0 < len(answered) < len(others):
+        second = _cover(_Search(learner, answered, seed), examples)
+        if second and _act_alike(second.fit.rule, account.fit.rule, answered):
+            account = account._replace(fit=account.fit._replace(doubt=second.fit.doubt))
     return account
+
+
+def _act_alike(first: Rule, second: Rule, rows: Sequence[Row]) -> bool:
+    return all(first.apply(row) == second.apply(row) for row in rows)
 
 
 def _telling_rows(fit: Fit, rows: Sequence[Row]) -> list[Row]:

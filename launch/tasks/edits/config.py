@@ -8,7 +8,7 @@ from launch.settings.schema import Schema
 
 
 def quick() -> ConfigDict:
-    """The shipped model, from generated tasks, in under 30 minutes on one CPU core.
+    """The shipped model, from generated tasks, in about ten minutes on one CPU core.
 
     l3 train --config=edits/quick --workdir=runs/edits
     """

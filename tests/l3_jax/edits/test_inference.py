@@ -127,3 +127,19 @@ def test_scores_count_wrong_rows_among_the_unmarked(model):
     assert row_scores([done._replace(found=found)]) == pytest.approx(
         {"rows": 4, "rows_right": 1 / 2, "rows_unmarked": 3 / 4, "unmarked_wrong": 1 / 3}
     )
+
+
+@pytest.mark.parametrize("placeholder", ["", "-", "n/a", "#N/A", "Unknown"])
+def test_a_row_with_no_value_changes_nothing_for_the_others(model, placeholder):
+    examples = [("Ann Lee", "Lee, A"), ("Bo Diaz", "Diaz, B"), ("Cy Wu", "Wu, C")]
+    rows = ["Di Ng", "Ed Ho", "Flo Park"]
+    tidy, untidy = infer(model, examples, rows), infer(model, examples, [*rows, placeholder])
+    assert (untidy.description, untidy.confidences[:3]) == (tidy.description, tidy.confidences)
+    assert untidy.notes[3]
+
+
+def test_a_row_that_is_left_empty_casts_no_doubt_on_the_others(model):
+    examples = [("10/12/1815", "Dec 1815"), ("23/6/1912", "Jun 1912"), ("19/1/1906", "Jan 1906")]
+    found = infer(model, examples, ["23/3/1882", "15/1/1850", "ask her"])
+    assert found.outputs == ["Mar 1882", "Jan 1850", ""]
+    assert not any(found.doubtful)
