@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/installed
 
-.PHONY: demo test lint install rehearse test-newest test-lowest compile-tpu compile-gpu count-kernels test-install
+.PHONY: demo test test-long lint install rehearse test-newest test-lowest compile-tpu compile-gpu count-kernels test-install
 
 demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=edits examples/people.csv
@@ -13,7 +13,10 @@ demo: $(INSTALLED)
 	$(BIN)/latent-tree parse "[MAX 1 [MIN 2 3 ] 9 ]"
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile -m 'not slow and not long'
+
+test-long: $(INSTALLED)
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile -m long
 
 rehearse: $(INSTALLED)
 	$(BIN)/python -m pytest --numprocesses=2 -m slow -rP --show-capture=stdout

@@ -90,6 +90,7 @@ class Traced(Batching):
         return [jax.tree.map(lambda leaf: np.zeros(leaf.shape[1:], leaf.dtype), results)]
 
 
+@pytest.mark.long
 def test_the_papers_agent_without_language():
     agent = Agent(BilinearPolicy(4), 4, 3, uses_language=False)
     (task,) = navigation.generate_tasks("val", 1, maps=2)
@@ -120,6 +121,7 @@ def test_a_rollout_is_the_same_as_in_32_bits():
     jax.tree.map(np.testing.assert_array_equal, jax.jit(walk)(world), expected)
 
 
+@pytest.mark.long
 def test_the_shipped_models_trace(monkeypatch):
     monkeypatch.setattr(Batching, "map", lambda _, f, items: Traced().map(f, items) * len(items))
     model, (task,) = load_model("navigation"), navigation.generate_tasks("val", 1, maps=2)

@@ -54,6 +54,7 @@ def test_both_paths_equal_the_direct_algorithm(cell, leaves, n):
             jax.tree.map(close, values_and_gradients(cell, leaves, False, n), expected)
 
 
+@pytest.mark.long
 def test_seeds_under_vmap_on_an_accelerators_path_update_as_a_lone_direct_one_does():
     class TokenByToken(Frame):
         """A subclass's words are not projected ahead."""

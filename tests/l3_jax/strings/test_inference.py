@@ -37,6 +37,7 @@ def test_the_prediction_depends_on_the_examples_only_through_the_description(shi
     assert list(answer_queries(shipped, tasks)) == expected
 
 
+@pytest.mark.long
 def test_no_true_description_or_rule_reaches_the_search(shipped):
     tasks = generate_tasks("val", 30)
     answers = list(answer_queries(shipped, tasks))

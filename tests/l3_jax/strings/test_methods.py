@@ -35,6 +35,7 @@ def initial(architecture, name):
 
 @pytest.mark.parametrize("name", ["l3", "meta", "meta_joint", "multitask"])
 @pytest.mark.parametrize("architecture", MODELS)
+@pytest.mark.long
 def test_each_method_learns_to_tell_two_rules_apart(architecture, name):
     method, params = initial(architecture, name)
     pairs = jax.tree.map(
@@ -70,6 +71,7 @@ def test_each_method_learns_to_tell_two_rules_apart(architecture, name):
 
 
 @pytest.mark.parametrize("architecture", MODELS)
+@pytest.mark.long
 def test_padding_changes_nothing_and_gradients_are_finite(architecture):
     method, params = initial(architecture, "l3")
     pairs = [("a", ""), ("ab", "xab"), ("ab" * 15, "xb" * 15)]

@@ -47,6 +47,7 @@ def test_a_batch_that_the_devices_do_not_divide(train, two_hosts, losses, tmp_pa
     assert losses(tmp_path / "two") == pytest.approx(losses(tmp_path / "one"), 1e-4)
 
 
+@pytest.mark.long
 def test_two_hosts_take_several_seeds_and_steps_in_a_call(two_hosts, losses, tmp_path):
     words = "sweep", "--config=uneven/toy", "--over=seed=0,1", "--config.steps=12"
     assert uneven.main([*words, f"--workdir={tmp_path}/lone", "--seeds_at_once=1"]) == 0
@@ -75,6 +76,7 @@ def test_when_a_host_never_starts_the_other_says_so(two_hosts, tmp_path, host_fl
     assert done.is_refusal("not all hosts joined within 1 s")
 
 
+@pytest.mark.long
 def test_hosts_must_share_the_workdir(two_hosts, tmp_path):
     host_flags = [[f"--workdir={tmp_path / name}"] for name in "ab"]
     assert all(

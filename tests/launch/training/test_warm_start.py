@@ -76,6 +76,7 @@ def test_rows_follow_their_names_and_new_vectors_join_the_old_ones_basis():
         warm_start.starting_from(model, wider, task, config)
 
 
+@pytest.mark.long
 def test_a_new_run_knows_what_the_model_knew_and_resumes_without_it(l3, tmp_path):
     model = shutil.copytree(STORED / "exported", tmp_path / "model")
     task = {"examples": [["Ac", "Ad"], ["c", "d"]], "descriptions": ["c turns d"]}

@@ -34,6 +34,7 @@ def test_training_on_a_file_changes_which_rule_wins(l3, tmp_path):
     assert (fixed["accuracy"], fixed["prior"]) == (0, "fixed")
 
 
+@pytest.mark.long
 def test_meta_trains_and_follows_no_description(l3, tmp_path):
     flags = "--config.method=meta", "--config.steps=2", f"--workdir={tmp_path}/run"
     assert l3("train", *SMALL, *flags, "--json").json["method"] == "meta"

@@ -71,6 +71,7 @@ def test_ten_steps_a_restart_and_ten_more_equal_twenty(tree, train, trained, tmp
     assert "train/greedy_loss" in (trained / "metrics.jsonl").read_text()
 
 
+@pytest.mark.long
 def test_four_devices_train_as_one_does(python, train, trained, tmp_path):
     assert "4 x cpu" in python("-m", "launch.tree", *train, f"--workdir={tmp_path}", devices=4).err
     jax.tree.map(
@@ -168,6 +169,7 @@ def test_an_ablation_over_seeds_gives_each_variants_mean_and_spread(tree, tmp_pa
     assert tree(*words, "--seeds=1,1").is_refusal("--seeds gives one value twice")
 
 
+@pytest.mark.long
 def test_bench_reports_each_row(tree):
     flags = "--config=listops/smoke", "--train_lengths=", "--parse_lengths=5", "--repeats=1"
     parse, train = tree("bench", *flags, "--rival_lengths=", "--json").json["results"]

@@ -99,6 +99,7 @@ def test_a_wrong_line_is_named(folder, name, record, phrase):
         load(folder)
 
 
+@pytest.mark.long
 def test_train_export_and_draw_beside_a_baseline(l3, folder):
     train = "train", "--config=navigation/smoke", f"--data={folder}", "--json"
     final = l3(*train, f"--workdir={folder}/l3").json["scores"]["test"]
@@ -123,6 +124,7 @@ def test_train_export_and_draw_beside_a_baseline(l3, folder):
     )
 
 
+@pytest.mark.long
 def test_the_shipped_model_is_the_quick_preset_and_nears_the_expert(l3, tmp_path):
     assert Registry().load_model("navigation").config == configs.load("navigation/quick")
     out = tmp_path / "rows.jsonl"

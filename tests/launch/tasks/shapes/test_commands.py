@@ -102,6 +102,7 @@ def test_the_shipped_model_is_the_quick_preset_and_has_learned(l3):
 
 
 @pytest.mark.parametrize("method", ["l3", "multitask"])
+@pytest.mark.long
 def test_an_export_gives_the_final_score(l3, tmp_path, method):
     flags = "--config=shapes/smoke", f"--config.method={method}", f"--workdir={tmp_path}/run"
     final = l3("train", *flags, "--json").json["scores"]["test"]

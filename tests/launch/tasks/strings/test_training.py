@@ -54,6 +54,7 @@ def test_another_process_and_an_export_give_the_score_that_training_ended_with(
     assert l3("export", "--model=strings", f"--out={tmp_path}").is_refusal("holds a model already")
 
 
+@pytest.mark.long
 def test_ten_steps_a_restart_and_ten_more_equal_twenty(l3, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "flags.txt").write_text(
@@ -78,6 +79,7 @@ def test_ten_steps_a_restart_and_ten_more_equal_twenty(l3, tmp_path, monkeypatch
     )
 
 
+@pytest.mark.long
 def test_eight_devices_train_as_one_does_and_one_resumes_their_run(l3, python, trained, tmp_path):
     done = python("-m", "launch.l3", *SMOKE, f"--workdir={tmp_path}", devices=8)
     assert done.json["device"] == "8 x cpu"
@@ -87,6 +89,7 @@ def test_eight_devices_train_as_one_does_and_one_resumes_their_run(l3, python, t
     np.testing.assert_allclose(losses(tmp_path), losses(trained[0]), rtol=1e-3)
 
 
+@pytest.mark.long
 def test_the_score_is_the_same_at_any_batch_size(l3):
     flags = ("--model=strings", "--hypotheses=2", "--config.data.test_tasks=101", "--json")
     first, *others = (
@@ -131,6 +134,7 @@ def greek(tmp_path):
     return path
 
 
+@pytest.mark.long
 def test_a_users_own_tasks_in_their_own_alphabet(l3, greek, tmp_path):
     done = l3(*SMOKE, f"--workdir={tmp_path}/run", f"--data={greek}")
     assert done.json["counts"] == {"train": 9, "val": 1}
@@ -158,6 +162,7 @@ def test_identity_is_right_where_the_query_is_unchanged(l3, greek, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["meta", "meta_joint", "multitask"])
+@pytest.mark.long
 def test_baselines_train_and_fill_tables(l3, tmp_path, method):
     assert (
         l3(*SMOKE, f"--workdir={tmp_path}/run", f"--config.method={method}").json["method"]
@@ -170,6 +175,7 @@ def test_baselines_train_and_fill_tables(l3, tmp_path, method):
     assert l3(*flags, "--description=add s").is_refusal("follows no description")
 
 
+@pytest.mark.long
 def test_regular_expressions_as_the_language(l3, tmp_path):
     assert l3(*SMOKE, f"--workdir={tmp_path}", "--config.language=regex").status == 0
     assert Registry().load_model(tmp_path).vocabulary["words"] == sorted("()^$@.VC\\2")
@@ -190,6 +196,7 @@ def test_the_true_description_is_followed_even_against_the_examples(l3, tmp_path
     )
 
 
+@pytest.mark.long
 def test_bench_reports_each_row(l3, trained):
     report = l3(
         "bench", f"--model={trained[0]}", "--config=strings/smoke", "--repeats=2", "--json"

@@ -188,6 +188,7 @@ def rival(folder):
 
 
 @pytest.mark.parametrize("method", [name for name in METHODS if name != "cooperative"])
+@pytest.mark.long
 def test_every_rival_trains(rival, method):
     run = rival(method)
     lines = map(json.loads, (run / "metrics.jsonl").read_text().splitlines())
@@ -197,6 +198,7 @@ def test_every_rival_trains(rival, method):
     assert (scores["depth"] is None) == (method == "lstm")
 
 
+@pytest.mark.long
 def test_eval_tells_how_far_models_agree(tree, rival, folder):
     models = [f"--model={rival(method)}" for method in ("left", "gold", "lstm")]
     report = tree("eval", *models, f"--data={folder}/sst", "--json").json
@@ -215,6 +217,7 @@ def test_soft_cyk_refuses_what_cannot_fit_before_it_tries(tree, folder, tmp_path
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.long
 def test_pairs(tree, tmp_path):
     rows = [f"a man {n}\tno one\t{n % 3}\n" for n in range(20)]
     (tmp_path / "rows.tsv").write_text("".join(rows))

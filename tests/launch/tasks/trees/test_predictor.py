@@ -24,7 +24,7 @@ def test_inputs_take_few_calls(monkeypatch, accelerator, count, length, batch_si
     def first_token_as_label(classifier, params, batch):
         tokens, _ = batch
         called.append(len(tokens))
-        return np.eye(7)[np.asarray(tokens)[:, 0]], None
+        return np.eye(7)[np.asarray(tokens)[:, 0]], None, np.zeros((len(tokens), 1))
 
     monkeypatch.setattr(predictor, "_predict", first_token_as_label)
     monkeypatch.setattr(devices, "is_accelerator", lambda: accelerator)
