@@ -26,7 +26,10 @@ def test_configs(l3):
         ("", "COMMAND"),
         ("train --config=strings/smoke", "--workdir"),
         ("train --config=strings/quik --workdir=w", "Did you mean strings/quick?"),
-        ("train --config=strings/smoke --workdir=w --config.sead=1", "Did you mean seed or data.seed?"),
+        (
+            "train --config=strings/smoke --workdir=w --config.sead=1",
+            "Did you mean seed or data.seed?",
+        ),
         ("train --config=strings/smoke --workdir=w --config.steps x", "type int"),
         ("train --config=strings/smoke --workdir=w --data=gone.jsonl", "gone.jsonl: no such file"),
         ("train --config=strings/smoke --workdir=w --dat=x", "--dat=x"),
