@@ -15,7 +15,7 @@ from launch.tasks.listops.cost import workload
 from launch.training.precision import with_precision
 from tests.launch.faults.compiling import DEVICES, OPTIONS, largest_input
 from tests.launch.faults.programs import programs
-from tests.launch.faults.tasks import TASKS
+from tests.launch.faults.tasks import PAPER_TASKS
 
 UNKNOWN_ROUNDS = 26  # of a loop whose length depends on the data, such as a tree's waves
 _FREE = {"parameter", "constant", "tuple", "get-tuple-element", "bitcast"}
@@ -64,7 +64,7 @@ def listops_benchmarks(device, precision):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", nargs="*", default=TASKS)
+    parser.add_argument("tasks", nargs="*", default=PAPER_TASKS)
     parser.add_argument("--precision", default="default")
     parser.add_argument("--rounds", type=int, default=UNKNOWN_ROUNDS)
     args = parser.parse_args()
