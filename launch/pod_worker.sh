@@ -60,6 +60,12 @@ do_start() {
   mkdir "$run"
   ln -sfn "$1" "$latest"
   setsid --fork bash "$0" supervise "$run" "${@:2}" </dev/null >"$run/results" 2>"$run/log"
+  # setsid returns before its child has left this session, whose end would still kill the run.
+  for _ in {1..600}; do
+    [[ ! -s $run/pid ]] || return 0
+    sleep 0.05
+  done
+  fail "the run did not start: $(<"$run/log")"
 }
 
 do_supervise() {
