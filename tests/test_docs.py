@@ -23,6 +23,7 @@ def blocks(page, language):
     blocks("python.md", "python") + blocks("new-task.md", "python"),
     ids=lambda code: code.split("\n")[0],
 )
+@pytest.mark.long
 def test_python_examples_run_and_their_assertions_hold(code, monkeypatch):
     monkeypatch.chdir(DOCS.parent)
     exec(code, {})

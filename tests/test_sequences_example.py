@@ -39,6 +39,7 @@ def test_sequences_follow_their_rule():
     assert EXAMPLE["decode"](episodes.description[0]) == rule
 
 
+@pytest.mark.long
 def test_it_learns_prints_descriptions_and_evaluates_again(tmp_path, capsys):
     sizes = "--config.steps=300", "--config.width=24", "--config.hypotheses=8"
     assert run("train", "--config=sequences/quick", f"--workdir={tmp_path}", *sizes) == 0
@@ -65,6 +66,7 @@ def test_each_baseline_has_its_layers_and_takes_a_step(method, layers):
     assert ("description_loss" in losses) == (method == "meta_joint")
 
 
+@pytest.mark.long
 def test_the_example_in_its_page_runs():
     page = (PATH.parent.parent / "docs" / "new-domain.md").read_text("utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

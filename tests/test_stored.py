@@ -70,6 +70,7 @@ def test_a_new_export_notices_any_change_to_its_weights(l3, tmp_path):
         load_model(tmp_path)
 
 
+@pytest.mark.long
 def test_a_run_that_the_first_release_left_half_done_resumes_finishes_and_exports(tree, tmp_path):
     folder = shutil.copytree(STORED / "listops_unfinished", tmp_path / "run")
     done = tree("train", f"--config={folder}/config.json", f"--workdir={folder}", "--json")
@@ -89,6 +90,7 @@ def test_a_model_that_began_from_another_and_was_continued_gives_the_same_answer
     assert answers.class_probabilities[0] == pytest.approx([0.30544, 0.35729, 0.33727], abs=1e-4)
 
 
+@pytest.mark.long
 def test_its_workdir_goes_on_again_without_the_model_that_it_began_from(tree, tmp_path):
     folder = shutil.copytree(STORED / "text_continued", tmp_path / "run")
     flags = f"--config={folder}/config.json", f"--workdir={folder}", "--config.steps=12"

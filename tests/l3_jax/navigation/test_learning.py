@@ -108,6 +108,7 @@ def test_the_goal_reaches_learning_through_rewards_alone(params):
     assert not np.array_equal(learn(TASK.goals, 3.0), learn(elsewhere, 3.0))
 
 
+@pytest.mark.long
 def test_the_shipped_agent_ignores_a_tasks_words_and_follows_those_it_is_given():
     model, task = load_model("navigation"), generate_tasks("val", 1, seed=3, maps_per_task=5)[0]
     procedure = model.procedure._replace(fine_tuning=FineTuning(updates=0))

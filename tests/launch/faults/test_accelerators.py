@@ -11,6 +11,7 @@ from tests.launch.faults.tasks import PAPER_TASKS
 
 
 @pytest.mark.parametrize("task", PAPER_TASKS)
+@pytest.mark.long
 def test_paper_presets_lower_for_tpu_and_cuda_with_only_products_in_bfloat16(task):
     traced = dict(programs(task, jax.devices()[:1], "bfloat16"))
     step, search = (

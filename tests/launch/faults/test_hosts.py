@@ -12,6 +12,7 @@ from tests.launch.faults import toy, uneven
 TOY = toy.__name__, *toy.FLAGS
 
 
+@pytest.mark.long
 def test_a_run_moves_from_one_host_to_two_and_back(train, two_hosts, losses, tmp_path):
     alone, moved = tmp_path / "alone", f"--workdir={tmp_path / 'moved'}"
     expected = train(f"--workdir={alone}").json["scores"]["test"]
@@ -35,6 +36,7 @@ def test_a_run_moves_from_one_host_to_two_and_back(train, two_hosts, losses, tmp
     assert scores == [3, 3]
 
 
+@pytest.mark.long
 def test_a_batch_that_the_devices_do_not_divide(train, two_hosts, losses, tmp_path):
     expected = train(f"--workdir={tmp_path / 'one'}", "--config.batch_size=6").json["scores"]
     first, second = two_hosts(
@@ -86,6 +88,7 @@ def test_hosts_must_share_the_workdir(two_hosts, tmp_path):
     assert not (tmp_path / "a/checkpoints").exists()
 
 
+@pytest.mark.long
 def test_distributed_reads_its_place_from_slurm(python, alone, losses, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])

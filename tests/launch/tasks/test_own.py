@@ -6,6 +6,8 @@ import json
 import runpy
 from pathlib import Path
 
+import pytest
+
 from launch import run_task
 from launch.tasks.registry import Registry
 from tests.conftest import run_here
@@ -13,6 +15,7 @@ from tests.conftest import run_here
 EXAMPLE = runpy.run_path(str(Path(__file__).parents[3] / "examples/brackets.py"))
 
 
+@pytest.mark.long
 def test_one_file_gives_a_task_all_its_commands(capsys, tmp_path):
     main = functools.partial(run_task, "brackets", EXAMPLE["PRESETS"], EXAMPLE["make_experiment"])
     run = functools.partial(run_here, main, capsys)
