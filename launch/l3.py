@@ -10,11 +10,12 @@ _ABOUT = "Learn a concept from a few examples by searching for its description."
 
 def main(argv: Sequence[str] | None = None) -> int:
     with exiting_on_interrupt("l3", is_command=argv is None):
-        from launch.cli import concepts, models, program, training
+        from launch.cli import concepts, models, program, reproduce, training
         from launch.tasks.registry import Registry
 
         subcommands = (
             *training.SUBCOMMANDS,
+            reproduce.SUBCOMMAND,
             models.EVAL,
             *concepts.SUBCOMMANDS,
             *models.SUBCOMMANDS,

@@ -10,10 +10,15 @@ _ABOUT = "Learn to parse from a task's answers alone, with no trees to learn fro
 
 def main(argv: Sequence[str] | None = None) -> int:
     with exiting_on_interrupt("latent-tree", is_command=argv is None):
-        from launch.cli import models, program, training, trees
+        from launch.cli import models, program, reproduce, training, trees
         from launch.tasks.registry import Registry
 
-        subcommands = (*training.SUBCOMMANDS, *trees.SUBCOMMANDS, *models.SUBCOMMANDS)
+        subcommands = (
+            *training.SUBCOMMANDS,
+            reproduce.SUBCOMMAND,
+            *trees.SUBCOMMANDS,
+            *models.SUBCOMMANDS,
+        )
         return program.run(Registry("latent-tree"), _ABOUT, subcommands, argv)
 
 

@@ -1,6 +1,7 @@
 """What surrounds any encoder in a classifier: embeddings before it, and a head after it."""
 
 import dataclasses
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,8 @@ class Frame:
       word_dropout: the share of tokens shown as unknown in training.
       head_width: the MLP head's hidden size; 0 for a linear head.
       batch_norm: whether the MLP head normalises its features and its hidden layer.
+      output_bound: the MLP's last weights start uniform within this, as in the authors' code. At 0
+        they are normal, with a deviation of 0.002.
     """
 
     vocabulary_size: int
@@ -48,6 +51,7 @@ class Frame:
     word_dropout: float = 0.0
     head_width: int = 0
     batch_norm: bool = False
+    output_bound: float = dataclasses.field(default=0.0, kw_only=True)
 
     def init_half(self, half: str, layer: nn.Module, key: jax.Array, *others: Any) -> Params:
         """Draws the parameters of one half.
@@ -117,7 +121,7 @@ class Frame:
         return self._drop(noise, half, embeddings)
 
     def classify(
-        self, params: Params, vectors: jax.Array, noise: Noise
+        self, params: Params, vectors: jax.Array, noise: Noise, *, running_statistics: bool = False
     ) -> tuple[Float[Array, "*batch classes"], Params]:
         """Runs the head. Of a pair's vectors u and v, it reads u, v, |u - v| and u · v.
 
@@ -126,6 +130,7 @@ class Frame:
           vectors: `[*batch, width]`, or `[*batch, 2, width]` for pairs.
           noise: `[batch]`, a key for each example, which turns on dropout and batch
             statistics. None at test time.
+          running_statistics: keeps batch norm on those of `params`, in spite of `noise`.
 
         Returns:
           The logits, `[*batch, classes]`, and the entries of `params` that training updates.
@@ -138,14 +143,18 @@ class Frame:
         if noise is None or not self.head_width:
             return jnp.asarray(self._head.apply(variables, vectors)), {}
         logits, changed = self._head.apply(
-            variables, vectors, lambda name, x: self._drop(noise, name, x), mutable="batch_stats"
+            variables,
+            vectors,
+            functools.partial(self._drop, noise),
+            running_statistics,
+            mutable="batch_stats",
         )
         return logits, {"statistics": changed["batch_stats"]} if self.batch_norm else {}
 
     @property
     def _head(self) -> nn.Module:
         if self.head_width:
-            return _MLP(self.head_width, self.classes, self.batch_norm)
+            return _MLP(self.head_width, self.classes, self.batch_norm, self.output_bound)
         return nn.Dense(self.classes, kernel_init=nn.initializers.xavier_uniform())
 
     def _drop(self, noise: Noise, stream: str, x: jax.Array) -> jax.Array:
@@ -158,19 +167,29 @@ class _MLP(nn.Module):
     width: int
     classes: int
     batch_norm: bool
+    output_bound: float
 
     @nn.compact
     def __call__(
-        self, x: jax.Array, drop: Callable[[str, jax.Array], jax.Array] | None = None
+        self,
+        x: jax.Array,
+        drop: Callable[[str, jax.Array], jax.Array] | None = None,
+        running_statistics: bool = True,
     ) -> jax.Array:
         def regularise(name: str, x: jax.Array) -> jax.Array:
             if self.batch_norm:
-                x = nn.BatchNorm(drop is None, momentum=0.9, name=f"{name}_norm")(x)
+                x = nn.BatchNorm(running_statistics, momentum=0.9, name=f"{name}_norm")(x)
             return x if drop is None else drop(name, x)
 
         hidden = nn.Dense(self.width, kernel_init=nn.initializers.he_normal(), name="hidden")
-        output = nn.Dense(self.classes, kernel_init=nn.initializers.normal(0.002), name="output")
+        output = nn.Dense(self.classes, kernel_init=self._output_init, name="output")
         return output(regularise("hidden", nn.relu(hidden(regularise("features", x)))))
+
+    @nn.nowrap
+    def _output_init(self, key: jax.Array, shape: Any, dtype: Any = jnp.float32) -> jax.Array:
+        if self.output_bound:
+            return jax.random.uniform(key, shape, dtype, -self.output_bound, self.output_bound)
+        return nn.initializers.normal(0.002)(key, shape, dtype)
 
 
 def _kept(noise: jax.Array, stream: str, shape: tuple[int, ...], rate: float) -> jax.Array:

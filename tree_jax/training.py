@@ -77,6 +77,11 @@ class Trainer:
       updates: K.
       epsilon: PPO's clipping range.
       trees: how many are sampled for each input.
+      fresh_dropout: the greedy tree, and each parser update after the first, draw dropout anew, as
+        in the authors' code. Otherwise an input keeps one mask throughout a step, so that its
+        costs differ by the tree alone.
+      running_statistics: the greedy tree's cost takes batch norm's running statistics, as in the
+        authors' code, and not those of the batch.
     """
 
     model: Classifier
@@ -87,6 +92,8 @@ class Trainer:
     updates: int = 15
     epsilon: float = 0.2
     trees: int = 1
+    fresh_dropout: bool = dataclasses.field(default=False, kw_only=True)
+    running_statistics: bool = dataclasses.field(default=False, kw_only=True)
 
     def init(self, key: jax.Array) -> State:
         """Draws the first state.
@@ -110,8 +117,6 @@ class Trainer:
     ) -> tuple[S, Metrics]:
         """Trains both halves on sampled trees.
 
-        An input keeps one dropout mask throughout, so that its costs differ by the tree alone.
-
         Args:
           state: as `init` gives it. Any further keys are handed back unchanged.
           batch: labelled inputs.
@@ -126,15 +131,21 @@ class Trainer:
         repeated, noises = jax.tree.map(
             lambda rows: jnp.repeat(rows, self.trees, 0), (batch, noise)
         )
-        if self.baseline == "self_critical":
+        greedy, greedy_noise = None, _redrawn(noise, 0) if self.fresh_dropout else noise
+        if self.baseline == "self_critical" and not self.fresh_dropout:
             greedy, orders = self.model._explore(
                 params, batch.tokens, batch.lengths, key, self.trees, noise
             )
-            greedy_costs = jnp.repeat(self._judge(params, batch, greedy, noise).costs, self.trees)
         else:
             orders = self.model.parse(params, repeated.tokens, repeated.lengths, key, noises)
         plan = plan_trees(orders, repeated.lengths)  # once, for all the updates
         state, outcome = self._train_composer(state, repeated, plan, noises, rate_scale)
+        if self.baseline == "self_critical":
+            # The weights are those of the sampled trees, whose pass has moved the statistics.
+            costs = self._greedy_costs(
+                {**params, **outcome.statistics}, batch, greedy, greedy_noise
+            )
+            greedy_costs = jnp.repeat(costs, self.trees)
         advantages, averages = estimators.advantages(
             self.baseline, outcome.costs, greedy_costs, state["averages"]
         )
@@ -161,6 +172,19 @@ class Trainer:
         orders = self.model.parse(state["params"], batch.tokens, batch.lengths)
         state, outcome = self._train_composer(state, batch, orders, _noise(key, batch), rate_scale)
         return state, {"greedy_loss": outcome.costs.mean(), "greedy_accuracy": outcome.accuracy}
+
+    def _greedy_costs(
+        self, params: Params, batch: Batch, orders: Order | None, noise: jax.Array
+    ) -> jax.Array:
+        """Parses too, unless that was done beside the sampling."""
+        model, tokens, lengths = self.model, batch.tokens, batch.lengths
+        if orders is None:
+            orders = model.parse(params, tokens, lengths, None, noise)
+        if not self.running_statistics:
+            return self._judge(params, batch, orders, noise).costs
+        roots = model._run("composer", "__call__", params, tokens, noise, lengths, orders)
+        logits, _ = model.frame.classify(params, roots, noise, running_statistics=True)
+        return _outcome(logits, {}, batch.labels).costs
 
     def _judge(
         self, params: Params, batch: Batch, orders: Order | Plan, noise: jax.Array
@@ -191,12 +215,15 @@ class Trainer:
     ) -> tuple[S, jax.Array]:
         tokens, lengths = batch.tokens, batch.lengths
 
-        def step(carry: tuple[S, jax.Array], is_first: jax.Array) -> tuple[Any, jax.Array]:
-            state, known = carry
+        def step(carry: tuple[S, jax.Array], number: jax.Array) -> tuple[Any, jax.Array]:
+            (state, known), is_first = carry, number == 0
+            masks = noise
+            if self.fresh_dropout:
+                masks = jax.lax.cond(is_first, lambda: noise, lambda: _redrawn(noise, number))
 
             def loss(parser: Params) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
                 params = {**state["params"], "parser": parser}
-                log_probs, entropy = self.model.replay(params, tokens, lengths, plan, noise)
+                log_probs, entropy = self.model.replay(params, tokens, lengths, plan, masks)
                 old = jnp.where(is_first, log_probs, known)  # the first update sees the sampler
                 if self.ppo:
                     surrogate = estimators.ppo_loss(log_probs, old, advantages, self.epsilon)
@@ -208,8 +235,8 @@ class Trainer:
             state = _descend(state, "parser", self.parser_optimizer, grads, rate_scale)
             return (state, old), entropy
 
-        firsts = jnp.arange(self.updates if self.ppo else 1) == 0
-        (state, _), entropies = jax.lax.scan(step, (state, jnp.zeros_like(advantages)), firsts)
+        numbers = jnp.arange(self.updates if self.ppo else 1)
+        (state, _), entropies = jax.lax.scan(step, (state, jnp.zeros_like(advantages)), numbers)
         return state, entropies[0]
 
 
@@ -317,6 +344,11 @@ def _replaced(state: S, **changes: Any) -> S:
 
 def _noise(key: jax.Array, batch: Batch) -> jax.Array:
     return jax.random.split(jax.random.fold_in(key, _NOISE_STREAM), len(batch.labels))
+
+
+def _redrawn(noise: jax.Array, number: ArrayLike) -> jax.Array:
+    """Other keys for the same examples. The frame's own streams count up from 0, and these down."""
+    return jax.vmap(jax.random.fold_in, (0, None))(noise, _NOISE_STREAM - jnp.asarray(number))
 
 
 def _outcome(logits: jax.Array, statistics: Params, labels: jax.Array) -> _Outcome:

@@ -25,12 +25,17 @@ def generate_maps(rng: np.random.Generator, count: int) -> np.ndarray:
     return grids
 
 
-def check_map(grid: np.ndarray) -> None:
-    """Raises ValueError unless the grid has the right size, grass, and each landmark once."""
+def check_cells(grid: np.ndarray) -> None:
+    """Raises ValueError unless the grid has the right size, known kinds of cell, and grass."""
     if grid.shape != (SIDE, SIDE) or not np.isin(grid, range(len(CELLS))).all():
         raise ValueError(f"a grid must be {SIDE} rows of {SIDE} numbers from 0 to {len(CELLS) - 1}")
     if not np.any(grid == GRASS):
         raise ValueError("the map has no grass to start on")
+
+
+def check_map(grid: np.ndarray) -> None:
+    """Raises ValueError unless every rule has its landmark on the map, once."""
+    check_cells(grid)
     for name in LANDMARKS:
         if (count := np.sum(grid == CELLS.index(name))) != 1:
             raise ValueError(f"the map must have one {name}, but has {count}")

@@ -25,7 +25,10 @@ class Architecture(DomainModel):
         raise NotImplementedError
 
     def logit(self, concept: Concept, sight: Sight) -> Float[Array, ""]:
-        """Gives the log-odds that one image shows the concept. It may use no layer."""
+        """Gives the log-odds that one image shows the concept.
+
+        It may use no layer, unless `logits` is overridden too.
+        """
         raise NotImplementedError
 
     def summarise(self, sights: Sight) -> Float[Array, "images summary"]:

@@ -1,4 +1,4 @@
-"""The paper's model: f(x; w) = σ(rnn-encode(w) · rep(x)), q(w | xs) = rnn-decode(mean rep(x))."""
+"""The paper's equations: f(x; w) = σ(rnn-encode(w) · rep(x)), q = rnn-decode(mean rep(x))."""
 
 import flax.linen as nn
 from jaxtyping import Array

@@ -22,6 +22,7 @@ class Method(methods.Method):
     # All examples are positive, so descent from anywhere else only learns to say yes.
     fit_from_best: bool = True
     by_odds: bool = False  # score examples by log-odds, not by log-probability
+    by_count: bool = False  # unless by odds, rank descriptions by how many examples they accept
 
     def init(self, key: Array, features: Array, concepts: int) -> PyTree:
         """Makes the parameters from one image's features and the number of training concepts."""
@@ -65,7 +66,7 @@ class Method(methods.Method):
 
         concepts, surprises = jax.vmap(read_episode)(sights, group.description, group.concept)
         asked = jax.tree.map(lambda leaf: leaf[:, queries.start :], sights)
-        all_pairs = jax.vmap(self.bind(params).logits, (0, None))
+        all_pairs = jax.vmap(lambda *given: self.bind(params).logits(*given), (0, None))
         logits = jax.vmap(all_pairs, 1)(concepts, asked)
         if size > 1:
             label_loss = contrastive_loss(logits, group.concept)
@@ -80,6 +81,11 @@ class Method(methods.Method):
         if self.by_odds:
             return model.logits(concept, examples).sum()
         return super()._score(model, concept, examples)
+
+    def _search_score(self, model: Any, concept: Concept, examples: Sight) -> Array:
+        if self.by_count and not self.by_odds:
+            return jnp.sum(model.logits(concept, examples) > 0, dtype=jnp.float32)
+        return self._score(model, concept, examples)
 
 
 @jax.numpy_rank_promotion("allow")

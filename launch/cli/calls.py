@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from launch.runtime.errors import UserError
@@ -60,7 +61,7 @@ class Call:
         devices.use_compilation_cache()
         return command.run(subject, flags)
 
-    def on_model(self, name: str) -> Any:
+    def on_model(self, name: str | Path) -> Any:
         stored = self.registry.load_model(name)
         return self.hand_to_task(self.registry.task_of(stored.config), stored)
 

@@ -3,8 +3,10 @@
 import functools
 import inspect
 import json
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from etils import epy
 
@@ -14,7 +16,7 @@ from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.schema import to_fields
-from launch.storage import models
+from launch.storage import models, tables
 from launch.tasks.registry import Registry
 from launch.training.task import Output
 
@@ -43,7 +45,9 @@ class ConfigsFlags:
 
 @flag_set
 class ReportFlags:
-    workdirs: Sequence[str] = flag("or any other models", positional=True, nargs="+", metavar="DIR")
+    workdirs: Sequence[str] = flag(
+        "or any other models, or folders of tables", positional=True, nargs="+", metavar="DIR"
+    )
     out: Path = output_flag("the page to write", (".htm", ".html"), metavar="FILE.html")
     data: str | None = flag("the examples' source; by default, that of training", default=None)
     examples: int = flag("for each run (default: 8)", default=8, type=int)
@@ -78,14 +82,33 @@ def show_configs(call: Call, flags: ConfigsFlags) -> Output:
 
 
 def report(call: Call, flags: ReportFlags) -> Output:
-    """Write one HTML page with the scores, curves and examples of some runs."""
+    """Write one HTML page with the scores, curves and examples of some runs, or of tables."""
     if not 0 <= flags.examples <= _MOST_EXAMPLES:
         raise UserError(f"--examples must be from 0 to {_MOST_EXAMPLES}")
     devices.use_compilation_cache()
-    runs = {name: call.registry.load_model(name) for name in flags.workdirs}
-    html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples)
+    runs, records = {}, []
+    for name in flags.workdirs:
+        in_folder = (
+            []
+            if name in models.shipped_models()
+            else tables.records_in(as_path(name), call.registry.tables)
+        )
+        records += in_folder
+        for model in _runs_of(as_path(name), in_folder) if in_folder else [name]:
+            runs[model] = call.registry.load_model(model)
+    title = "Report on " + ", ".join(dict.fromkeys(flags.workdirs))
+    html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples, title, records)
     write_output(flags.out, html.encode(errors="replace"))
     return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)
+
+
+def _runs_of(folder: Path, records: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The first seed of each row of some tables."""
+    places = (row["workdirs"][0] for record in records for row in record["rows"] if row["workdirs"])
+    workdirs = [tables.workdir_at(folder, place) for place in dict.fromkeys(places)]
+    for gone in (path for path in workdirs if not path.exists()):
+        logging.getLogger(__name__).warning("warning: %s is gone, so it has no examples", gone)
+    return [str(path) for path in workdirs if path.exists()]
 
 
 EVAL = Subcommand("eval", ModelFlags, evaluate, on_hosts=True)

@@ -27,8 +27,7 @@ _MOST_STEPS_PER_CALL = 1000
 
 
 @flag_set
-class ConfigFlags:
-    config: str = flag("a name from `{program} configs`, or a .py or .json file")
+class CallFlags:
     steps_per_call: int = flag(
         "the most steps in one call of the device; by default, what suits it",
         default=0,
@@ -42,7 +41,7 @@ class ConfigFlags:
 
 
 @flag_set
-class SeedsFlags(ConfigFlags):
+class GroupFlags(CallFlags):
     seeds_at_once: int = flag(
         "how many seeds of one setting train together (default: 1 on a CPU, 8 on an accelerator)",
         default=0,
@@ -57,6 +56,11 @@ class SeedsFlags(ConfigFlags):
 
 
 @flag_set
+class ConfigFlags(CallFlags):
+    config: str = flag("a name from `{program} configs`, or a .py or .json file")
+
+
+@flag_set
 class TrainFlags(ConfigFlags):
     workdir: Path = flag("a folder or a gs:// path", type=as_path)
     init_from: str = flag("start from this model's weights", default="", metavar="MODEL")
@@ -64,7 +68,7 @@ class TrainFlags(ConfigFlags):
 
 def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
     config = call.registry.load_config(flags.config, call.overrides)
-    schema, source = call.registry.task_of(config).schema, _data_flags(call, config).data
+    schema, source = call.registry.task_of(config).schema, data_flags_of(call, config).data
     return workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
 
 
@@ -112,7 +116,7 @@ def make_experiment(
     call: Call, config: ConfigDict, earlier_vocabulary: Mapping[str, Any] | None = None
 ) -> Experiment:
     devices.use_compilation_cache()
-    flags = _data_flags(call, config)
+    flags = data_flags_of(call, config)
     flags = dataclasses.replace(flags, earlier_vocabulary=earlier_vocabulary or {})
     return call.registry.task_of(config).experiment(config, flags)
 
@@ -125,7 +129,8 @@ def _starting_model(call: Call, name: str, config: ConfigDict) -> StoredModel:
     return model
 
 
-def _data_flags(call: Call, config: ConfigDict) -> DataFlags:
+def data_flags_of(call: Call, config: ConfigDict) -> DataFlags:
+    """Those that the call gives the config's task, with its default source if there is none."""
     task = call.registry.task_of(config)
     flags = call.flags_for(task, task.data_flags)
     return dataclasses.replace(flags, data=flags.data or task.default_data)

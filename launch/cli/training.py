@@ -6,7 +6,14 @@ from pathlib import Path
 from etils import epy
 
 from launch.cli.calls import Call, Subcommand
-from launch.cli.runs import SeedsFlags, TrainFlags, make_experiment, requested_run, train_all
+from launch.cli.runs import (
+    ConfigFlags,
+    GroupFlags,
+    TrainFlags,
+    make_experiment,
+    requested_run,
+    train_all,
+)
 from launch.data.files import as_path, is_remote, make_folder
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set
@@ -18,14 +25,14 @@ with epy.lazy_imports():
 
 
 @flag_set
-class SweepFlags(TrainFlags, SeedsFlags):
+class SweepFlags(TrainFlags, GroupFlags):
     over: Sequence[str] = flag(
         "a field and its values; repeat it for a grid", action="append", metavar="FIELD=A,B"
     )
 
 
 @flag_set
-class ProfileFlags(SeedsFlags):
+class ProfileFlags(ConfigFlags, GroupFlags):
     out: Path = flag("the traces' folder", type=as_path)
     timed_steps: int = flag(
         "also time this many steps of --seeds_at_once seeds, taken as training takes them",

@@ -7,7 +7,7 @@ from etils import epy
 
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
-from launch.cli.runs import SeedsFlags, TrainFlags, requested_run, train_all
+from launch.cli.runs import GroupFlags, TrainFlags, requested_run, train_all
 from launch.data.outputs import TABLE_SUFFIXES, write_output, write_rows
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
@@ -20,7 +20,7 @@ with epy.lazy_imports():
 
 
 @flag_set
-class AblateFlags(TrainFlags, SeedsFlags):
+class AblateFlags(TrainFlags, GroupFlags):
     seeds: str = flag("train each variant with all of these", default="", metavar="A,B")
 
 

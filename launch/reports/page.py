@@ -1,4 +1,4 @@
-"""The page: for each task its scores and each model's examples, and at the end all curves."""
+"""The page: any reproduced tables, each task's scores and examples, and at the end all curves."""
 
 import collections
 import logging
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from launch.data.files import as_path
-from launch.reports import charts, markup
+from launch.reports import charts, markup, tables
 from launch.runtime.errors import UserError
 from launch.storage import models, workdir
 from launch.storage.metrics import read_metrics
@@ -18,9 +18,16 @@ _MOST_POINTS = 500  # of a curve; past that, neighbours are averaged
 Runs = Mapping[str, models.StoredModel]
 
 
-def make_page(runs: Runs, tasks: Mapping[str, Task], source: str | None, count: int) -> str:
+def make_page(
+    runs: Runs,
+    tasks: Mapping[str, Task],
+    source: str | None,
+    count: int,
+    title: str,
+    records: Sequence[tables.Record] = (),
+) -> str:
     """`count` examples of each run come from `source`, or else from the run's own data."""
-    parts, curves = [], []
+    parts, curves = [part for record in records for part in tables.as_html(record)], []
     for task in (tasks[name] for name in dict.fromkeys(run.config.task for run in runs.values())):
         of_task = {name: run for name, run in runs.items() if run.config.task == task.name}
         parts += [markup.text("h2", task.name), *_scores(of_task, task)]
@@ -29,7 +36,7 @@ def make_page(runs: Runs, tasks: Mapping[str, Task], source: str | None, count: 
             parts += _examples(task, stored, source, count)
         if drawn := _curves(of_task):
             curves += [markup.text("h2", f"{task.name}: training"), markup.side_by_side(drawn)]
-    return markup.page("Report on " + ", ".join(runs), [*parts, *curves])
+    return markup.page(title, [*parts, *curves])
 
 
 def _scores(runs: Runs, task: Task) -> Iterator[str]:

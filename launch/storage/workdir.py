@@ -69,6 +69,16 @@ def read_results(folder: Path) -> dict[str, Any] | None:
     return None
 
 
+def finished_on(run: Run) -> str | None:
+    """The fingerprint of the data, if the workdir holds just this run, and that has finished."""
+    try:
+        if not read_results(run.folder) or _changes(run):
+            return None
+        return str(read_record(run.folder / RUN, "data_fingerprint")["data_fingerprint"])
+    except (UserError, OSError):  # it may be anyone's folder
+        return None
+
+
 def check_usable(run: Run, *, exactly: bool = False) -> None:
     """Refuses a workdir that holds anything of ours, other than a run that this one can go on with.
 

@@ -17,6 +17,7 @@ from launch.tasks.navigation import task as navigation
 from launch.tasks.shapes import task as shapes
 from launch.tasks.strings import task as strings
 from launch.tasks.text import task as text
+from launch.training.tables import Table
 from launch.training.task import Task
 
 # A program's first task gives the model or config of a command that is told none.
@@ -36,6 +37,10 @@ class Registry:
     @property
     def tasks(self) -> dict[str, Task]:
         return {task.name: task for task in self.known if self.program in (None, task.program)}
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {table.name: table for task in self.tasks.values() for table in task.tables}
 
     @property
     def default_task(self) -> Task:

@@ -58,3 +58,9 @@ def percent(share: float, decimals: int = 1) -> str:
     while share < 1 and f"{share:.{decimals}%}".startswith("100"):
         decimals += 1
     return f"{share:.{decimals}%}"
+
+
+def aligned(table: Sequence[Sequence[str]]) -> str:
+    """Rows of cells as lines of text, in columns."""
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
 from launch.storage import workdir
-from launch.training.scores import headline_of, percent
+from launch.training.scores import aligned, headline_of, percent
 
 MAX_RUNS = 1000
 
@@ -77,16 +77,18 @@ def format_table(report: Mapping[str, Any]) -> str:
         [*row["settings"].values(), str(len(row["seeds"])), *(cell(row[s]) for s in splits)]
         for row in rows
     ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in table)
+    return aligned(table)
+
+
+def spread_of(values: Sequence[float]) -> dict[str, Any]:
+    """The seeds' scores with their mean and, if there are several, their sample deviation."""
+    deviation = statistics.stdev(values) if len(values) > 1 else None
+    return {"values": list(values), "mean": statistics.fmean(values), "deviation": deviation}
 
 
 def _spread(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     name = headline_of(scores[0])
-    values = [of_seed[name] for of_seed in scores]
-    deviation = statistics.stdev(values) if len(values) > 1 else None
-    mean = statistics.fmean(values)
-    return {"score": name, "values": values, "mean": mean, "deviation": deviation}
+    return {"score": name, **spread_of([of_seed[name] for of_seed in scores])}
 
 
 def _split_outside_brackets(text: str) -> list[str]:

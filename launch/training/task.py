@@ -14,6 +14,7 @@ from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
 from launch.training.experiment import Experiment, Scores
 from launch.training.scores import format_scores
+from launch.training.tables import Table
 
 
 def strict_json(report: Any) -> str:
@@ -75,6 +76,7 @@ class Task:
     data_flags: type[DataFlags] = DataFlags
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores
+    tables: Sequence[Table] = ()  # for `reproduce`
     published: Mapping[str, float] = dataclasses.field(default_factory=dict)  # by method, on test
     published_unit: str = "%"
     oracles: tuple[str, ...] = ()  # methods that are given more at test time than the others

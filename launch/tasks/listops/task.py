@@ -4,6 +4,7 @@ from etils import epy
 
 from launch.tasks.listops.config import SCHEMA
 from launch.tasks.listops.flags import BenchFlags, EvalFlags
+from launch.tasks.listops.tables import ABLATION, COMPARISON, LONG_INPUTS
 from launch.tasks.trees import flags as trees
 from launch.tasks.trees.config import ORACLE
 from launch.training.task import Command, Task
@@ -24,8 +25,8 @@ TASK = Task(
         "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),
         "bench": Command(BenchFlags, lambda config, flags: bench.run_bench(config, flags)),
     },
-    # Havrylov, Kruszewski and Joulin (2019), with the rivals' that they quote.
-    published={"cooperative": 99.2, "gold": 98.7, "lstm": 71.5, "rl_spinn": 60.7, "gumbel": 57.6},
+    tables=(ABLATION, COMPARISON, LONG_INPUTS),
+    published=COMPARISON.headlines("listops"),
     oracles=(ORACLE,),
     cards=lambda request: answers.cards(request),
 )

@@ -55,6 +55,7 @@ def paper() -> ConfigDict:
                 "maps_per_task": 20,  # in concept learning
                 "maps": 200,  # that the generator makes for each split
                 "template_count": 2,  # a folder's wordings that occur less often are not used
+                "unseen_rules": False,  # the paper's splits share all 30
             },
         }
     )

@@ -26,9 +26,9 @@ def load_splits(
     counts = {split: settings[f"{split}_tasks"] for split in wanted}
 
     def generate() -> tuple[Splits, list[str]]:
-        sizes = {"maps": settings.maps, "maps_per_task": settings.maps_per_task}
+        options = {name: settings[name] for name in ("maps", "maps_per_task", "unseen_rules")}
         return {
-            split: generate_tasks(split, count, settings.seed, **sizes)
+            split: generate_tasks(split, count, settings.seed, **options)
             for split, count in counts.items()
         }, []
 
@@ -45,15 +45,17 @@ def load_splits(
         if described:
             templates = _templates(folder, maps, by_split["train"], settings.template_count)
         grids = {split: np.array([area.grid for area in by_split[split]]) for split in counts}
+        options = settings.seed, settings.maps_per_task, settings.unseen_rules
         return {
-            split: draw_tasks(
-                grids[split], templates, split, count, settings.seed, settings.maps_per_task
-            )
+            split: draw_tasks(grids[split], templates, split, count, *options)
             for split, count in counts.items()
             if by_split[split]
         }, notes
 
-    return read_source(source, generate, dataset, read_folder)
+    try:
+        return read_source(source, generate, dataset, read_folder)
+    except ValueError as error:
+        raise UserError(f"{source}: {error}") from None
 
 
 def fingerprint(splits: Iterable[list[Task]]) -> str:

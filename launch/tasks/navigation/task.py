@@ -2,23 +2,15 @@
 
 from etils import epy
 
-from launch.runtime.errors import UserError
-from launch.storage.models import StoredModel
-from launch.tasks.concepts import BenchFlags, InferFlags
+from launch.tasks.concepts import BenchFlags
 from launch.tasks.navigation.config import SCHEMA
-from launch.tasks.navigation.flags import EvalFlags
+from launch.tasks.navigation.flags import EvalFlags, InferFlags
 from launch.tasks.navigation.formatting import format_reward
-from launch.training.task import Command, Output, Task
+from launch.tasks.navigation.tables import FIGURE8, UNSEEN_RULES
+from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.navigation import bench, cards, evaluate, learners, training, weights
-
-
-def _infer(stored: StoredModel, flags: InferFlags) -> Output:
-    raise UserError(
-        "a navigation model learns by acting, not from examples; "
-        f"try `l3 eval --model={stored.name} --rollouts=rollouts.svg`"
-    )
+    from launch.tasks.navigation import bench, cards, evaluate, follow, learners, training, weights
 
 
 TASK = Task(
@@ -32,12 +24,12 @@ TASK = Task(
     weight_shapes=lambda stored: weights.shapes_of(stored),
     commands={
         "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_models(*given)),
-        "infer": Command(InferFlags, _infer),
+        "infer": Command(InferFlags, lambda *given: follow.follow_instruction(*given)),
         "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
     },
     format_scores=format_reward,
-    # Mean rewards, from the logs of Andreas, Klein and Levine (2018).
-    published={"l3": 2.32, "multitask": 0.51, "scratch": 0.02},
+    tables=(FIGURE8, UNSEEN_RULES),
+    published=FIGURE8.headlines("navigation"),
     published_unit="",
     cards=lambda request: cards.cards(request),
     bench_without_model=lambda: bench.measure_environment(),

@@ -8,7 +8,7 @@ from launch.settings.schema import Schema
 
 
 def paper() -> ConfigDict:
-    """The published model on frozen VGG-16 features. For an accelerator.
+    """The authors' model on frozen VGG-16 features, which take hours on two CPU cores.
 
     l3 train --config=shapes/paper --workdir=runs/paper
     """
@@ -17,20 +17,26 @@ def paper() -> ConfigDict:
             "task": "shapes",
             "method": "l3",
             "seed": 0,
-            "steps": 20_000,  # the paper chooses the number on validation, as the loop does
+            "steps": 3600,
             "time_budget": 0.0,
             "batch_size": 100,
             "eval_batch_size": 0,  # as suits the device
             "precision": "default",
             "log_every": 100,
-            "eval_every": 500,
-            "checkpoint_every": 500,
+            "eval_every": 400,
+            "checkpoint_every": 400,
             "features": {"kind": "vgg16", "weights": ""},
-            "model": {"architecture": "dense", "width": 512},
-            "episodes": {"group_size": 1},
+            "model": {"architecture": "towers", "width": 512},
+            "episodes": {"group_size": 1, "augment": True},
             "loss": {"description_weight": 1.0},
             "optimizer": adam(1e-4),
-            "search": {"hypotheses": 10, "max_length": 16, "prior_weight": 0.0, "by_odds": False},
+            "search": {
+                "hypotheses": 10,
+                "max_length": 16,
+                "prior_weight": 0.0,
+                "by_odds": False,
+                "by_count": True,
+            },
             "multitask": {"fit_steps": 10, "fit_rate": 0.001},
             # For the generator. The seed also picks validation tasks from data that has none.
             "data": {"seed": 0, "train_tasks": 9000, "val_tasks": 1000, "test_tasks": 1000},
@@ -44,14 +50,14 @@ def quick() -> ConfigDict:
     l3 train --config=shapes/quick --workdir=runs/shapes
     """
     config = paper()
-    config.update(steps=4000, batch_size=64, eval_every=2000)
+    config.update(steps=4000, batch_size=64, eval_every=2000, checkpoint_every=500)
     config.features.kind = "glimpses"
     config.model.update(architecture="relational", width=64)
-    config.episodes.group_size = 32
+    config.episodes.update(group_size=32, augment=False)
     config.loss.description_weight = 0.2
     config.optimizer.update(name="muon", learning_rate=6e-3, b2=0.98, weight_decay=0.05)
     config.optimizer.update(clip_norm=1.0, warmup_steps=20, decay_share=0.6)
-    config.search.update(hypotheses=100, by_odds=True)
+    config.search.update(hypotheses=100, by_odds=True, by_count=False)
     return config
 
 
@@ -74,7 +80,7 @@ _REQUIREMENTS = {
     "task": one_of("shapes"),
     "method": one_of("l3", "meta", "meta_joint", "multitask"),
     "features.kind": one_of("vgg16", "resnet18", "glimpses", "stored"),
-    "model.architecture": one_of("dense", "relational"),
+    "model.architecture": one_of("towers", "dense", "relational"),
     "model.width": between(1, 8192),
     "episodes.group_size": POSITIVE,
     "search.hypotheses": between(1, 100_000),
@@ -88,4 +94,5 @@ SCHEMA = Schema(
     {"paper": paper, "quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.", "features.w"),
+    earlier_values={"episodes.augment": False, "search.by_count": False},
 )

@@ -23,7 +23,7 @@ from launch.runtime.progress import progress_bar
 
 _PUBLISHED = {"vgg16": "timm/vgg16.tv_in1k", "resnet18": "timm/resnet18.a1_in1k"}
 _IMAGES_ON_A_CPU = 8  # at once
-_TASKS_IN_A_FILE = 100
+_TASKS_IN_A_FILE = 100  # so an interruption loses a few minutes at most
 _glimpses = jax.jit(jax.vmap(take_glimpses))
 _pooled = jax.jit(backbones.pooled_features, static_argnums=0)
 

@@ -9,6 +9,7 @@ from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.learner import Learner
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.relational_model import RelationalModel
+from l3_jax.shapes.tower_model import TowerModel
 from l3_jax.words import Vocabulary
 from launch.runtime import devices
 from launch.runtime.errors import UserError
@@ -17,7 +18,8 @@ from launch.tasks.searches import search_batching
 from launch.tasks.shapes.config import SCHEMA
 from launch.tasks.shapes.features import FrontEnd, open_front_end
 
-_TASKS_ON_A_CPU = {"dense": 8, "relational": 1}  # at once
+_ARCHITECTURES = {"towers": TowerModel, "dense": DenseModel, "relational": RelationalModel}
+_TASKS_ON_A_CPU = {"towers": 16, "dense": 8, "relational": 1}  # at once
 
 
 class Model(NamedTuple):
@@ -27,8 +29,7 @@ class Model(NamedTuple):
 
 
 def make_method(config: ConfigDict, vocabulary: Vocabulary) -> Method:
-    architecture = DenseModel if config.model.architecture == "dense" else RelationalModel
-    model = architecture(vocabulary.size, config.model.width)
+    model = _ARCHITECTURES[config.model.architecture](vocabulary.size, config.model.width)
     return Method(config.method, model, **config.loss, **config.search, **config.multitask)
 
 

@@ -5,6 +5,7 @@ from etils import epy
 from launch.tasks.concepts import BenchFlags
 from launch.tasks.shapes.config import SCHEMA
 from launch.tasks.shapes.flags import EvalFlags, InferFlags
+from launch.tasks.shapes.tables import TABLE1
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
@@ -25,7 +26,7 @@ TASK = Task(
         "infer": Command(InferFlags, lambda *given: describe.describe_images(*given)),
         "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
     },
-    # Andreas, Klein and Levine (2018).
-    published={"l3": 70, "meta": 64, "meta_joint": 64, "multitask": 59},
+    tables=(TABLE1,),
+    published=TABLE1.headlines("shapes"),
     cards=lambda request: cards.cards(request),
 )

@@ -37,7 +37,13 @@ def make_experiment(
     train = splits["train"]
     captions = sorted(set(train.captions) - {""})
     vocabulary = Vocabulary.of_descriptions([*captions, *earlier_vocabulary.get("words", ())])
-    sampler = EpisodeSampler(train, vocabulary, config.batch_size, regroup=group_size > 1)
+    sampler = EpisodeSampler(
+        train,
+        vocabulary,
+        config.batch_size,
+        regroup=group_size > 1,
+        augment=config.episodes.augment,
+    )
     method = make_method(config, vocabulary)
 
     def loss(params: Any, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:

@@ -4,6 +4,7 @@ from etils import epy
 
 from launch.tasks.strings.config import SCHEMA
 from launch.tasks.strings.flags import BenchFlags, EvalFlags, InferFlags
+from launch.tasks.strings.tables import TABLE2, TABLE3
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
@@ -24,7 +25,7 @@ TASK = Task(
         "infer": Command(InferFlags, lambda *given: fill_table.fill_table(*given)),
         "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
     },
-    # Andreas, Klein and Levine (2018).
-    published={"l3": 76, "meta": 62, "meta_joint": 59, "multitask": 50, "identity": 18},
+    tables=(TABLE2, TABLE3),
+    published=TABLE2.headlines("strings"),
     cards=lambda request: cards.cards(request),
 )

@@ -21,6 +21,14 @@ NAMES = ("sst2", "sst5", "snli", "multinli", "text")
 MAX_ROW_TOKENS = 65_536  # of a text in a data file, which is scored but never drawn
 _EPOCHS = {"sst2": 1200, "sst5": 9960, "snli": 8580, "multinli": 14_700, "text": 1200}  # in steps
 _QUICK_STEPS = {"sst2": 3000, "sst5": 3000, "snli": 1500, "multinli": 1500, "text": 1500}
+# Where `paper` follows the authors' code, and our other presets do not.
+_OUR_WAYS = {
+    "estimator.fresh_dropout": False,
+    "estimator.running_statistics": False,
+    "head.output_bound": 0.0,
+    "vectors.missing_scale": 0.1,
+    "data.longest_train_pair": 0,
+}
 
 
 def paper(task: str) -> ConfigDict:
@@ -31,7 +39,7 @@ def paper(task: str) -> ConfigDict:
     pairs = task in PAIR_TASKS
     updates = 5 if task in ("sst2", "text") else 1
     data: dict[str, Any] = {"seed": 0, "val_size": 2000}
-    data |= {"longest_train": trees.MAX_TOKENS}
+    data |= {"longest_train": trees.MAX_TOKENS, "longest_train_pair": 119 if pairs else 0}
     data |= {"longest_val": MAX_ROW_TOKENS, "longest_test": MAX_ROW_TOKENS}
     data |= {"text_column": "sentence", "second_text_column": "", "label_column": "label"}
     data |= {"format": "auto", "quotes": "auto"}
@@ -43,13 +51,20 @@ def paper(task: str) -> ConfigDict:
         data |= {"tree_column": ""}
     else:
         data |= {"shortest_phrase": 2 if task == "sst2" else 1, "distinct_phrases": False}
+    common = trees.common(task, _EPOCHS[task], 150, updates, entropy_weight=0.0)
+    common["estimator"] |= {"fresh_dropout": True, "running_statistics": True}
     return ConfigDict(
         {
-            **trees.common(task, _EPOCHS[task], 150, updates, entropy_weight=0.0),
+            **common,
             "batch_size": 32 if task == "sst5" else 64,
             "lower_case": task != "sst5",
             "split_on_spaces": False,
-            "vectors": {"source": "glove.840B.300d.txt", "size": 0, "extra_words": 30_000},
+            "vectors": {
+                "source": "glove.840B.300d.txt",
+                "size": 0,
+                "extra_words": 30_000,
+                "missing_scale": 1.0 if pairs else 0.0,
+            },
             "encoder": {
                 "source": "",  # if there is one, it stands in for `vectors`
                 "layers": 0,  # how many to use, from the lowest; 0 for all
@@ -63,7 +78,11 @@ def paper(task: str) -> ConfigDict:
                 "tunes_vectors": not pairs,
             },
             "composer": {**trees.half(300, "lstm"), "tunes_vectors": not pairs},
-            "head": {"width": 1024 if pairs else 300, "batch_norm": True},
+            "head": {
+                "width": 1024 if pairs else 300,
+                "batch_norm": True,
+                "output_bound": 0.005 if pairs else 0.002,
+            },
             "dropout": 0.1 if pairs else 0.5,
             "word_dropout": 0.0,
             "batches": {"ends": (12, 18, 28, 48) if pairs else (3, 8, 16, 32), "balanced": False},
@@ -76,6 +95,7 @@ def paper(task: str) -> ConfigDict:
 def quick(task: str) -> ConfigDict:
     """A model for two CPU cores, on RoBERTa's table of word embeddings alone."""
     config = paper(task)
+    config.update_from_flattened_dict(_OUR_WAYS)
     config.update(steps=_QUICK_STEPS[task], batch_size=64, lower_case=True, embedding_scale=0.3)
     config.update(log_every=100, eval_every=250, checkpoint_every=250)
     config.update(dropout=0.3, word_dropout=0.05)
@@ -126,6 +146,7 @@ def formal(task: str) -> ConfigDict:
     latent-tree train --config=text/formal --workdir=runs/mine --data=mine.csv
     """
     config = paper(task)
+    config.update_from_flattened_dict(_OUR_WAYS)
     trees.use_formal_recipe(config)
     config.update(steps=12_000, eval_every=2400)
     config.update(split_on_spaces=True, lower_case=False, dropout=0.0)
@@ -168,6 +189,7 @@ def schema_of(task: str) -> Schema:
         _requirements(task),
         (*trees.FREE_AFTER_TRAINING, "encoder.source"),  # whose weights are checked
         validation_steers=trees.validation_steers,
+        earlier_values=_OUR_WAYS,
     )
 
 

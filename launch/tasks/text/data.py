@@ -177,6 +177,7 @@ def _usable(
     examples: list[Example], split: str, config: ConfigDict, source: str, notes: list[str]
 ) -> list[Example]:
     longest = config.data.get(f"longest_{'test' if split in (UNSPLIT, 'mismatched') else split}")
+    longest_pair = config.data.longest_train_pair if split == "train" else 0
     unlabelled = "are neutral or have no label" if config.task == "sst2" else "have no gold label"
     name = "" if split == UNSPLIT else split
     if not examples:
@@ -187,6 +188,10 @@ def _usable(
         (
             f"have over {longest} tokens",
             lambda example: not longest or length_of(example) <= longest,
+        ),
+        (
+            f"have over {longest_pair} tokens in all",
+            lambda example: not longest_pair or sum(map(len, example.texts)) <= longest_pair,
         ),
     ):
         before, examples = len(examples), list(filter(keeps, examples))

@@ -161,6 +161,7 @@ def make_frame(config: ConfigDict, vocabulary: Mapping[str, Any]) -> Frame:
         word_dropout=config.word_dropout,
         head_width=config.head.width,
         batch_norm=config.head.batch_norm,
+        output_bound=config.head.output_bound,
     )
     if "encoder" not in vocabulary:
         return frame

@@ -23,7 +23,6 @@ _MAX_BYTES = 20_000_000_000
 _LONGEST_LINE = 1_000_000
 _GLOVE = "https://nlp.stanford.edu/data/glove.840B.300d.zip"
 _TABLE = re.compile(r"(.*\.)?(word_embeddings|wte|shared|embed_tokens|tok_embeddings)\.weight")
-_UNKNOWN_SCALE = 0.1  # of the random vector of a training word that the source lacks
 _log = logging.getLogger(__name__)
 
 
@@ -58,7 +57,8 @@ def load_vectors(
     digest = hashlib.sha256("\n".join(words).encode(errors="replace") + known.tobytes()).hexdigest()
     known = principal_components(known, settings.size) if settings.size else known
     shape = 1 + len(words), known.shape[1]
-    table = _UNKNOWN_SCALE * known.std() * np.random.default_rng(0).standard_normal(shape, "f")
+    spread = settings.missing_scale * known.std()  # for training words that the source lacks
+    table = spread * np.random.default_rng(0).standard_normal(shape, "f")
     table[0], table[1:][has_one] = 0, known
     covered = has_one[: len(trained)].sum()
     return Vectors(

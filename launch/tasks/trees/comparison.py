@@ -33,6 +33,11 @@ class Evaluation(NamedTuple):
     rows: Iterable[dict[str, Any]]  # for --out; made only if they are asked for
     beam: int = 1
 
+    @property
+    def report(self) -> dict[str, Any]:
+        """What `eval` prints for this model alone."""
+        return report_on([self])
+
 
 def rows_of(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
     """Several models' rows follow each other, each with its model's name."""

@@ -55,6 +55,9 @@ def make_trainer(
         optimizers.at_constant_rate(config.parser.optimizer),
         composer_optimizer,
         *(settings.baseline, settings.ppo, settings.updates, settings.epsilon, settings.trees),
+        # Only text has dropout and batch norm.
+        fresh_dropout=settings.get("fresh_dropout", False),
+        running_statistics=settings.get("running_statistics", False),
     )
 
 

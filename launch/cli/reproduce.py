@@ -1,0 +1,146 @@
+"""`reproduce`: its flags, the list of tables, and the runs that a table asks for."""
+
+import dataclasses
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from etils import epy
+
+from launch.cli.calls import Call, Subcommand
+from launch.cli.runs import GroupFlags, data_flags_of
+from launch.data.files import as_path, make_folder
+from launch.runtime.errors import UserError, suggest
+from launch.settings.flags import flag, flag_set
+from launch.storage import tables as stored_tables
+from launch.storage import workdir
+from launch.training import reproduction
+from launch.training.reproduction import Line
+from launch.training.sweeps import MAX_RUNS
+from launch.training.tables import Scale, Table
+from launch.training.task import Output
+
+with epy.lazy_imports():
+    from launch.cli import measuring
+    from launch.reports import tables as shown_tables
+    from launch.runtime import hosts
+
+_TASK_IN_A_PATH = "{task}"
+
+
+def count(text: str) -> int:
+    if not text.strip().isdecimal() or not 1 <= int(text) <= MAX_RUNS:
+        raise UserError(f"give how many seeds, from 1 to {MAX_RUNS}; not {text!r}")
+    return int(text)
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+@flag_set
+class ReproduceFlags(GroupFlags):
+    name: str = flag("a table; with none, they are listed", default="", positional=True, nargs="?")
+    workdir: Path | None = flag("a folder or a gs:// path", default=None, type=as_path)
+    preset: str = flag(
+        "smoke, quick (the default), paper, or another of the task's", default="quick"
+    )
+    seeds: int = flag("how many, for each row (default: 1)", default=1, type=count, metavar="N")
+    baseline_seeds: int = flag(
+        "another number for all methods but the paper's own", default=0, type=count, metavar="N"
+    )
+    methods: Collection[str] = flag("only these rows", default=(), type=names, metavar="A,B")
+    tasks: Collection[str] = flag("only these tasks' rows", default=(), type=names, metavar="A,B")
+
+
+def reproduce(call: Call, flags: ReproduceFlags) -> Output:
+    """Train and score every row of one of the paper's tables, or list the tables."""
+    known = call.registry.tables
+    if not flags.name and not flags.workdir:
+        return Output({name: _describe(known[name]) for name in sorted(known)}, _format_list)
+    if flags.name not in known:
+        problem = f"there is no table {flags.name!r}" if flags.name else "name a table"
+        raise UserError(f"{problem}. {suggest(flags.name, known)}")
+    if not (folder := flags.workdir):
+        raise UserError("give a --workdir for the table and its runs")
+    table = known[flags.name]
+    scale = table.scales.get(flags.preset, Scale())
+    lines = _plan(call, table, scale, flags, folder)
+    # All hosts have checked before the first of them writes there.
+    hosts.on_each(lambda: _check_usable(folder, table, lines))
+
+    rows = measuring.Measurer(call, table, scale, folder, flags).measure_all(lines)
+    record = {
+        "format_version": workdir.FORMAT_VERSION,
+        **reproduction.describe_table(table),
+        "preset": flags.preset,
+        "command": call.command_line,
+        "rows": rows,
+    }
+    hosts.on_first(lambda: stored_tables.write(folder, record, shown_tables.as_files(record)))
+    return Output(record, shown_tables.as_text, status=int(any(row["error"] for row in rows)))
+
+
+def _plan(
+    call: Call, table: Table, scale: Scale, flags: ReproduceFlags, folder: Path
+) -> list[Line]:
+    _check_among("--tasks", flags.tasks, table.rows)
+    by_task = {task: table.rows[task] for task in table.rows if task in (flags.tasks or table.rows)}
+    every_row = [row for rows in by_task.values() for row in rows]
+    _check_among("--methods", flags.methods, dict.fromkeys(row.method for row in every_row))
+    reproduction.check_overrides(every_row, call.overrides)
+    lines = []
+    for task, rows in by_task.items():
+        preset = scale.preset or flags.preset
+        # Runs with a table's own settings are of no use to another table, and must not clash.
+        group = f"{task}-{preset}-{table.name}" if scale.values else f"{task}-{preset}"
+        base = _base_run(call, f"{task}/{preset}", scale, folder / stored_tables.RUNS / group)
+        for row in rows:
+            if not flags.methods or row.method in flags.methods:
+                is_baseline = row.method != base.config.method
+                seeds = (flags.baseline_seeds or flags.seeds) if is_baseline else flags.seeds
+                lines.append(Line(row, f"{task}/{preset}", reproduction.seeds_of(row, base, seeds)))
+    return lines
+
+
+def _base_run(call: Call, config_name: str, scale: Scale, folder: Path) -> workdir.Run:
+    config = call.registry.load_config(config_name, {**scale.values, **call.overrides})
+    with_default = dataclasses.replace(
+        call, given_for_task={"data": scale.data, **call.given_for_task}
+    )
+    source = data_flags_of(with_default, config).data.replace(_TASK_IN_A_PATH, config.task)
+    schema = call.registry.task_of(config).schema
+    return workdir.Run(folder, config, schema, source, call.command_line)
+
+
+def _check_among(flag_name: str, given: Collection[str], choices: Collection[str]) -> None:
+    for name in given:
+        if name not in choices:
+            raise UserError(f"{flag_name}: the table has no {name!r}. {suggest(name, choices)}")
+
+
+def _check_usable(folder: Path, table: Table, lines: list[Line]) -> None:
+    stored_tables.check_usable(folder, table.name)
+    for line in lines:
+        for run in line.runs:
+            workdir.check_usable(run)
+    make_folder(folder)
+
+
+def _describe(table: Table) -> dict[str, Any]:
+    return {
+        "title": table.title,
+        "rows": {task: [row.name for row in rows] for task, rows in table.rows.items()},
+        "costs": {preset: scale.cost for preset, scale in table.scales.items()},
+    }
+
+
+def _format_list(tables: Mapping[str, Mapping[str, Any]]) -> str:
+    lines = []
+    for name, table in tables.items():
+        lines.append(f"{name}: {table['title']}")
+        lines += [f"  {preset:9} {cost}" for preset, cost in table["costs"].items()]
+    return "\n".join([*lines, "", "Costs are rough, and for one seed of all rows on one CPU core."])
+
+
+SUBCOMMAND = Subcommand("reproduce", ReproduceFlags, reproduce, trains=True, on_hosts=True)

@@ -1,0 +1,160 @@
+"""The record of a reproduced table as text, Markdown, LaTeX, HTML and a chart."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from launch.reports import charts, markup
+from launch.training.scores import aligned, percent
+
+Record = Mapping[str, Any]
+_LATEX = {
+    **{char: f"\\{char}" for char in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"±": r"$\pm$", "³": "$^3$", "−": "$-$"},
+}
+
+
+def as_text(record: Record) -> str:
+    return "\n\n".join([_caption(record), aligned(_grid(record)), "\n".join(_notes(record))])
+
+
+def as_files(record: Record) -> dict[str, str]:
+    """The contents of the files that stand beside the JSON, by suffix."""
+    files = {".md": _as_markdown(record), ".tex": _as_latex(record)}
+    return files | {".svg": chart} if (chart := _as_chart(record)) else files
+
+
+def as_html(record: Record) -> list[str]:
+    header, *rows = _grid(record)
+    notes = (markup.text("p", note) for note in _notes(record))
+    return [
+        markup.text("h2", _caption(record)),
+        markup.table(header, rows),
+        _as_chart(record),
+        *notes,
+    ]
+
+
+def _as_markdown(record: Record) -> str:
+    header, *rows = _grid(record)
+    lines = [f"| {' | '.join(cells)} |" for cells in (header, *rows)]
+    lines.insert(1, "|" + "---|" * len(header))
+    # Indented, so that paths and messages stay text.
+    notes = "\n".join(f"    {note}" for note in _notes(record))
+    return "\n\n".join([_caption(record), "\n".join(lines), notes]) + "\n"
+
+
+def _as_latex(record: Record) -> str:
+    """A float that needs no package. The notes are comments."""
+    header, *rows = (" & ".join(map(_latex_text, cells)) + r" \\" for cells in _grid(record))
+    names = 1 + _has_several_tasks(record)
+    alignment = "l" * names + "r" * (len(_grid(record)[0]) - names)
+    lines = [f"% {note}" for note in _notes(record)]
+    lines += [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{alignment}}}", r"\hline"]
+    lines += [header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
+    lines += [rf"\caption{{{_latex_text(_caption(record))}}}", r"\end{table}"]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_text(text: str) -> str:
+    return "".join(_LATEX.get(char, char) for char in text)
+
+
+def _as_chart(record: Record) -> str:
+    """The mean curve of each row, or nothing if the table has none."""
+    lines = {
+        row["name"]: list(enumerate(row["curve"], -1)) for row in record["rows"] if "curve" in row
+    }
+    if not lines:
+        return ""
+    return charts.as_svg([charts.Chart("Mean over seeds", record["curve_axis"], lines)])
+
+
+def _caption(record: Record) -> str:
+    return f"{record['title']}{' in %' if record['unit'] else ''}"
+
+
+def _has_several_tasks(record: Record) -> bool:
+    return len({row["task"] for row in record["rows"]}) > 1
+
+
+def _grid(record: Record) -> list[list[str]]:
+    """The header and the rows. A column that would be empty is left out."""
+    rows, unit = record["rows"], record["unit"]
+    columns: list[tuple[str, Sequence[str]]] = []
+    if _has_several_tasks(record):
+        columns.append(("Task", [row["task"] for row in rows]))
+    columns.append(("Method", [row["name"] for row in rows]))
+    columns.append(("Seeds", [str(len(row["seeds"])) for row in rows]))
+    for number, title in enumerate(record["columns"]):
+        ours = ["failed" if row["error"] else _mean(row["cells"][number], unit) for row in rows]
+        columns.append((title, ours))
+        columns.append((record["source"], [_figure(row["published"][number]) for row in rows]))
+    by_seed = [_each_seed(row["cells"][-1], unit) for row in rows]
+    columns.append((f"{record['columns'][-1]}, by seed", by_seed))
+    columns.append(("Minutes", [_minutes(row["wall_time"]) for row in rows]))
+    filled = [[title, *cells] for title, cells in columns if any(cells)]
+    return [list(line) for line in zip(*filled, strict=True)]
+
+
+def _mean(cell: Mapping[str, Any] | None, unit: str) -> str:
+    if not cell:
+        return "-"
+    mean = _score(cell["mean"], unit)
+    if cell["deviation"] is None:
+        return mean
+    decimals = len(mean.partition(".")[2])
+    return f"{mean} ± {cell['deviation'] * (100 if unit else 1):.{decimals}f}"
+
+
+def _each_seed(cell: Mapping[str, Any] | None, unit: str) -> str:
+    if not cell or len(cell["values"]) == 1:
+        return ""
+    return ", ".join(_score(value, unit) for value in cell["values"])
+
+
+def _score(value: float, unit: str) -> str:
+    return percent(value).removesuffix("%") if unit else f"{value:.2f}".replace("-", "−")
+
+
+def _figure(published: float | None) -> str:
+    return "" if published is None else str(published).replace("-", "−")
+
+
+def _minutes(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds / 60:.1f}"
+
+
+def _notes(record: Record) -> list[str]:
+    """How the table was made, and why any row failed. Each is one line."""
+    rows = record["rows"]
+    versions = {
+        f"latent-jax {found['latent-jax']} with JAX {found['jax']}"
+        for row in rows
+        for found in row["versions"]
+    }
+    devices = {device for row in rows for device in row["devices"]}
+    notes = [record["command"]]
+    if devices:
+        notes.append(f"Trained by {', '.join(sorted(versions))}, on {', '.join(sorted(devices))}.")
+        notes.append("± is the deviation over seeds. Minutes are the wall time of one seed's run.")
+    for name in dict.fromkeys(row["config_name"] for row in rows):
+        notes.append(_config_note(name, [row for row in rows if row["config_name"] == name]))
+    notes.append(f"{record['table']}.json has each row's whole config.")
+    notes += [
+        f"Failed: {row['task']}, {row['name']}: {row['error']}" for row in rows if row["error"]
+    ]
+    return [re.sub(r"\s", " ", note) for note in notes]
+
+
+def _config_note(name: str, rows: Sequence[Mapping[str, Any]]) -> str:
+    """With the changes to the preset that all of its rows have."""
+    first = rows[0]
+    shared = [
+        f"{field}={value}"
+        for field, value in first["changes"].items()
+        if all(row["changes"].get(field) == value for row in rows)
+    ]
+    changes = f" with {', '.join(shared)}" if shared else ""
+    return f"Config: {name}{changes}. Data: {first['data']}."

@@ -1,0 +1,57 @@
+"""`l3 infer` on navigation."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from l3_jax.navigation import follow, pictures
+from l3_jax.navigation.maps import CELLS, LANDMARKS
+from l3_jax.words import split_words
+from launch.data.outputs import write_output
+from launch.runtime.errors import UserError
+from launch.storage.models import StoredModel
+from launch.tasks.navigation.flags import InferFlags
+from launch.tasks.navigation.learners import open_model
+from launch.tasks.navigation.map_file import format_map, read_map
+from launch.training.task import Output
+
+
+def follow_instruction(stored: StoredModel, flags: InferFlags) -> Output:
+    if len(flags.files) != 1 or flags.description is None:
+        raise UserError(
+            "a navigation model learns by acting, not from examples. Give it one map and an "
+            'instruction, as in MAP --description="reach the cell above the star"'
+        )
+    grid, description = read_map(flags.files[0]), flags.description
+    learner, config = open_model(stored, flags.overrides)
+    try:
+        walk = follow(learner, grid, description, start=flags.start, seed=config.seed)
+    except ValueError as error:
+        raise UserError(str(error)) from None
+    if doubt := _doubt(grid, description):
+        logging.getLogger(__name__).warning("warning: %s, so the path may mean nothing", doubt)
+    if flags.svg:
+        write_output(flags.svg, pictures.draw_walk(description, grid, walk.path, bool(walk.dug)))
+    report = {"description": description, "grid": grid.tolist(), **walk._asdict()}
+    return Output(report, _format_report)
+
+
+def _doubt(grid: np.ndarray, description: str) -> str:
+    """How the request differs from all of training's, in which one landmark is named, and there."""
+    named = [name for name in LANDMARKS if name in split_words(description)]
+    if len(named) != 1:
+        return f"the model learned instructions that name one of: {', '.join(LANDMARKS)}"
+    count = np.sum(grid == CELLS.index(named[0]))
+    return "" if count == 1 else f"the map has {count} of the {named[0]}, and not one"
+
+
+def _format_report(report: Mapping[str, Any]) -> str:
+    lines = [f"Description: {report['description']}"]
+    if report["unknown_words"]:
+        lines.append(f"The model does not know: {', '.join(report['unknown_words'])}")
+    start, moves = "row {}, column {}".format(*report["path"][0]), len(report["path"]) - 1
+    ending = "digs at row {}, column {}".format(*report["dug"]) if report["dug"] else "never digs"
+    lines.append(f"From {start}, it makes {moves} move{'' if moves == 1 else 's'} and {ending}.")
+    return "\n".join([*lines, "", format_map(report["grid"], report["path"], report["actions"])])

@@ -1,0 +1,49 @@
+"""Tables 2 and 3 of Andreas, Klein and Levine (2018)."""
+
+from launch.data.sources import PAPER
+from launch.training.tables import Column, Row, Scale, Table
+
+TABLE2 = Table(
+    "table2",
+    "String editing, exact match",
+    columns=(Column("Val", "val"), Column("Test")),
+    rows={
+        "strings": (
+            Row("identity", (18, 18)),
+            Row("multitask", (54, 50)),
+            Row("meta", (66, 62)),
+            Row("meta_joint", (63, 59)),
+            Row("l3", (80, 76)),
+        )
+    },
+    scales={
+        "smoke": Scale("1 minute"),
+        "quick": Scale("35 minutes", PAPER),
+        "paper": Scale("over a week", PAPER),
+    },
+)
+
+_REGEX = {"language": "regex"}
+_ONE, _TOLD = {"hypotheses": "1"}, {"oracle": "description"}
+TABLE3 = Table(
+    "table3",
+    "String editing by language and by kind of search, exact match",
+    columns=(Column("Val", "val"),),
+    rows={
+        "strings": (
+            Row("meta", (66,)),
+            Row("l3", (66,), "English, 1 hypothesis", flags=_ONE),
+            Row("l3", (80,), "English"),
+            Row("l3", (75,), "English, true description", flags=_TOLD, oracle=True),
+            Row("l3", (60,), "regex, 1 hypothesis", _REGEX, _ONE),
+            Row("l3", (76,), "regex", _REGEX),
+            Row("l3", (88,), "regex, true expression", _REGEX, _TOLD, oracle=True),
+            Row("l3", (90,), "regex, run by an engine", _REGEX, {"oracle": "engine"}, oracle=True),
+        )
+    },
+    scales={
+        "smoke": Scale("1 minute"),
+        "quick": Scale("30 minutes, or 12 after table2", PAPER),
+        "paper": Scale("about a week, or 3 days after table2", PAPER),
+    },
+)
