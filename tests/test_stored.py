@@ -11,7 +11,7 @@ from PIL import Image
 
 from l3_jax import edits
 from l3_jax.strings import infer
-from launch import UserError, load_model
+from launch import UserError, configs, load_model
 
 STORED = Path(__file__).parent / "stored/v1"
 
@@ -142,3 +142,12 @@ def test_a_run_with_tuned_layers_goes_on(tree, tmp_path, monkeypatch):
     done = tree("train", *flags, "--data=encoder_pairs.csv", "--json")
     assert "resuming from step 10" in done.err
     assert done.json["steps"] == 12
+
+
+def test_configs_from_before_the_authors_ways_keep_their_own():
+    shapes, text = (
+        configs.load(f"{STORED}/{name}_workdir/config.json") for name in ("shapes", "text")
+    )
+    assert (shapes.episodes.augment, shapes.search.by_count) == (False, False)
+    assert (text.estimator.fresh_dropout, text.estimator.running_statistics) == (False, False)
+    assert (text.head.output_bound, text.vectors.missing_scale) == (0, 0.1)

@@ -17,6 +17,7 @@ from l3_jax.navigation.environment import (
     look_up,
     rollout,
     start_at,
+    step,
 )
 from l3_jax.navigation.learner import Learner
 from l3_jax.navigation.maps import GRASS, SIDE, check_cells
@@ -72,12 +73,11 @@ def follow(
         raise ValueError(problem if unknown else "the description is empty")
     first = _first_cell(grid, start, seed)
     tokens = vocabulary.encode([" ".join(known)])[0]
-    states, taken, _ = jax.device_get(_walk(agent, model.params, tokens, grid.astype(int), first))
-    actions = taken[~states.done]
+    episode, end = jax.device_get(_walk(agent, model.params, tokens, grid.astype(int), first))
+    going = ~episode.states.done
+    actions, cells = episode.actions[going], episode.states.position[going].tolist()
     dug = bool(actions[-1] == DIG)
-    # The states are those before each action, so a last move ends on the next one.
-    stood_on = states.position[: len(actions) + (not dug)]
-    path = [(row, column) for row, column in stood_on.tolist()]
+    path = [(row, column) for row, column in (cells if dug else [*cells, end.tolist()])]
     return Walk(path, [ACTIONS[action] for action in actions], path[-1] if dug else None, unknown)
 
 
@@ -90,9 +90,14 @@ def _first_cell(grid: np.ndarray, start: Cell | None, seed: int) -> np.ndarray:
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _walk(agent: Agent, params: PyTree, tokens: Any, grid: Any, start: Any) -> Episode:
+def _walk(
+    agent: Agent, params: PyTree, tokens: Any, grid: Any, start: Any
+) -> tuple[Episode, Array]:
+    """Gives the episode, whose states precede the actions, and the cell on which it ends."""
     logits: Array = agent.plan(params, agent.concept(params, tokens), grid[None]).logits[0]
     likeliest = look_up(jax.nn.one_hot(logits.argmax(-1), len(ACTIONS)))
-    no_treasure = jnp.full(2, -1)
+    world = World(grid, goal=jnp.full(2, -1))  # there is no treasure
     # The policy leaves nothing to chance, so any key will do.
-    return rollout(World(grid, no_treasure), likeliest, start_at(start), jax.random.key(0))
+    episode = rollout(world, likeliest, start_at(start), jax.random.key(0))
+    last = jax.tree.map(lambda leaf: leaf[-1], episode)
+    return episode, step(world, last.states, last.actions)[0].position

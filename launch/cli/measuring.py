@@ -11,7 +11,7 @@ import jax
 
 from launch.cli.calls import Call
 from launch.cli.runs import GroupFlags, make_experiment, train_all
-from launch.data.files import make_folder, read_json_object, write_json
+from launch.data.files import read_json_object
 from launch.runtime import hosts
 from launch.runtime.errors import UserError
 from launch.storage import tables, workdir
@@ -105,7 +105,7 @@ class Measurer:
             return kept
         evaluation = Call("eval", self.call.registry, self.call.command_line, {}, given)
         scores = evaluation.on_model(run.folder).report
-        hosts.on_first(lambda: (make_folder(path.parent), write_json(path, scores)))
+        hosts.on_first(lambda: tables.keep_scores(path, scores))
         return scores
 
 

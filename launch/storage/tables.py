@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from launch.data.files import is_remote, read_json_object, write_json, write_whole
+from launch.data.files import is_remote, make_folder, read_json_object, write_json, write_whole
 from launch.runtime.errors import UserError
 from launch.storage import workdir
 
@@ -69,6 +69,11 @@ def scores_file(folder: Path, results: Mapping[str, Any], flags: Mapping[str, An
     """Named by the run's results and `eval`'s flags, so that a change of either scores anew."""
     asked = json.dumps([results, flags], sort_keys=True)
     return folder / _SCORES / f"{hashlib.sha256(asked.encode()).hexdigest()[:20]}.json"
+
+
+def keep_scores(path: Path, scores: Mapping[str, Any]) -> None:
+    make_folder(path.parent)
+    write_json(path, scores)
 
 
 def _places(folder: Path, own: str) -> Iterator[str]:

@@ -36,3 +36,9 @@ def test_batch_norm_learns_its_statistics_only_in_training():
     learned = frame.classify(params, vectors, KEYS[:2])[1]["statistics"]
     np.testing.assert_allclose(learned["features_norm"]["mean"], [0.1 * 2], rtol=1e-5)
     assert frame.classify(params, vectors, None)[1] == {}
+
+
+def test_the_authors_output_layer_starts_uniform():
+    params = Frame(2, 50, head_width=50, output_bound=0.005).complete({"composer": {}}, 1, KEYS[0])
+    kernel = np.asarray(params["composer"]["head"]["output"]["kernel"])
+    assert abs(kernel).max() <= 0.005 and abs(kernel.std() - 0.005 / 3**0.5) < 1e-4

@@ -17,6 +17,7 @@ from tree_jax import (
     ppo_loss,
 )
 from tree_jax.curriculum import Pool
+from tree_jax.training import _noise, _redrawn
 
 
 @pytest.mark.parametrize(
@@ -126,6 +127,50 @@ def test_an_update_is_the_papers_algorithm_written_out(state):
     ):
         after, _ = jax.jit(trainer.update)(state, BATCH, key, 0.05)
         assert_close(after["params"], {"parser": parser, "composer": composer})
+
+
+@pytest.mark.long
+def test_an_update_on_text_is_the_authors_code_written_out():
+    frame = Frame(5, 3, 1.0, dropout=0.3, head_width=4, batch_norm=True, output_bound=1.0)
+    model, key = dataclasses.replace(MODEL, frame=frame), jax.random.key(1)
+    ways = {"fresh_dropout": True, "running_statistics": True}
+    trainer = Trainer(model, optax.sgd(1.0), optax.sgd(0.5), updates=2, **ways)
+    state = jax.jit(trainer.init)(jax.random.key(0))
+    tokens, lengths, labels, _ = BATCH
+    cost = optax.softmax_cross_entropy_with_integer_labels
+
+    @jax.jit
+    def expected_parser(params):
+        noise = _noise(key, BATCH)
+        sampled = model.parse(params, tokens, lengths, key, noise)
+        logits, statistics = model.logits(params, tokens, lengths, sampled, noise)
+        again = _redrawn(noise, 0)
+        greedy = model.parse(params, tokens, lengths, None, again)
+        x = model._run("composer", "__call__", params, tokens, again, lengths, greedy)
+        for name, layer in ("features", "hidden"), ("hidden", "output"):
+            running, head = statistics["statistics"][f"{name}_norm"], params["composer"]["head"]
+            x = (x - running["mean"]) / (running["var"] + 1e-5) ** 0.5
+            x = frame._drop(again, name, x) @ head[layer]["kernel"]
+            x = jax.nn.relu(x) if layer == "hidden" else x
+        advantages, _ = estimators.advantages(
+            "self_critical", cost(logits, labels), cost(x, labels), state["averages"]
+        )
+        old = model.replay(params, tokens, lengths, sampled, noise).log_prob
+
+        def loss(parser, masks):
+            new = model.replay({"parser": parser}, tokens, lengths, sampled, masks).log_prob
+            return ppo_loss(new, old, advantages)
+
+        parser = params["parser"]
+        for masks in noise, _redrawn(noise, 1):
+            parser = descend(parser, 1.0, jax.grad(loss)(parser, masks))
+        return parser
+
+    expected = expected_parser(state["params"])
+    assert_close(jax.jit(trainer.update)(state, BATCH, key)[0]["params"]["parser"], expected)
+    for way in ways:
+        after, _ = jax.jit(dataclasses.replace(trainer, **{way: False}).update)(state, BATCH, key)
+        assert abs(after["params"]["parser"]["embedding"] - expected["embedding"]).max() > 1e-4
 
 
 def test_rehearsal_teaches_the_composer_and_leaves_the_parser(state):

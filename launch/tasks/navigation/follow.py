@@ -17,6 +17,8 @@ from launch.tasks.navigation.learners import open_model
 from launch.tasks.navigation.map_file import format_map, read_map
 from launch.training.task import Output
 
+_log = logging.getLogger(__name__)
+
 
 def follow_instruction(stored: StoredModel, flags: InferFlags) -> Output:
     if len(flags.files) != 1 or flags.description is None:
@@ -31,7 +33,9 @@ def follow_instruction(stored: StoredModel, flags: InferFlags) -> Output:
     except ValueError as error:
         raise UserError(str(error)) from None
     if doubt := _doubt(grid, description):
-        logging.getLogger(__name__).warning("warning: %s, so the path may mean nothing", doubt)
+        _log.warning("warning: %s, so the path may mean nothing", doubt)
+    if walk.unknown_words:
+        _log.info("the model reads only these words: %s", " ".join(learner.vocabulary.words))
     if flags.svg:
         write_output(flags.svg, pictures.draw_walk(description, grid, walk.path, bool(walk.dug)))
     report = {"description": description, "grid": grid.tolist(), **walk._asdict()}

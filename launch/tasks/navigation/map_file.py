@@ -82,7 +82,7 @@ def _numbers_of(row: Row, path: Path) -> list[int]:
         if name not in _SPELLINGS:
             raise UserError(
                 f"{path}, line {row.line}: {name[:20]!r} is no kind of cell. "
-                f"{suggest(name, CELLS)} Put spaces or commas between cells, and no header above them"
+                f"{suggest(name, CELLS)} Put spaces or commas between cells, and no header"
             )
     if len(names) != SIDE:
         raise UserError(

@@ -62,3 +62,17 @@ def test_words_in_pictures_stay_text():
     trace = Trace(STAR, np.array([3, 6]), np.array([[3, 5], [3, 6]]), True, 3.0)
     svg = pictures.draw_traces([(name, trace)])
     assert "<script>&\ufffd" in [node.text for node in ElementTree.fromstring(svg).iter()]
+
+
+def test_unseen_rules_are_new_pairs_of_words_that_training_has():
+    for seed in range(3):
+        train, val, test = (
+            {
+                tuple(task.rule.split(" the "))
+                for task in generate_tasks(split, 300, seed, maps=10, unseen_rules=True)
+            }
+            for split in ("train", "val", "test")
+        )
+        assert (len(train), len(val), len(test), len(train | val | test)) == (18, 6, 6, 30)
+        for side in 0, 1:
+            assert {rule[side] for rule in train} == {rule[side] for rule in test}

@@ -1,5 +1,6 @@
 """Losses, batches, backbones, and what reaches a model at test time."""
 
+import collections
 import dataclasses
 import math
 
@@ -14,6 +15,7 @@ from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.episodes import EpisodeSampler
 from l3_jax.shapes.learner import predict
 from l3_jax.shapes.methods import Method, contrastive_loss
+from l3_jax.shapes.tower_model import TowerModel
 from l3_jax.words import Vocabulary
 from launch import load_model
 
@@ -62,6 +64,36 @@ def test_each_method_trains_its_own_parts(name, trained):
 
     moved = {part for part, g in gradient(key).items() if any(map(np.any, jax.tree.leaves(g)))}
     assert moved & {"hidden", "read_words", "written_words", "task_vectors"} == trained
+
+
+def test_augmented_episodes_come_as_often_as_in_the_authors_code():
+    tasks = Tasks(np.array([[0, 1, 2], [3, 4, 5]]), np.array([True, False]), ["a", "b"])
+    sampler = EpisodeSampler(tasks, Vocabulary(("a", "b")), 12_000, regroup=False, augment=True)
+    drawn = sampler(np.random.default_rng(0))
+    found = collections.Counter(map(tuple, np.c_[drawn.features, drawn.label].tolist()))
+    # A task and a label have a quarter each. These share that, as (examples, query, label).
+    expected = {(0, 1, query, 0): 500 for query in range(6)}
+    expected |= {(3, 4, query, 0): 500 for query in range(6)}
+    expected |= dict.fromkeys([(2, 1, 0, 1), (0, 2, 1, 1), (0, 1, 2, 1)], 1000)
+    expected |= {(3, 4, 3, 1): 750, (4, 4, 3, 1): 750, (3, 3, 4, 1): 750, (3, 4, 4, 1): 750}
+    assert dict(found) == pytest.approx(expected, rel=0.15)
+    second_half = sampler(np.random.default_rng(0), slice(6000, None))
+    assert second_half.features.tolist() == drawn.features[6000:].tolist()
+
+
+def test_the_towers_are_apart_and_a_description_is_ranked_by_the_examples_that_it_accepts():
+    method, key = Method("l3", TowerModel(5, 8), by_count=True), jax.random.key(0)
+    images = np.random.default_rng(0).normal(size=(20, 6))
+    params = jax.jit(method.init, static_argnums=2)(key, images[0], 1)
+    words = np.array([2, 4, 0])
+    model, tower = method.bind(params), params["query_tower"]
+    concept = model.concept_of_description(words)
+    np.testing.assert_allclose(
+        concept, model.reader.encode(params["read_words"][words], words != 0), atol=1e-5
+    )
+    logits = np.maximum(images @ tower["hidden"]["kernel"], 0) @ tower["output"]["kernel"] @ concept
+    assert 0 < method._search_score(model, concept, images) == np.sum(logits > 0) < 20
+    assert not np.allclose(model.summarise(images) @ concept, logits, atol=0.01)
 
 
 def test_only_the_oracle_reads_captions_and_nothing_reads_labels(model):

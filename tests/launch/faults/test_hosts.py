@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from launch.runtime import hosts
-from tests.launch.faults import toy, uneven
+from tests.launch.faults import toy, toy_tables, uneven
 
 TOY = toy.__name__, *toy.FLAGS
 
@@ -59,6 +59,20 @@ def test_two_hosts_take_several_seeds_and_steps_in_a_call(two_hosts, losses, tmp
     for seed in "seed=0", "seed=1":
         expected = losses(tmp_path / "lone" / seed)
         assert losses(tmp_path / "two" / seed) == pytest.approx(expected, 1e-4)
+
+
+@pytest.mark.long
+def test_two_hosts_make_a_table_and_go_on_past_a_failed_row(two_hosts, tmp_path):
+    def reproduce(name):
+        words = "reproduce", name, f"--workdir={tmp_path}", "--seeds=2", "--seeds_at_once=2"
+        return two_hosts(toy_tables.__name__, *words, *toy_tables.FLAGS)
+
+    first, second = reproduce("second")
+    assert (first.status, second) == (1, (1, "", "")), first.err
+    assert "16.5 ± 0.7" in first.out and "Failed: strings, multitask" in first.out
+    first, second = reproduce("first")
+    assert (first.status, second.status, second.out) == (0, 0, ""), first.err
+    assert "66.5 ± 0.7" in first.out and "finished already" in first.err
 
 
 @pytest.mark.parametrize("victim", [0, 1])

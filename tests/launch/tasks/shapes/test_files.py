@@ -186,3 +186,20 @@ def test_a_backbones_features_are_computed_once_for_each_set_of_weights():
         calls.clear()
         assert_same(FrontEnd(brightness, digest).of_tasks(TASKS), expected)
         assert bool(calls) == runs
+
+
+def test_interrupted_features_go_on_where_they_were(monkeypatch):
+    monkeypatch.setattr("launch.tasks.shapes.features._TASKS_IN_A_FILE", 1)
+    calls = []
+
+    def stopping_once(images):
+        calls.append(len(images))
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return images[:, 0, 0]
+
+    front_end = FrontEnd(stopping_once, "interrupted")
+    with pytest.raises(KeyboardInterrupt):
+        front_end.of_tasks(TASKS)
+    assert front_end.of_tasks(TASKS).images.tolist() == TASKS.images[:, :, 0, 0].tolist()
+    assert len(calls) == 4

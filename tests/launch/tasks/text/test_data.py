@@ -185,3 +185,15 @@ def test_a_data_set_that_the_user_prepared(loopback):
     OwnPairs(file_format="array_record").download_and_prepare(download_config=settings)
     found = data.load_split("tfds:own_pairs", config_of("snli"), "test")[1]
     assert [row[:2] for row in found] == [((("é",), ("b",)), "contradiction")]
+
+
+def test_the_authors_limit_is_on_both_texts_together_and_only_in_training(tmp_path):
+    rows = "".join(f"{'a ' * 60}\t{'b ' * size}\tneutral\n" for size in (59, 60))
+    for split in "train", "dev":
+        (tmp_path / f"{split}.tsv").write_text("sentence1\tsentence2\tlabel\n" + rows)
+    splits, notes = data.training_splits(str(tmp_path), None, configs.load("snli/paper"))
+    assert (len(splits["train"]), len(splits["val"])) == (1, 2)
+    assert "left out 1 train rows that have over 119 tokens in all" in notes
+    assert (
+        len(data.training_splits(str(tmp_path), None, configs.load("snli/quick"))[0]["train"]) == 2
+    )

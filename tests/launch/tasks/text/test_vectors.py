@@ -14,8 +14,10 @@ from tree_jax.tasks.text.vocabulary import Vocabulary
 GLOVE = "the 1 2\n. . . 3 4\nrare 5 6\ngood 7 8\nlate 9 10\n"
 
 
-def load(source, trained, held_out=(), extra=2):
-    settings = ConfigDict({"source": str(source), "size": 0, "extra_words": extra})
+def load(source, trained, held_out=(), extra=2, missing_scale=0.1):
+    settings = ConfigDict(
+        {"source": str(source), "size": 0, "extra_words": extra, "missing_scale": missing_scale}
+    )
     found = load_vectors(settings, trained, held_out, lower_case=False)
     return dict(zip([None, *found.words], found.table.tolist(), strict=True)), found.note
 
@@ -32,6 +34,7 @@ def test_glove_gives_the_datas_words_and_its_own_first_ones(tmp_path, text):
         **{"the": [1, 2], ". . .": [3, 4]},
     }
     assert "covers 1 of 2 training words" in note
+    assert load(tmp_path / "glove.txt", ["the", "novel"], missing_scale=0)[0]["novel"] == [0, 0]
 
 
 def test_words_are_composed_as_the_text_is_and_a_space_is_no_word(tmp_path):

@@ -1,0 +1,72 @@
+"""`reproduce` on a task whose scores can be worked out: its one weight is (seed + width) / 100."""
+
+import dataclasses
+import sys
+from pathlib import Path
+
+import jax.numpy as jnp
+import numpy as np
+
+from launch import Experiment, UserError
+from launch.cli import models, program, reproduce
+from launch.tasks.registry import Registry
+from launch.tasks.strings.task import TASK
+from launch.training.tables import Column, Row, Scale, Table
+from launch.training.task import Command, Output
+
+_WIDE = {"model.width": "40"}
+FIRST = Table(
+    "first",
+    "A & B",
+    columns=(Column("Val", "val"), Column("Test")),
+    rows={
+        "strings": (
+            Row("meta_joint", (None, 7.5), values=_WIDE),
+            Row("l3", (1, 2)),
+            Row("l3", (), "told", flags={"oracle": "description"}, oracle=True),
+        )
+    },
+    scales={"smoke": Scale("no time")},
+)
+SECOND = FIRST._replace(name="second", rows={"strings": (Row("multitask"), Row("l3"))})
+FLAGS = "--preset=smoke", "--config.steps=2"
+
+
+def experiment(config, flags):
+    if flags.data != "generated" and not Path(flags.data).exists():
+        raise UserError(f"{flags.data}: no such file")
+    loss = jnp.nan if config.method == "multitask" else 0.0  # so that this row always fails
+    weight = (config.seed + config.model.width) / 100
+    return Experiment(
+        init=lambda key: {"params": {"weight": jnp.float32(weight)}},
+        batch=lambda rng: np.zeros(config.batch_size),
+        update=lambda state, batch, key: (state, {"loss": batch.sum() + loss}),
+        evaluate=lambda params, split: {
+            "accuracy": float(params["weight"]) / (2 if split == "val" else 1)
+        },
+        steps=config.steps,
+        counts={"val": 1, "test": 1},
+        fingerprint=flags.data if flags.data == "generated" else Path(flags.data).read_text(),
+    )
+
+
+def evaluate(stored, flags):
+    print("evaluating", file=sys.stderr)
+    return Output({"accuracy": float(stored.params["weight"]) + 0.5}, str)
+
+
+def main(argv=None):
+    task = dataclasses.replace(
+        TASK,
+        experiment=experiment,
+        commands={"eval": Command(TASK.commands["eval"].flags, evaluate)},
+        tables=(FIRST, SECOND),
+        weight_shapes=None,
+        cards=None,
+    )
+    subcommands = reproduce.SUBCOMMAND, *models.SUBCOMMANDS
+    return program.run(Registry("l3", (task,)), None, subcommands, argv)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
