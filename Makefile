@@ -10,6 +10,7 @@ demo: $(INSTALLED)
 	$(BIN)/l3 infer --model=strings examples/word_pairs.csv
 	$(BIN)/l3 infer --model=shapes examples/shapes/example_*.png \
 	  --query=examples/shapes/query_1.png --query=examples/shapes/query_2.png
+	$(BIN)/l3 infer --model=navigation examples/map.txt --description="reach the cell above the star"
 	$(BIN)/latent-tree parse "[MAX 1 [MIN 2 3 ] 9 ]"
 
 test: $(INSTALLED)
