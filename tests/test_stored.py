@@ -151,3 +151,21 @@ def test_configs_from_before_the_authors_ways_keep_their_own():
     assert (shapes.episodes.augment, shapes.search.by_count) == (False, False)
     assert (text.estimator.fresh_dropout, text.estimator.running_statistics) == (False, False)
     assert (text.head.output_bound, text.vectors.missing_scale) == (0, 0.1)
+
+
+@pytest.mark.long
+def test_a_model_with_two_towers_gives_the_same_answers(l3):
+    pictures = Path(__file__).parent.parent / "examples/shapes"
+    flags = [f"--query={pictures}/query_{number}.png" for number in (1, 2)]
+    flags += ["--description=a red shape is above a cross", "--json"]
+    found = l3("infer", f"--model={STORED}/shapes_towers_exported", *flags).json["predictions"]
+    assert [query["probability"] for query in found] == pytest.approx([0.50268, 0.50583], abs=1e-4)
+
+
+@pytest.mark.long
+def test_a_tables_folder_is_still_reported_with_its_runs(l3, tmp_path):
+    folder = shutil.copytree(STORED / "table", tmp_path / "table")
+    assert l3("report", folder, f"--out={tmp_path}/page.html", "--examples=1").status == 0
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert "l3, true instruction (oracle)" in page and "<td>−1.30</td>" in page
+    assert "method=l3,data.unseen_rules=true,seed=0" in page
