@@ -61,7 +61,14 @@ def everything(cell, quadratic):
     return with_seed
 
 
-@pytest.mark.parametrize("cell", ["lstm", "gated", "bilinear", "deep_bilinear"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "lstm",
+        "bilinear",
+        *(pytest.param(cell, marks=pytest.mark.long) for cell in ("gated", "deep_bilinear")),
+    ],
+)
 def test_the_fast_path_equals_the_direct_one(cell):
     fast, direct = everything(cell, False), everything(cell, True)
     lengths = np.array([12, 12, 11, 7, 3, 2, 1, 0])

@@ -101,6 +101,7 @@ def assert_close(found, expected):
     jax.tree.map(lambda a, b: np.testing.assert_allclose(a, b, atol=1e-5), found, expected)
 
 
+@pytest.mark.long
 def test_an_update_is_the_papers_algorithm_written_out(state):
     key, twice = jax.random.key(1), jax.tree.map(lambda array: array.repeat(2, 0), BATCH)
     parser, composer = state["params"]["parser"], state["params"]["composer"]

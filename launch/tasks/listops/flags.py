@@ -10,6 +10,8 @@ from launch.tasks.listops.config import MAX_ARGUMENTS
 from launch.tasks.trees import flags as trees
 from launch.tasks.trees.config import MAX_TOKENS, is_window
 
+_MAX_DEPTH = 100  # the generator's, which would refuse only after training's inputs are made anew
+
 
 def numbers(text: str) -> list[int]:
     return [int(part) for part in text.split(",") if part]
@@ -39,6 +41,12 @@ def arguments(text: str) -> tuple[int, int]:
     return window
 
 
+def depth(text: str) -> int:
+    if not 2 <= int(text) <= _MAX_DEPTH:
+        raise UserError(f"--depth must be from 2 to {_MAX_DEPTH}, not {text}")
+    return int(text)
+
+
 @flag_set
 class EvalFlags(trees.EvalFlags):
     lengths: Sequence[tuple[int, int]] | None = flag(
@@ -48,7 +56,7 @@ class EvalFlags(trees.EvalFlags):
         "of each generated list: the most, or a window (default: 2-5)", default=None, type=arguments
     )
     depth: int | None = flag(
-        "at which a generated node is always a digit (default: 20)", default=None, type=int
+        "at which a generated node is always a digit (default: 20)", default=None, type=depth
     )
 
 

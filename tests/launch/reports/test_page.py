@@ -26,6 +26,7 @@ class Page(html.parser.HTMLParser):
         return sum(name in (tag, *given.get("class", "").split()) for tag, given in self.tags)
 
 
+@pytest.mark.long
 def test_a_page_has_scores_curves_and_examples_and_loads_nothing(l3, tmp_path):
     strings = shutil.copytree(STORED / "workdir", tmp_path / "<script>")
     run = json.loads((strings / "run.json").read_text())

@@ -229,7 +229,7 @@ def test_the_deepest_input_within_the_limit(tree):
         (["eval", "--lengths=9000-9100"], "from 1 to 4096"),
         (["eval", "--arguments=10"], "--lengths, so give that too"),
         (["eval", "--lengths=50-90", "--arguments=9-3"], "--arguments must be the most"),
-        (["eval", "--lengths=50-90", "--depth=1"], "depth must be from 2"),
+        (["eval", "--lengths=50-90", "--depth=1", "--model=is never opened"], "from 2 to 100"),
         (["eval", "--config.parser.width=3"], "fixed by training"),
         (["bench", "--config=strings/smoke"], "use `l3`"),
         (["bench", "--config.batches.windows=((9,2),)"], "(shortest, longest)"),

@@ -75,6 +75,7 @@ def test_a_first_row_that_alone_does_not_fit_may_be_a_header(infer):
         assert not infer(table, "--json").json["may_be_header"]
 
 
+@pytest.mark.long
 def test_a_header_does_not_spoil_the_search(infer):
     words = "kneeling", "abiding", "visitors", "swiftly"
     rows = "".join(f"{word},{word[:-1]}a{word[-1]}\n" for word in words)
