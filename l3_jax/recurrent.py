@@ -131,8 +131,10 @@ class Decoder(NamedTuple):
         _, total, exact = jax.lax.fori_loop(0, jnp.sum(tokens != PAD) + 1, advance, start)
         return total, exact
 
-    def sample(self, key: Array, greedy: Array | bool, max_length: int) -> tuple[Array, Array]:
-        """Draws [max_length] padded tokens at temperature 1, with their log-probability."""
+    def sample(
+        self, key: Array, greedy: Array | bool, max_length: int, temperature: float = 1.0
+    ) -> tuple[Array, Array]:
+        """Draws [max_length] padded tokens, with their log-probability at temperature 1."""
         # One number for each step: Gumbel noise for every token would cost more than the GRU.
         quantiles = jax.random.uniform(key, (max_length,), jnp.float32)
 
@@ -143,7 +145,7 @@ class Decoder(NamedTuple):
         def advance(carry: tuple[Array, ...]) -> tuple[Array, ...]:
             time, state, token, tokens, total = carry
             state, log_probs = self._advance(state, token)
-            cumulative = jnp.cumsum(jnp.exp(log_probs))
+            cumulative = jnp.cumsum(jnp.exp(log_probs / temperature))
             drawn = jnp.sum(cumulative[:-1] <= quantiles[time] * cumulative[-1])
             token = jnp.where(greedy, log_probs.argmax(), drawn)
             tokens = jnp.where(jnp.arange(max_length) == time, token, tokens)

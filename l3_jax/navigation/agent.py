@@ -42,6 +42,7 @@ class Agent:
     tokens: int  # how many there are, with padding
     uses_language: bool
     max_length: int = 20
+    temperature: float = 1.0  # above 1, it proposes more of what training never said
 
     def init(self, key: Array) -> PyTree:
         """Makes the parameters: the policy, a vector for each token, and the prior if any."""
@@ -71,5 +72,5 @@ class Agent:
     def propose(self, params: PyTree, key: Array, greedy: Array) -> tuple[Array, Array]:
         """Draws a description with its log-probability, for `search`."""
         if self.uses_language:
-            return self.prior(params).sample(key, greedy, self.max_length)
+            return self.prior(params).sample(key, greedy, self.max_length, self.temperature)
         return jax.random.randint(key, (1,), 1, self.tokens, jnp.int32), -jnp.log(self.tokens - 1)

@@ -47,6 +47,15 @@ def test_samples_follow_the_probabilities():
         np.testing.assert_allclose(log_probs[rows.index(row)], expected, atol=1e-5)
 
 
+def test_a_temperature_flattens_the_draws_and_leaves_their_log_probabilities():
+    chances = jnp.array([0.04, 0.16, 0.64]) / 0.84  # their square roots are as 1 : 2 : 4
+    decoder = DECODER._replace(predict=lambda _: jnp.log(chances))
+    keys = jax.random.split(jax.random.key(0), 20_000)
+    tokens, log_probs = jax.vmap(lambda key: decoder.sample(key, False, 1, 2.0))(keys)
+    np.testing.assert_allclose(np.bincount(tokens[:, 0]) / 20_000, [1 / 7, 2 / 7, 4 / 7], atol=0.01)
+    np.testing.assert_allclose(log_probs, np.log(chances[tokens[:, 0]]), atol=1e-5)
+
+
 def test_judge_agrees_with_log_prob_and_greedy_decoding():
     decoder = DECODER._replace(  # leans toward ending, so that greedy decoding does
         predict=lambda h: jax.nn.log_softmax(h @ OUTPUT + jnp.array([1.0, 0, 0]))

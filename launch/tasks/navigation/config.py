@@ -36,7 +36,13 @@ def paper() -> ConfigDict:
                 "any_best_action": False,
             },
             "optimizer": adam(1e-3),
-            "search": {"hypotheses": 100, "episodes": 10, "later_rounds": (), "max_length": 20},
+            "search": {
+                "hypotheses": 100,
+                "episodes": 10,
+                "later_rounds": (),
+                "max_length": 20,
+                "temperature": 1.0,
+            },
             "fine_tuning": {
                 "algorithm": "reinforce",
                 "updates": 16,
@@ -116,6 +122,7 @@ _REQUIREMENTS = {
         "a tuple of (descriptions kept, episodes for each), from 1 to 1000", _are_rounds
     ),
     "search.max_length": between(1, 64),
+    "search.temperature": between(0.25, 100),  # colder, and every word's weight might underflow
     "fine_tuning.algorithm": one_of("reinforce", "ppo"),
     "fine_tuning.updates": between(0, 10_000),
     "fine_tuning.steps": POSITIVE,

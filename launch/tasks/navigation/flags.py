@@ -11,6 +11,12 @@ from launch.tasks import concepts
 
 @flag_set
 class EvalFlags(concepts.EvalFlags):
+    temperature: str | None = flag(
+        "of l3's draws; above 1, it tries more of what training never said",
+        default=None,
+        metavar="T",
+        sets="search.temperature",
+    )
     curves: Path | None = output_flag("draw learning curves", (".svg",), default=None)
     rollouts: Path | None = output_flag(
         "draw an episode of the first tasks", (".svg",), default=None

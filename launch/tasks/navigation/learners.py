@@ -26,7 +26,9 @@ def make_agent(config: ConfigDict, tokens: int) -> Agent:
     width = config.model.width
     bilinear = config.model.architecture == "bilinear"
     policy = BilinearPolicy(width) if bilinear else PlanningPolicy(width, config.model.iterations)
-    return Agent(policy, width, tokens, config.method == "l3", config.search.max_length)
+    search = config.search
+    uses_language = config.method == "l3"
+    return Agent(policy, width, tokens, uses_language, search.max_length, search.temperature)
 
 
 def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:

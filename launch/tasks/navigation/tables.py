@@ -24,6 +24,7 @@ FIGURE8 = Table(
 )
 
 _UNSEEN = {"data.unseen_rules": "true"}
+_HOT = {"temperature": "3"}  # chosen on the validation rules
 UNSEEN_RULES = FIGURE8._replace(
     name="unseen_rules",
     title="Treasure hunting by rules that training never saw, mean reward",
@@ -31,6 +32,7 @@ UNSEEN_RULES = FIGURE8._replace(
         "navigation": (
             Row("multitask", values=_UNSEEN),
             Row("l3", values=_UNSEEN),
+            Row("l3", (), "temperature 3", _UNSEEN, _HOT),
             Row("l3", (), "true instruction", _UNSEEN, {"oracle": "description"}, oracle=True),
         )
     },

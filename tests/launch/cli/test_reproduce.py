@@ -134,7 +134,8 @@ def test_every_row_has_a_config_at_every_scale_and_flags_that_eval_takes(table):
 @pytest.mark.long
 def test_an_oracles_row_is_what_eval_gives(l3, tmp_path):
     flags = "--preset=smoke", "--methods=l3", f"--workdir={tmp_path}", "--json"
-    _, oracle = l3("reproduce", "unseen_rules", *flags).json["rows"]
+    plain, hot, oracle = l3("reproduce", "unseen_rules", *flags).json["rows"]
+    assert hot["workdirs"] == plain["workdirs"] and hot["curve"] != plain["curve"]
     model = f"--model={tmp_path / oracle['workdirs'][0]}"
     told = l3("eval", model, "--oracle=description", "--json").json
     assert [cell["mean"] for cell in oracle["cells"]] == [told["search_reward"], told["reward"]]
