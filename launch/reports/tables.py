@@ -46,13 +46,16 @@ def _as_markdown(record: Record) -> str:
 
 
 def _as_latex(record: Record) -> str:
-    """A float that needs no package. The notes are comments."""
-    header, *rows = (" & ".join(map(_latex_text, cells)) + r" \\" for cells in _grid(record))
+    """A float that needs no package, and is narrow enough for a page. The notes are comments."""
+    grid = _grid(record, with_details=False)
+    header, *rows = (" & ".join(map(_latex_text, cells)) + r" \\" for cells in grid)
     names = 1 + _has_several_tasks(record)
-    alignment = "l" * names + "r" * (len(_grid(record)[0]) - names)
+    alignment = "l" * names + "r" * (len(grid[0]) - names)
     lines = [f"% {note}" for note in _notes(record)]
-    lines += [r"\begin{table}", r"\centering", rf"\begin{{tabular}}{{{alignment}}}", r"\hline"]
-    lines += [header, r"\hline", *rows, r"\hline", r"\end{tabular}"]
+    lines += [r"\begin{table}", r"\footnotesize", r"\setlength{\tabcolsep}{3pt}"]
+    # Unlike \centering, the box also centres a table that is wider than the text.
+    lines += [r"\makebox[\linewidth]{%", rf"\begin{{tabular}}{{{alignment}}}", r"\hline"]
+    lines += [header, r"\hline", *rows, r"\hline", r"\end{tabular}}"]
     lines += [rf"\caption{{{_latex_text(_caption(record))}}}", r"\end{table}"]
     return "\n".join(lines) + "\n"
 
@@ -79,7 +82,7 @@ def _has_several_tasks(record: Record) -> bool:
     return len({row["task"] for row in record["rows"]}) > 1
 
 
-def _grid(record: Record) -> list[list[str]]:
+def _grid(record: Record, *, with_details: bool = True) -> list[list[str]]:
     """The header and the rows. A column that would be empty is left out."""
     rows, unit = record["rows"], record["unit"]
     columns: list[tuple[str, Sequence[str]]] = []
@@ -91,9 +94,10 @@ def _grid(record: Record) -> list[list[str]]:
         ours = ["failed" if row["error"] else _mean(row["cells"][number], unit) for row in rows]
         columns.append((title, ours))
         columns.append((record["source"], [_figure(row["published"][number]) for row in rows]))
-    by_seed = [_each_seed(row["cells"][-1], unit) for row in rows]
-    columns.append((f"{record['columns'][-1]}, by seed", by_seed))
-    columns.append(("Minutes", [_minutes(row["wall_time"]) for row in rows]))
+    if with_details:
+        by_seed = [_each_seed(row["cells"][-1], unit) for row in rows]
+        columns.append((f"{record['columns'][-1]}, by seed", by_seed))
+        columns.append(("Minutes", [_minutes(row["wall_time"]) for row in rows]))
     filled = [[title, *cells] for title, cells in columns if any(cells)]
     return [list(line) for line in zip(*filled, strict=True)]
 
