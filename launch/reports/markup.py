@@ -63,4 +63,5 @@ def side_by_side(markup: Iterable[str]) -> str:
 
 
 def verdict(answer: object, truth: object) -> str:
-    return text("p", f"✓ {answer}" if answer == truth else f"✗ {answer}; the answer is {truth}")
+    given, right = (str(value) or "(empty)" for value in (answer, truth))
+    return text("p", f"✓ {given}" if answer == truth else f"✗ {given}; the answer is {right}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from launch.reports import markup
 from launch.reports.page import _thinned
 
 STORED = Path(__file__).parents[2] / "stored/v1"
@@ -76,3 +77,8 @@ def test_a_long_curve_is_averaged():
 )
 def test_refusals(l3, words, phrase):
     assert l3("report", *words.split()).is_refusal(phrase)
+
+
+def test_an_empty_answer_is_named_and_a_zero_is_not_empty():
+    assert markup.verdict("", "Ada") == "<p>✗ (empty); the answer is Ada</p>"
+    assert markup.verdict(0, 0) == "<p>✓ 0</p>"
