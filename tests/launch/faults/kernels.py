@@ -43,7 +43,8 @@ def count_kernels(text, unknown_rounds=UNKNOWN_ROUNDS):
         if found[1] == "call":
             return of_computation(re.search(r"to_apply=%([\w.-]+)", line)[1])
         if found[1] == "conditional":
-            branches = re.search(r"branch_computations=\{(.*?)\}", line)[1]
+            # A choice by a number has branch_computations, and by a truth value true_ and false_.
+            branches = re.search(r"(?:branch_computations|true_computation)=(.*)", line)[1]
             return max(map(of_computation, re.findall(r"%([\w.-]+)", branches)))
         return 1
 

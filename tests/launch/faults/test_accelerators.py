@@ -45,7 +45,8 @@ def test_kernels_are_counted_at_each_round_of_a_loop():
 ENTRY %main (p: f32[]) -> f32[] {
   %b = f32[1]{0} bitcast(%p)
   %w = (s32[]) while(%t), body=%outer, backend_config={"known_trip_count":{"n":"10"}}
+  %y = f32[] conditional(%b, %p, %p), true_computation=%fused, false_computation=%outer
   ROOT %e = f32[] conditional(%i, %p, %p), branch_computations={%fused, %inner}
 }
 """
-    assert count_kernels(text, unknown_rounds=3) == 10 * (1 + 3 * 2) + 2
+    assert count_kernels(text, unknown_rounds=3) == 10 * (1 + 3 * 2) + (1 + 3 * 2) + 2
