@@ -16,7 +16,7 @@ FIGURE8 = Table(
             Row("l3", (0.82, 2.32)),
         )
     },
-    scales={"smoke": Scale("1 minute"), "quick": Scale("8 minutes"), "paper": Scale("15 minutes")},
+    scales={"smoke": Scale("1 minute"), "quick": Scale("6 minutes"), "paper": Scale("12 minutes")},
     unit="",
     source="Authors' logs",
     curve="curve.means",

@@ -24,7 +24,7 @@ TABLE1 = Table(
     },
     scales={
         "smoke": Scale("1 minute"),
-        "quick": Scale("15 minutes"),
-        "paper": Scale("1 hour, after 7 hours for VGG-16's features, which are kept"),
+        "quick": Scale("12 minutes"),
+        "paper": Scale("45 minutes, after 7 hours for VGG-16's features, which are kept"),
     },
 )

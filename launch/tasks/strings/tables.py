@@ -18,7 +18,7 @@ TABLE2 = Table(
     },
     scales={
         "smoke": Scale("1 minute"),
-        "quick": Scale("35 minutes", PAPER),
+        "quick": Scale("30 minutes", PAPER),
         "paper": Scale("over a week", PAPER),
     },
 )
