@@ -43,7 +43,7 @@ TABLE3 = Table(
     },
     scales={
         "smoke": Scale("1 minute"),
-        "quick": Scale("30 minutes, or 12 after table2", PAPER),
+        "quick": Scale("30 minutes, or 10 after table2", PAPER),
         "paper": Scale("about a week, or 3 days after table2", PAPER),
     },
 )
