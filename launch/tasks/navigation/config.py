@@ -71,6 +71,8 @@ def quick() -> ConfigDict:
     """Our best agent for two CPU cores: a learned planner, and a search that adapts.
 
     l3 train --config=navigation/quick --workdir=runs/navigation
+
+    On generated maps it learns only with a higher optimizer.learning_rate, such as 0.03.
     """
     config = paper()
     config.update(steps=2000, batch_size=64, eval_every=1000)
