@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from l3_jax.edits.english.names import quoted
-from l3_jax.edits.english.writer import Columns, column_name, write_piece
+from l3_jax.edits.english.names import Columns, quoted
+from l3_jax.edits.english.writer import column_name, write_piece
 from l3_jax.edits.language.date_reading import ORDERS, read_date
 from l3_jax.edits.language.dates import Moment
 from l3_jax.edits.language.numbers import Number, read_number

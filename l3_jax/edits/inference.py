@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from l3_jax.edits.doubts import Verdict, follow, weigh
+from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import read_rule
 from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.explaining import explain
@@ -47,6 +48,7 @@ def infer(
     *,
     description: str | None = None,
     columns: Sequence[str] | None = None,
+    column_numbers: Sequence[int] | None = None,
     seed: int = 0,
 ) -> Inference:
     """Searches for a rule that fits the examples, or reads the one given, and applies it.
@@ -61,6 +63,8 @@ def infer(
       inputs: the rows to fill in. The search looks at some of them, to judge its rules.
       description: a rule in English, to follow in place of a search.
       columns: names for the input columns, which a description then uses in place of numbers.
+      column_numbers: where the input columns stand in a wider table, from 1, which is what a
+        description means by "column 3". By default they are 1, 2, 3 and so on.
       seed: for the draws.
 
     Raises:
@@ -71,7 +75,7 @@ def infer(
         raise ValueError("inputs is a list, with an entry for each row")
     shown = [as_example(given, output) for given, output in examples]
     rows = [as_row(given) for given in inputs]
-    names = _column_names([*(example.row for example in shown), *rows], columns)
+    names = _columns([*(example.row for example in shown), *rows], columns, column_numbers)
     if description is None and not shown:
         raise ValueError("there is no example to learn from")
     if isinstance(learner, Imitator):
@@ -109,11 +113,16 @@ def infer(
     )
 
 
-def _column_names(rows: Sequence[Row], columns: Sequence[str] | None) -> Sequence[str]:
-    widths = {len(row) for row in rows} | ({len(columns)} if columns is not None else set())
+def _columns(
+    rows: Sequence[Row], names: Sequence[str] | None, numbers: Sequence[int] | None
+) -> Columns:
+    widths = {len(row) for row in rows} | {
+        len(given) for given in (names, numbers) if given is not None
+    }
     if len(widths) > 1:
         raise ValueError(f"every input needs the same number of columns, not {sorted(widths)}")
-    return list(columns) if columns else [""] * max(widths, default=1)
+    names = list(names) if names else [""] * max(widths, default=1)
+    return Columns(names, list(numbers)) if numbers else Columns.in_order(names)
 
 
 def _made(rule: Rule, examples: Sequence[Example]) -> list[str]:

@@ -2,9 +2,8 @@
 
 import functools
 import re
-from collections.abc import Sequence
 
-from l3_jax.edits.english.names import unit_name
+from l3_jax.edits.english.names import Columns, unit_name
 from l3_jax.edits.english.wording import Wording
 from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal
 
@@ -47,7 +46,7 @@ def _compiled(phrase: str) -> re.Pattern[str]:
 class Cursor:
     """A place in a description."""
 
-    def __init__(self, wording: Wording, columns: Sequence[str]) -> None:
+    def __init__(self, wording: Wording, columns: Columns) -> None:
         self.words, self.quotes = wording
         self.columns = columns
         self.at = 0
@@ -91,10 +90,10 @@ class Cursor:
         match = self.take(r"column (?:(\d{1,3})|(Q\d+))|(Q\d+) column")
         if not match:
             return None
-        names = [name.casefold() for name in self.columns]
+        names = [name.casefold() for name in self.columns.names]
         wanted = match[1] or self.text(match[2] or match[3])
-        if match[1] and 1 <= int(wanted) <= len(names):
-            return int(wanted) - 1
+        if match[1] and int(wanted) in self.columns.numbers:
+            return self.columns.numbers.index(int(wanted))
         if not match[1] and wanted.casefold() in names:
             return names.index(wanted.casefold())
         raise ValueError(f"there is no input column {wanted!r}; {self._listing()}")
@@ -103,11 +102,12 @@ class Cursor:
         """The column that was named or, if none was, the only one."""
         if column is None and len(self.columns) > 1:
             raise ValueError(
-                f"say which column each piece comes from, as in: the first word of column 1; "
-                f"{self._listing()}"
+                "say which column each piece comes from, as in: "
+                f"the first word of column {self.columns.numbers[0]}; {self._listing()}"
             )
         return column or 0
 
     def _listing(self) -> str:
-        named = [f"{number} {name}".strip() for number, name in enumerate(self.columns, 1)]
+        pairs = zip(self.columns.numbers, self.columns.names, strict=True)
+        named = [f"{number} {name}".strip() for number, name in pairs]
         return f"the input columns are: {', '.join(named)}"

@@ -1,4 +1,7 @@
-"""The words for numbers, marks and units, which the writer and the reader share."""
+"""The words for columns, numbers, marks and units, which the writer and the reader share."""
+
+import dataclasses
+from collections.abc import Sequence
 
 from l3_jax.edits.language.numbers import ordinal_suffix
 from l3_jax.edits.language.units import LINE, Unit
@@ -7,6 +10,32 @@ ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".sp
 CARDINALS = "one two three four five six seven eight nine ten eleven twelve".split()
 DURATIONS = {"week": 604800, "day": 86400, "hour": 3600, "minute": 60, "second": 1}
 _SEPARATORS = {" ": "space", ",": "comma", ";": "semicolon", "\t": "tab"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Columns:
+    """What a description may call each input column."""
+
+    names: Sequence[str]  # "" for one that has none
+    numbers: Sequence[int]  # places in the user's table, from 1, where not every column is an input
+
+    def __post_init__(self) -> None:
+        if not len(self.names) == len(self.numbers) == len(set(self.numbers)):
+            raise ValueError(
+                f"each of the {len(self.names)} input columns needs a number of its own, "
+                f"not {list(self.numbers)}"
+            )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @classmethod
+    def in_order(cls, names: Sequence[str]) -> "Columns":
+        """Columns that are numbered 1, 2, 3 and so on."""
+        return cls(names, range(1, len(names) + 1))
+
+
+ONE_COLUMN = Columns.in_order([""])
 
 
 def quoted(text: str) -> str:

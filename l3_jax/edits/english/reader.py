@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from l3_jax.edits.english.cursor import UNIT_NAMES, Cursor, Stuck
 from l3_jax.edits.english.grammar import FIELDS, take_rule
-from l3_jax.edits.english.names import CARDINALS, ORDINALS, ordinal, quoted
+from l3_jax.edits.english.names import CARDINALS, ONE_COLUMN, ORDINALS, Columns, ordinal, quoted
 from l3_jax.edits.english.wording import TOKEN, simplify
 from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.language.calendar_names import LANGUAGES
@@ -78,7 +78,7 @@ class UnreadableDescription(ValueError):
         self.unknown_words = list(unknown_words)
 
 
-def read_rule(description: str, columns: Sequence[str] = ("",)) -> Rule:
+def read_rule(description: str, columns: Columns = ONE_COLUMN) -> Rule:
     """The rule that a description gives, for a table with these input columns.
 
     Raises UnreadableDescription, a ValueError, if there is none.
@@ -97,11 +97,15 @@ def read_rule(description: str, columns: Sequence[str] = ("",)) -> Rule:
         raise UnreadableDescription(f"cannot read the description: {error}") from None
 
 
-def _read(description: str, columns: Sequence[str]) -> Rule:
+def _read(description: str, columns: Columns) -> Rule:
     """Tries the words as they are; then with columns' names as columns; then with quotes added."""
     problems: list[ValueError] = []
     requoted = _with_quotes(description)
-    for text, names in ((description, ()), (requoted, columns), (description, columns)):
+    for text, names in (
+        (description, Columns((), ())),
+        (requoted, columns),
+        (description, columns),
+    ):
         cursor = Cursor(simplify(text, names), columns)
         try:
             return take_rule(cursor)
@@ -127,7 +131,7 @@ def _with_quotes(description: str) -> str:
     )
 
 
-def _explained(description: str, columns: Sequence[str], cursor: Cursor) -> UnreadableDescription:
+def _explained(description: str, columns: Columns, cursor: Cursor) -> UnreadableDescription:
     typed = {token["word"].lower() for token in TOKEN.finditer(description) if token["word"]}
     unknown = [
         word
@@ -156,7 +160,7 @@ def _in_words(cursor: Cursor) -> str:
     return " ".join(map(restored, cursor.rest.split()[:8])).replace(" ,", ",")
 
 
-def _respelled(description: str, columns: Sequence[str], unknown: Sequence[str]) -> str | None:
+def _respelled(description: str, columns: Columns, unknown: Sequence[str]) -> str | None:
     """The rule that results if each unknown word is the nearest known one, or is left out."""
     known = sorted(VOCABULARY)
     choices = {word: [*difflib.get_close_matches(word, known, 3, 0.7), ""] for word in unknown}

@@ -5,12 +5,12 @@ C0, an ordinal #2, and "last" #-1. Articles and polite verbs are left out.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import regex
 
-from l3_jax.edits.english.names import CARDINALS, ORDINALS
+from l3_jax.edits.english.names import CARDINALS, ORDINALS, Columns
 
 _DATE_CODES = r"(?:yyyy|yy|mmmm|mmm|mm|dd|hh|ss|day|month|year|[dmh])"
 TOKEN = regex.compile(
@@ -275,7 +275,7 @@ class Wording(NamedTuple):
     quotes: list[str]  # the text of Q0, Q1 and so on
 
 
-def simplify(description: str, columns: Sequence[str] = ()) -> Wording:
+def simplify(description: str, columns: Columns) -> Wording:
     """A description in the reader's words. Each of `columns` may be named bare, or in quotes."""
     quotes: list[str] = []
 
@@ -284,16 +284,17 @@ def simplify(description: str, columns: Sequence[str] = ()) -> Wording:
         return f"Q{len(quotes) - 1}"
 
     words = " ".join(filter(None, (_word(token, quote) for token in TOKEN.finditer(description))))
-    words = re.sub(r"(?<!\S)column ([a-h])(?!\S)", lambda m: f"column {ord(m[1]) - 96}", words)
-    for number, name in enumerate(columns, 1):
+    words = re.sub(r"(?<!\S)column ([a-z])(?!\S)", lambda m: f"column {ord(m[1]) - 96}", words)
+    named = list(zip(columns.numbers, columns.names, strict=True))
+    for number, name in named:
         for index in (index for index, text in enumerate(quotes) if text == name):
             words = _whole_words(f"(?:column )?Q{index}(?: column)?").sub(f"column {number}", words)
-    for number, name in sorted(enumerate(columns), key=lambda pair: -len(pair[1])):
+    for number, name in sorted(named, key=lambda pair: -len(pair[1])):
         bare = " ".join(filter(None, (_word(token, quote) for token in TOKEN.finditer(name))))
         if bare:
             follows = r"(?! (?:\d+ )?(?:words?|letters?|characters?|digits?|parts?)(?!\S))"
             pattern = rf"(?:column )?{re.escape(bare)}(?: column)?{follows}"
-            words = _whole_words(pattern).sub(f"column {number + 1}", words)
+            words = _whole_words(pattern).sub(f"column {number}", words)
     for name, meaning in _SHORTHANDS.items():
         words = _whole_words(name).sub(meaning, words)
     for name, pair in _PAIRS.items():

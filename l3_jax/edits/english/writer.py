@@ -4,7 +4,15 @@ import itertools
 from collections.abc import Sequence
 
 from l3_jax.edits.english.date_samples import FIELD_NAMES, write_layout
-from l3_jax.edits.english.names import counted, duration, ordinal, quoted, unit_name
+from l3_jax.edits.english.names import (
+    ONE_COLUMN,
+    Columns,
+    counted,
+    duration,
+    ordinal,
+    quoted,
+    unit_name,
+)
 from l3_jax.edits.language.dates import HOUR, MINUTE, Moment, needs_of
 from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
@@ -12,11 +20,10 @@ from l3_jax.edits.language.rules import Condition, Piece, Rule, Step
 from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, Selection
 from l3_jax.edits.language.units import CHARACTER, GATHERED
 
-Columns = Sequence[str]  # a name for each input column; "" for one that has none
 _QUALIFIERS = {"every": "", "leading": "leading ", "trailing": "trailing "}
 
 
-def write_rule(rule: Rule, columns: Columns = ("",)) -> str:
+def write_rule(rule: Rule, columns: Columns = ONE_COLUMN) -> str:
     """A rule in English, which names its columns if there are several."""
     sentences: list[str] = []
     for condition, pieces in rule.branches:
@@ -33,9 +40,9 @@ def column_name(column: int, columns: Columns) -> str:
     """A column by its name, or by its number if the name does not single it out."""
     if len(columns) == 1:
         return "the text"
-    name = columns[column]
-    is_distinct = name and [other.casefold() for other in columns].count(name.casefold()) == 1
-    return f"column {quoted(name) if is_distinct else column + 1}"
+    name = columns.names[column]
+    is_distinct = name and list(map(str.casefold, columns.names)).count(name.casefold()) == 1
+    return f"column {quoted(name) if is_distinct else columns.numbers[column]}"
 
 
 def write_condition(condition: Condition, columns: Columns) -> str:

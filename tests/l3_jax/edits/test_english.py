@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import PHRASEBOOK, read_rule
 from l3_jax.edits.english.writer import write_rule
 
@@ -79,8 +80,17 @@ def test_the_manual_has_its_table_and_every_suggestion_can_be_read():
     ],
 )
 def test_columns_go_by_name_number_or_letter(description):
-    rule = read_rule(description, ("First name", "Фамилия"))
+    rule = read_rule(description, Columns.in_order(("First name", "Фамилия")))
     assert rule.apply(("Ann Marie", "Ли")) == "Ли Ann Marie"
+
+
+def test_a_number_counts_the_columns_of_the_table_and_not_the_inputs():
+    columns = Columns(("", "", "city"), (1, 3, 4))
+    rule = read_rule("column 3 in capitals, a space, city", columns)
+    assert rule.apply(("Ada", "Lovelace", "London")) == "LOVELACE London"
+    assert write_rule(rule, columns) == 'column 3 in capitals, then " ", then column "city"'
+    with pytest.raises(ValueError, match=r"no input column '2'; .* are: 1, 3, 4 city"):
+        read_rule("column 2", columns)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import read_rule
 from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.generator.tasks import generate_task
@@ -141,7 +142,8 @@ def random_rule(rng, width):
     return Rule(tuple(map(Branch, conditions, pieces)))
 
 
-def assert_reads_back(rule, columns, rows):
+def assert_reads_back(rule, names, rows):
+    columns = Columns(names, range(1, 2 * len(names), 2))
     description = write_rule(rule, columns)
     again = read_rule(description, columns)
     assert list(map(again.apply, rows)) == list(map(rule.apply, rows)), description
