@@ -37,8 +37,13 @@ class Inference(NamedTuple):
     next_row: int | None  # the index of the input that is most worth filling in next
     fitted: int  # how many examples the description reproduces
     example_outputs: list[str]  # what it makes of each example's input
-    typo: int | None  # the index of the one example that it misses, if the others fit
+    typos: list[int]  # the indices of the examples that it misses, and that look mistyped
     alternatives: list[Alternative]
+
+    @property
+    def typo(self) -> int | None:
+        """The first of `typos`, if there is one."""
+        return self.typos[0] if self.typos else None
 
 
 def infer(
@@ -109,7 +114,7 @@ def infer(
         if rival.weight >= _LEAST_ALTERNATIVE
     ]
     return _result(description, verdicts, shown, _made(rule, shown))._replace(
-        next_row=next_row, typo=shown.index(typo) if typo else None, alternatives=alternatives
+        next_row=next_row, typos=[shown.index(typo)] if typo else [], alternatives=alternatives
     )
 
 
@@ -148,6 +153,6 @@ def _result(
         next_row=None,
         fitted=_fitted(made, examples),
         example_outputs=made,
-        typo=None,
+        typos=[],
         alternatives=[],
     )
