@@ -4,9 +4,12 @@ A node is a place in the output of every example at once. An edge is a piece tha
 outputs from one such place to another. Node 0 is their start, and the last node their end.
 """
 
+import functools
 import heapq
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from l3_jax.edits.candidates.costs import piece_cost
@@ -20,6 +23,7 @@ Place = tuple[int, ...]  # an offset into each output
 MAX_NODES, MAX_EDGES, MAX_PIECES = 48, 128, 47
 _MOST_PLACES = 3000
 _MOST_LINKS = 64
+_MOST_CONSTANTS = 40  # that leave one place, beside the longest
 _MOST_TRIED = 32  # pieces of one link that are run on the other rows
 _WIDEST_DETOUR = 6.0  # in cost, from the cheapest path
 
@@ -98,6 +102,7 @@ def _links(pool: Pool, start: Place, end: Place) -> list[_Link]:
         by_initials.setdefault(tuple(value[0] for value in values), []).append(values)
     costs: dict[Values, float] = {}
 
+    @functools.cache
     def extracts(place: Place) -> list[Values]:
         initials = tuple(output[at : at + 1] for output, at in zip(outputs, place, strict=True))
         return [
@@ -106,15 +111,18 @@ def _links(pool: Pool, start: Place, end: Place) -> list[_Link]:
             if all(map(str.startswith, outputs, values, place))
         ]
 
-    def constants(place: Place) -> Iterator[str]:
+    def constants(place: Place) -> list[str]:
         """Shared text that ends where another piece can start, or where the outputs do."""
-        rests = [output[at:] for output, at in zip(outputs, place, strict=True)]
-        for length, characters in enumerate(zip(*rests, strict=False), 1):
-            if len(set(characters)) > 1:
-                return
-            target = tuple(at + length for at in place)
-            if target == end or extracts(target):
-                yield rests[0][:length]
+        shared = _shared_start([output[at:] for output, at in zip(outputs, place, strict=True)])
+
+        def is_stop(length: int) -> bool:
+            target = tuple([at + length for at in place])
+            return target == end or bool(extracts(target))
+
+        lengths = range(1, len(shared) + 1)
+        shortest = itertools.islice(filter(is_stop, lengths), _MOST_CONSTANTS)
+        longest = itertools.islice(filter(is_stop, reversed(lengths)), 1)
+        return [shared[:length] for length in sorted({*shortest, *longest})]
 
     links = []
     queue, seen = [(0, start)], {start}
@@ -127,12 +135,18 @@ def _links(pool: Pool, start: Place, end: Place) -> list[_Link]:
             leaving.append((values, costs[values], pool.families[values]))
         leaving += [((text,) * len(outputs), piece_cost(text), []) for text in constants(place)]
         for values, cost, families in leaving:
-            target = tuple(at + len(value) for at, value in zip(place, values, strict=True))
+            target = tuple(map(operator.add, place, map(len, values)))
             links.append(_Link(place, target, values, cost, families))
             if target not in seen:
                 seen.add(target)
                 heapq.heappush(queue, (sum(target), target))
     return links
+
+
+def _shared_start(texts: Sequence[str]) -> str:
+    """The longest text that they all start with."""
+    first, last = min(texts), max(texts)  # in the alphabet's order, these two differ soonest
+    return first[: len(list(itertools.takewhile(bool, map(operator.eq, first, last))))]
 
 
 def _detours(links: list[_Link], start: Place, end: Place) -> tuple[list[float], float]:

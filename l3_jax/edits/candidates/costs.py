@@ -107,18 +107,20 @@ def _number_cost(step: Number) -> float:
 
 def _moment_cost(step: Moment) -> float:
     fields = fields_of(step.pattern)
-    rare = sum(field in ("W", "F", "DDD", "LLLL", "m", "s", "hh") for field in fields)
+    rare = sum(field in ("W", "DDD", "LLLL", "m", "s", "hh") for field in fields)
     cost = (1.5 if len(fields) > 1 else 2.0) + 0.7 * rare + 0.5 * (step.language != "English")
-    cost += _ORDERS.get(step.order, 1.5)
+    cost += _ORDERS.get(step.order, 1.5) + 0.4 * step.in_utc
     if step.multiple:
         cost += 1.2 + 0.2 * (step.direction != "down") + 0.8 * bool(step.origin)
     if step.shift:
-        cost += 0.8 if step.multiple and step.multiple - step.shift in (0, 1, 60, 3600) else 2.0
+        is_slot_end = step.multiple and step.multiple - step.shift in (0, 1, 60, 3600)
+        # Where cells give their offsets, a shift is more likely from UTC than from their own time.
+        cost += 0.8 if is_slot_end else 1.2 if step.in_utc else 2.0
     return cost
 
 
 def piece_cost(piece: Piece) -> float:
     """The cost of a piece. Constant letters and digits are dear: most come from the input."""
     if isinstance(piece, str):
-        return 0.6 + sum(1.6 if character.isalnum() else 0.2 for character in piece)
+        return 0.6 + 0.2 * len(piece) + 1.4 * sum(map(str.isalnum, piece))
     return _PIECE + sum(map(step_cost, piece.steps))

@@ -9,7 +9,15 @@ from collections.abc import Iterator, Sequence
 from l3_jax.edits.candidates.bands import Rounding, add_bands
 from l3_jax.edits.candidates.pool import Pool, Values, fold
 from l3_jax.edits.language.calendar_names import meanings
-from l3_jax.edits.language.date_reading import COUNTS, ORDERS, TIME, Date, read_date, read_time
+from l3_jax.edits.language.date_reading import (
+    COUNTS,
+    ORDERS,
+    TIME,
+    Date,
+    read_date,
+    read_offset,
+    read_time,
+)
 from l3_jax.edits.language.dates import (
     DAY,
     FIELD_KINDS,
@@ -50,7 +58,9 @@ def add_dates(pool: Pool, column: int, cells: Sequence[str]) -> None:
         texts = [source._replace(column=0).apply((cell,)) or "" for cell in cells]
         for reading, language in itertools.product(_readings(texts, pool.outputs), languages):
             fields = _fields(reading, language, texts, pool)
-            for pattern, values in itertools.islice(_patterns(fields, pool), _MOST_PATTERNS):
+            # An output that repeats itself gives the same pattern at many places.
+            patterns = dict(itertools.islice(_patterns(fields, pool), _MOST_PATTERNS))
+            for pattern, values in patterns.items():
                 step = dataclasses.replace(reading, pattern=pattern, language=language)
                 if _is_needless(step) or tuple(map(step.apply, texts)) != values:
                     continue
@@ -58,7 +68,7 @@ def add_dates(pool: Pool, column: int, cells: Sequence[str]) -> None:
                 unmoved = dataclasses.replace(step, multiple=0, shift=0)
                 if step == unmoved or tuple(map(unmoved.apply, texts)) != values:
                     pool.add(values, [source.then(step)])
-            if not reading.multiple and not reading.shift and language == "English":
+            if reading == Moment("", reading.order) and language == "English":
                 _add_abbreviations(pool, source, reading, texts)
     add_bands(pool, roundings)
 
@@ -114,7 +124,14 @@ def _readings(texts: Sequence[str], outputs: Sequence[str]) -> Iterator[Moment]:
             yield Moment("", order, shift=(after - before).days * DAY)
     if has_times:
         shown = [_times_shown(output) for output in outputs]
-        for reading in _moved_times(texts[0], shown[0], len(texts)):
+        moved = list(_moved_times(texts[0], shown[0], len(texts)))
+        offsets = [read_offset(text) for text in texts]
+        if None not in offsets:
+            yield from (Moment("", order, in_utc=True) for order in dict.fromkeys([*orders, ""]))
+            # A constant shift that only undoes the examples' offset fails at any other offset.
+            moved = [step for step in moved if step.multiple or set(offsets) != {-step.shift}]
+            moved += _other_zones(Moment("", in_utc=True), texts[0], shown[0], len(texts))
+        for reading in moved:
             moments = (reading.read(text, _ONLY_TIME) for text in texts)
             if all(
                 when and _clock(when) in clocks for when, clocks in zip(moments, shown, strict=True)
@@ -127,7 +144,6 @@ def _rare_notations(texts: Sequence[str]) -> Iterator[str]:
         ("a serial number", r"[1-6]\d{4}(\.\d+)?"),
         ("Unix time", r"\d{9,10}"),
         ("year/day", r"\d{4}(\D\d{1,3}|\d{3})"),
-        ("year/day/month", r".*\d{4}[-/.]\d\d?[-/.]\d.*"),
     ):
         if all(re.fullmatch(pattern, text) for text in texts):
             yield notation
@@ -153,22 +169,34 @@ def _origins(multiple: int, examples: int) -> list[int]:
     return [0, multiple // 2] if multiple % (10 * MINUTE) == 0 else [0]
 
 
+def _shifts(reading: Moment, text: str, shown: set[int]) -> Iterator[int]:
+    """The shortest shifts that lead from a reading of the text to each time that is shown."""
+    when = reading.read(text, _ONLY_TIME)
+    if when is None:
+        return
+    for clock in sorted(shown):
+        yield (clock - _clock(when) + 6 * HOUR - 1) % (12 * HOUR) - 6 * HOUR + 1
+
+
+def _other_zones(reading: Moment, text: str, shown: set[int], examples: int) -> Iterator[Moment]:
+    """A reading, moved to each time zone in which the first output may be."""
+    floor = dataclasses.replace(reading, multiple=MINUTE, direction="down")
+    # Seconds may be shown, or left out.
+    shifts = {*_shifts(reading, text, shown), *_shifts(floor, text, shown)}
+    for shift in sorted(shifts) if examples > 1 else ():
+        if shift and shift % (15 * MINUTE) == 0:
+            yield dataclasses.replace(reading, shift=shift)
+            yield dataclasses.replace(reading, shift=shift - 12 * HOUR * (1 if shift > 0 else -1))
+
+
 def _moved_times(text: str, shown: set[int], examples: int) -> Iterator[Moment]:
     """Roundings, and the shifts after them that lead to a time which the first output shows."""
-
-    def shifts(reading: Moment) -> Iterator[int]:
-        when = reading.read(text, _ONLY_TIME)
-        if when is None:
-            return
-        for clock in sorted(shown):
-            yield (clock - _clock(when) + 6 * HOUR - 1) % (12 * HOUR) - 6 * HOUR + 1
-
     for multiple in _MULTIPLES:
         yield Moment("", multiple=multiple)
         yield Moment("", multiple=multiple, direction="up")
         for origin in _origins(multiple, examples):
             floor = Moment("", multiple=multiple, direction="down", origin=origin)
-            for shift in shifts(floor):
+            for shift in _shifts(floor, text, shown):
                 is_usual = shift in (
                     0,
                     multiple,
@@ -179,11 +207,7 @@ def _moved_times(text: str, shown: set[int], examples: int) -> Iterator[Moment]:
                 is_margin = abs(shift) <= max(multiple, _WIDEST_MARGIN) and multiple > MINUTE
                 if is_usual or (is_margin and examples > 2):
                     yield dataclasses.replace(floor, shift=shift)
-    if examples > 1:  # another time zone
-        for shift in shifts(Moment("", multiple=MINUTE, direction="down")):
-            if shift and shift % (15 * MINUTE) == 0:
-                yield Moment("", shift=shift)
-                yield Moment("", shift=shift - 12 * HOUR * (1 if shift > 0 else -1))
+    yield from _other_zones(Moment(""), text, shown, examples)
 
 
 def _fields(reading: Moment, language: str, texts: Sequence[str], pool: Pool) -> dict[str, Values]:
@@ -241,7 +265,7 @@ def _patterns(fields: dict[str, Values], pool: Pool) -> Iterator[tuple[str, Valu
             if not pool.may_hold(longer):
                 continue
             written, kinds = f"{pattern}{{{field}}}", used | {FIELD_KINDS[field]}
-            if field in ("Q", "W", "F", "DDD"):  # these stand alone
+            if field in ("Q", "W", "DDD"):  # these stand alone
                 if not pattern:
                     yield written, longer
                 continue

@@ -9,7 +9,8 @@ from decimal import Decimal
 from l3_jax.edits.candidates.bands import Rounding, add_bands
 from l3_jax.edits.candidates.pool import Pool, Values
 from l3_jax.edits.candidates.texts import paddings
-from l3_jax.edits.language.numbers import Number, plain, read_number
+from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rules import Extract
 from l3_jax.edits.language.selections import nth
 from l3_jax.edits.language.units import DIGITS, NUMBER

@@ -28,6 +28,7 @@ from l3_jax.edits.language.units import (
     WORD,
     Unit,
     find,
+    in_counting_order,
     literal,
 )
 
@@ -122,7 +123,7 @@ class Spans:
         rows = (*self.cells, *self.others)
         if unit == NAME and any(re.search(r"[@/\\=_]", cell) for cell in self.cells):
             return True
-        return is_special and all(find(unit, row) == find(WORD, row) for row in rows)
+        return is_special and all(in_counting_order(unit, row) == find(WORD, row) for row in rows)
 
     def _occurs(self, value: str, example: int) -> bool:
         bare = skeleton(value)

@@ -1,5 +1,6 @@
 """Pieces that select text from a column and perhaps rewrite it."""
 
+import collections
 import difflib
 import itertools
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ _MOST_SELECTIONS = 30  # that give the same texts
 _MOST_REWRITTEN = 4  # of those
 _DEAREST_REWRITTEN = 4.7
 _MOST_REPLACEMENTS = 4
+_MOST_MATCHES = 25_000  # pairs of equal tokens in a cell and its output, which a diff goes through
 _REMOVED = (
     "digit",
     "number",
@@ -148,6 +150,9 @@ def _substitutions(cells: Values, outputs: Sequence[str]) -> Iterator[Steps]:
         keeps_some = True
         for cell, output in zip(cells, outputs, strict=True):
             old, new = split(cell), split(output)
+            counts = collections.Counter(new)
+            if sum(counts[token] for token in old) > _MOST_MATCHES:
+                return
             matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
             keeps_some = keeps_some and matcher.ratio() >= 0.4
             edits = [

@@ -20,7 +20,6 @@ FIELD_NAMES = {
     "{ddd}": "short weekday",
     "{Q}": "quarter",
     "{W}": "week number",
-    "{F}": "week of the month",
     "{DDD}": "day of the year",
     "{H}": "hour",
     "{m}": "minute",

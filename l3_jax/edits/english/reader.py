@@ -59,7 +59,7 @@ zero leading trailing width length position start end it name result that add ap
 prepend leave alone instead hundred thousand whole toward plainly point minus hours days weeks run
 together counted iso half front at or but for into sign symbol every long longer shorter no reversed
 then optional secs swapped decimal_comma truncate onwards through count modulo ordinal away decimal
-surround serial unix snake kebab columns"""
+surround serial unix utc snake kebab columns"""
 VOCABULARY = frozenset(
     re.findall(
         r"[a-z_]+",

@@ -208,6 +208,8 @@ def _take_moment(cursor: Cursor, steps: list[Step]) -> bool:
             direction=_direction(match[1]),
             origin=(read_time(origin[1]) or 0) if origin else 0,
         )
+    elif cursor.take("(?:written )?(?:in|to|into|as) (?:utc|gmt)(?: time)?"):
+        step = dataclasses.replace(step, in_utc=True)
     elif match := cursor.take("(plus|minus) <duration>"):
         sign = 1 if match[1] == "plus" else -1
         step = dataclasses.replace(step, shift=step.shift + sign * _seconds(match[2], match[3]))

@@ -229,6 +229,8 @@ def _number_clauses(step: Number) -> list[str]:
 
 def _moment_clauses(step: Moment, is_named: bool) -> list[str]:
     clauses = [f"read as {step.order}"] if step.order else []
+    if step.in_utc:
+        clauses.append("in UTC")
     if step.multiple:
         how = "to the nearest" if step.direction == "nearest" else f"{step.direction} to"
         clauses.append(f"rounded {how} {duration(step.multiple)}")

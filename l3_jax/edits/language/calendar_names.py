@@ -1,7 +1,9 @@
 """The names of months and days, from Unicode's locale data as Babel keeps it."""
 
 import functools
-from typing import Literal
+import itertools
+import unicodedata
+from typing import Final, Literal
 
 from babel import dates
 
@@ -22,6 +24,8 @@ LANGUAGES = {
 }
 MONTH_FIELDS = ("MMMM", "LLLL", "MMM")
 WEEKDAY_FIELDS = ("dddd", "ddd")
+_WIDTHS: Final = ("wide", "abbreviated")
+_CONTEXTS: Final = ("format", "stand-alone")
 
 
 @functools.cache
@@ -48,9 +52,29 @@ def meanings() -> dict[str, list[tuple[str, str, int]]]:
     return found
 
 
+def _folded(word: str) -> str:
+    """A word without case or accents. Capitals come first, to make one letter of Turkish i's."""
+    letters = unicodedata.normalize("NFD", word.upper().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@functools.cache
+def _months() -> dict[str, int]:
+    """Every name of a month and its first three letters, folded, unless two months share it."""
+    numbers = {"mrz": {3}}  # as German spreadsheets have it, and Unicode's data does not
+    for locale, width, context in itertools.product(LANGUAGES.values(), _WIDTHS, _CONTEXTS):
+        for number, name in dates.get_month_names(width, context, locale).items():
+            for form in (name.rstrip("."), name[:3]):
+                numbers.setdefault(_folded(form), set()).add(number)
+    return {name: min(found) for name, found in numbers.items() if len(found) == 1}
+
+
+@functools.lru_cache(maxsize=4096)
 def month_number(word: str) -> int | None:
-    """The month that a word names, in any of the languages."""
-    for _, field, number in meanings().get(word.lower(), ()):
-        if field in MONTH_FIELDS:
-            return number
-    return None
+    """The month that a word names, in any of the languages, whatever its case and accents."""
+    return _months().get(_folded(word))
+
+
+def is_weekday(word: str) -> bool:
+    """Whether a word names a day of the week, in any of the languages."""
+    return any(field in WEEKDAY_FIELDS for _, field, _ in meanings().get(word.lower(), ()))

@@ -7,7 +7,14 @@ import re
 from collections.abc import Callable
 
 from l3_jax.edits.language.calendar_names import names
-from l3_jax.edits.language.date_reading import COUNTS, Date, read_count, read_date, read_time
+from l3_jax.edits.language.date_reading import (
+    COUNTS,
+    Date,
+    read_count,
+    read_date,
+    read_offset,
+    read_time,
+)
 from l3_jax.edits.language.numbers import ordinal_suffix
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
@@ -19,7 +26,6 @@ FIELD_KINDS = {
     **dict.fromkeys(("dddd", "ddd"), "weekday"),
     "Q": "quarter",
     "W": "week",
-    "F": "week of the month",
     "DDD": "day of the year",
     **dict.fromkeys(("HH", "H", "hh", "h"), "hour"),
     **dict.fromkeys(("mm", "m"), "minute"),
@@ -41,7 +47,6 @@ _FIGURES: dict[str, Callable[[datetime.datetime], object]] = {
     "Do": lambda when: f"{when.day}{ordinal_suffix(when.day)}",
     "Q": lambda when: (when.month + 2) // 3,
     "W": lambda when: when.isocalendar().week,
-    "F": lambda when: (when.day + 6) // 7,
     "DDD": lambda when: when.timetuple().tm_yday,
     "HH": lambda when: f"{when.hour:02}",
     "H": lambda when: when.hour,
@@ -95,6 +100,7 @@ class Moment:
     direction: str = "nearest"  # or "down" or "up"
     origin: int = 0  # the time of day from which multiples are counted
     shift: int = 0  # added after rounding
+    in_utc: bool = False  # by the text's own offset, before any rounding
 
     def apply(self, text: str) -> str | None:
         when = self.read(text, needs_of(self.pattern))
@@ -106,14 +112,19 @@ class Moment:
             date, seconds = read_count(text, self.order)
         else:
             date = read_date(text, self.order) if needs != {"time"} else Date()
-            has_time = "time" in needs or self.multiple or self.shift % DAY
+            has_time = "time" in needs or self.multiple or self.shift % DAY or self.in_utc
             seconds = read_time(text) if has_time else 0
-        if self.shift and needs != {"time"}:
+        if (self.shift or self.in_utc) and needs != {"time"}:
             needs |= set(Date._fields)
         if date is None or seconds is None:
             return None
         if any(getattr(date, need) is None for need in needs if need != "time"):
             return None
+        if self.in_utc and self.order != "Unix time":
+            offset = read_offset(text)
+            if offset is None:
+                return None
+            seconds -= offset
         if self.multiple:
             lift = {"down": 0, "nearest": self.multiple // 2, "up": self.multiple - 1}
             seconds += lift[self.direction]

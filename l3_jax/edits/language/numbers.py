@@ -2,9 +2,9 @@
 
 import dataclasses
 import decimal
-import functools
-import re
 from decimal import Decimal
+
+from l3_jax.edits.language.number_reading import read_number
 
 _EXACT = decimal.Context(prec=11_000)  # more digits than any text of a rule can hold
 _MOST_DECIMALS = Decimal("1e-12")  # of a quotient that does not end
@@ -15,30 +15,6 @@ _ROUNDINGS = {
     "toward zero": decimal.ROUND_DOWN,
     "away from zero": decimal.ROUND_UP,
 }
-
-
-def _number_pattern(point: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"\d{{1,3}}(?:(?:,\d\d)*[{thousands}'’ \u00a0\u202f]\d{{3}})+(?!\d)"
-    return re.compile(
-        r"(?P<sign>(?<![\w.)])[-−][$€£¥₹]?)?"
-        rf"(?P<whole>{grouped}|\d+|(?<![\w.,])(?=[{point}]\d))(?:[{point}](?P<fraction>\d+))?"
-        r"(?P<exponent>[eE][-+]\d\d?(?!\w))?(?P<more>[.,]\d)?"
-    )
-
-
-_WITH_POINT, _WITH_COMMA = _number_pattern(".", ","), _number_pattern(",", ".")
-_DEBIT = re.compile(r"[$€£¥₹]? ?\([$€£¥₹]?[\d.,]+\)")  # as accountants write a negative amount
-
-
-@functools.lru_cache(maxsize=4096)
-def read_number(text: str, decimal_comma: bool = False) -> Decimal | None:
-    """The first number in the text. None for 1.234,5 with no `decimal_comma`, not 1.234."""
-    match = (_WITH_COMMA if decimal_comma else _WITH_POINT).search(text)
-    if not match or match["more"]:
-        return None
-    whole = re.sub(r"\D", "", match["whole"])
-    sign = "-" if match["sign"] or _DEBIT.fullmatch(text) else ""
-    return Decimal(f"{sign}{whole or 0}.{match['fraction'] or ''}{match['exponent'] or ''}")
 
 
 def ordinal_suffix(number: int) -> str:

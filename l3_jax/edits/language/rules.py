@@ -12,7 +12,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.language.numbers import Number, read_number
+from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.numbers import Number
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
 from l3_jax.edits.language.selections import Selection
 from l3_jax.edits.language.units import CHARACTER, Unit, find

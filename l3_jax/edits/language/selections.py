@@ -5,7 +5,7 @@ Counting starts at 1 from the left, and at -1 from the right.
 
 import dataclasses
 
-from l3_jax.edits.language.units import GATHERED, Unit, find
+from l3_jax.edits.language.units import GATHERED, Unit, find, in_counting_order
 
 NEXT = 0  # as the index of an end: the first one after the start
 
@@ -19,7 +19,7 @@ class Pick:
     last: int
 
     def apply(self, text: str) -> str | None:
-        spans = find(self.unit, text)
+        spans = in_counting_order(self.unit, text)
         count = len(spans)
         start = self.first - 1 if self.first > 0 else count + self.first
         stop = self.last if self.last > 0 else count + self.last + 1
@@ -32,6 +32,8 @@ class Pick:
         if self.unit.kind in GATHERED:
             return "".join([text[left:right] for left, right in spans[start:stop]])
         (left, _), (_, right) = spans[start], spans[stop - 1]
+        if right < left:  # from a given name to the surname that is written before it
+            return " ".join([text[left:right] for left, right in spans[start:stop]])
         return text[left:right] or None
 
 
@@ -51,7 +53,7 @@ class Landmark:
 
     def locate(self, text: str, is_start: bool) -> int | None:
         """The offset of this end in the text."""
-        spans = find(self.unit, text)
+        spans = in_counting_order(self.unit, text)
         if not 0 < abs(self.index) <= len(spans):
             if not self.optional:
                 return None
@@ -88,7 +90,7 @@ class Each:
     reverse: bool = False
 
     def apply(self, text: str) -> str | None:
-        found = [text[left:right] for left, right in find(self.unit, text)]
+        found = [text[left:right] for left, right in in_counting_order(self.unit, text)]
         selected = map(self.inner.apply, found) if self.inner else found
         kept = [part for part in selected if part]
         return self.joiner.join(reversed(kept) if self.reverse else kept) or None

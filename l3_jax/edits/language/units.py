@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import regex
 
-from l3_jax.edits.language.date_reading import TIME, date_spans
+from l3_jax.edits.language.date_reading import date_spans, time_spans
+from l3_jax.edits.language.number_reading import NUMBER_PATTERN, number_spans
 
 Span = tuple[int, int]
 
@@ -18,7 +19,6 @@ _NOT_A_NAME = (
 )
 _PARTICLES = r"(?:(?:van|von|de[lnr]?|della|d[aiu]|dos|l[ae]|te[nr]|bin) )*"
 _NAME = r"(?:\p{L}['’])?\p{L}[\p{L}\p{M}]+(?:[-'’][\p{L}\p{M}]+)*"
-_NUMBER = r"(?:(?<![\w.)-])[-−])?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 # The keys are the kinds of unit, and also their names in English.
 PATTERNS = {
     "word": rf"{_WORD_START}\p{{N}}*\p{{L}}{_WORD_REST}",
@@ -28,8 +28,7 @@ PATTERNS = {
     "name": rf"{_WORD_START}{_NOT_A_NAME}{_PARTICLES}{_NAME}(?!{_ALPHANUMERIC})",
     "camel-case word": r"\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|\d+",
     "run of words": _WORD_START + r"\p{L}[\p{L}\p{M}]*(?:(?:[-'’.]|\.? +| & )[\p{L}\p{M}]+)*",
-    "number": _NUMBER,
-    "measurement": rf"{_WORD_START}{_NUMBER} ?(?:\p{{L}}{{1,4}}|%)(?!{_ALPHANUMERIC})",
+    "measurement": rf"{_WORD_START}{NUMBER_PATTERN} ?(?:\p{{L}}{{1,4}}|%)(?!{_ALPHANUMERIC})",
     "dotted number": r"(?<!\d)\d+(?:\.\d+)+",
     "run of digits": r"\d+",
     "run of letters": r"[\p{L}\p{M}]+",
@@ -53,10 +52,12 @@ PATTERNS = {
     "bracketed note": r" ?(?:\([^()]*\)|\[[^\[\]]*\])",
     "tag": r"<[^<>]*>",
 }
-KINDS = (*PATTERNS, "date", "time")
+_FINDERS = {"number": number_spans, "date": date_spans, "time": time_spans}
+KINDS = (*PATTERNS, *_FINDERS)
 # Several of these are gathered without what lies between them: "the last 4 digits" of 12-34.
 GATHERED = frozenset({"letter", "capital letter", "small letter", "digit"})
 _COMPILED = {kind: regex.compile(pattern) for kind, pattern in PATTERNS.items()}
+_ONE_SURNAME = regex.compile(rf"(?i:{_PARTICLES}){_NAME}")
 _UNSPACED = regex.compile(r"\S+")
 
 
@@ -88,10 +89,8 @@ def find(unit: Unit, text: str) -> tuple[Span, ...]:
         return tuple(match.span() for match in _COMPILED[unit.kind].finditer(text))
     if unit == UNSPACED:
         return tuple(match.span() for match in _UNSPACED.finditer(text))
-    if unit.kind == "date":
-        return tuple(date_spans(text))
-    if unit.kind == "time":
-        return tuple(match.span() for match in TIME.finditer(text))
+    if unit.kind in _FINDERS:
+        return tuple(_FINDERS[unit.kind](text))
     if unit.kind == "fixed digits":
         return tuple((a, b) for a, b in find(DIGITS, text) if b - a == int(unit.text))
     parts, delimiters, start = [], [], 0
@@ -102,3 +101,25 @@ def find(unit: Unit, text: str) -> tuple[Span, ...]:
         start = end + len(unit.text)
         delimiters.append((end, start))
     return tuple(parts if unit.kind == "part" else delimiters[:-1])
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def in_counting_order(unit: Unit, text: str) -> tuple[Span, ...]:
+    """As `find`, but a person's names run from the given name to the surname.
+
+    In "Okafor, Mira" the last name is Okafor, and in "Ann Lee, RN" it is Lee. "Ann Lee, London"
+    and "Lloyd Webber, Andrew" cannot be told apart, so they have no names.
+    """
+    spans = find(unit, text)
+    if unit != NAME or "," not in text:
+        return spans
+    head, tail, *_ = text.split(",")
+    before = [span for span in spans if span[1] <= len(head)]
+    after = [span for span in spans if len(head) < span[0] <= len(head) + len(tail)]
+    if not before:
+        return spans
+    surname = before[0][0], before[-1][1]
+    if after and _ONE_SURNAME.fullmatch(text, *surname):
+        return (*after, surname)
+    is_qualification = tail.isupper() and not head.isupper()
+    return tuple(before) if is_qualification or not after else ()

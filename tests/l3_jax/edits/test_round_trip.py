@@ -50,6 +50,7 @@ CELLS = [
     "Dr. Ann-Marie O'Neil, 14/03/2021 9:05 PM (a.b@c.org) -1,234.50",
     'Жанна д\'Арк; "then" 007 - 王 a.a.',
     "2021-03-04 23:59:59",
+    "2021-03-04T23:59:59-05:00",
     "1234.567",
     "45123",
     "",
@@ -112,6 +113,7 @@ def random_rewrite(rng):
         rng,
         rng.choice((Moment(pattern), rounded)),
         order=NOTATIONS,
+        in_utc=(True,),
         language=("German", "Russian"),
         shift=(1, 59, 3600, -86400, 1799),
     )

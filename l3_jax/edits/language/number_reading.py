@@ -1,0 +1,74 @@
+"""Finding a number in text, with its sign and its exponent however they are written."""
+
+import functools
+from decimal import Decimal
+
+import regex
+from babel.numbers import list_currencies
+
+_DASH = r"[\p{Pd}−]"
+_CODE = f"(?:{'|'.join(sorted(list_currencies()))})"  # such as USD
+_CURRENCY = rf"(?:[A-Z]{{0,2}}\p{{Sc}}|{_CODE})"
+# A dash that follows something directly joins the two, as in 3-7, 5%-9% and AB-7.
+_MINUS = (
+    rf"(?={_DASH})(?:(?<!(?:[\w.)%°]|\d ?\p{{Sc}}){_DASH}*){_DASH}(?:{_CURRENCY} ?)?"
+    rf"|(?<=\b{_CODE}){_DASH}(?=[\d,.]*\d[.,]\d\d\b))"
+)
+_TRAILING_MINUS = rf"{_DASH}$|(?<=[.,]\d\d){_DASH}(?= \p{{L}})"
+_MOST_EXPONENT_DIGITS = 3  # 1e999999 would take a million digits to write
+
+
+def _signed(figures: str) -> str:
+    """The pattern of a number. One that is part of a code, as in AB-7e2, ends with its figures."""
+    return (
+        rf"(?={_DASH}|[\d.,])(?P<minus>{_MINUS})?(?P<apart>(?<![\w/]|\w{_DASH}))?(?:{figures})"
+        rf"(?(apart)(?:[eE](?P<exponent>[-+−]?\d+)(?!\w))?(?P<trailing>{_TRAILING_MINUS})?)"
+    )
+
+
+def _with_marks(point: str, thousands: str) -> regex.Pattern:
+    grouped = rf"\d{{1,3}}(?:(?:,\d\d)*[{thousands}'’ \u00a0\u202f]\d{{3}})+(?!\d)"
+    whole = rf"{grouped}|\d+|(?<![\w.,])(?=[{point}]\d)"
+    return regex.compile(_signed(rf"(?P<whole>{whole})(?:[{point}](?P<fraction>\d+))?"))
+
+
+NUMBER_PATTERN = _signed(r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.,)])\.\d+")
+_COUNTED = regex.compile(NUMBER_PATTERN)
+_WITH_POINT, _WITH_COMMA = _with_marks(".", ","), _with_marks(",", ".")
+_UNIT = rf"(?: ?(?:{_CURRENCY}|%))?"
+_AMOUNT = rf"(?:{_CURRENCY} ?)?[.,]?\d(?:[.,'’\s]?\d)*(?:[eE][-+]?\d+)?{_UNIT}"
+# Signs that stand off from the figures, as accountants write them. They count only in a cell that
+# holds nothing else: (415) 555-0132 is not negative.
+_DEBIT = regex.compile(
+    rf"(?:{_CURRENCY} ?)?(?:\( ?{_AMOUNT} ?\)|{_DASH} +{_AMOUNT}|{_AMOUNT} ?{_DASH}){_UNIT}"
+)
+# What shows that a number goes on in a way that is not read: 1.234,5 or 1e3kg or 2×10^5.
+_MORE = regex.compile(r"[.,]\d|(?<!\p{L}[-\d.]+)\.?[eE][-+−]?\d|(?: ?[×x*] ?10)?[\^⁻⁰¹²³⁴-⁹]")
+_YEAR = regex.compile(r"(?:19|20)\d\d.")  # with a dash after it, which may open a range
+
+
+def number_spans(text: str) -> list[tuple[int, int]]:
+    """Where the text has numbers, each with all that gives its sign and its size."""
+    matches = list(_COUNTED.finditer(text))
+    if len(matches) == 1 and not matches[0]["trailing"] and _DEBIT.fullmatch(text):
+        return [(0, len(text))]
+    return [match.span() for match in matches]
+
+
+@functools.lru_cache(maxsize=4096)
+def read_number(text: str, decimal_comma: bool = False) -> Decimal | None:
+    """The first number in the text, or None if there is none or its value is not clear.
+
+    So 1.234,5 with no `decimal_comma` is None, and not 1.234.
+    """
+    match = (_WITH_COMMA if decimal_comma else _WITH_POINT).search(text)
+    if not match or (not match["trailing"] and _MORE.match(text, match.end())):
+        return None
+    exponent = (match["exponent"] or "0").replace("−", "-")
+    if len(exponent.lstrip("+-")) > _MOST_EXPONENT_DIGITS:
+        return None
+    if match["trailing"] and (match["minus"] or _YEAR.fullmatch(match[0])):
+        return None
+    sign = "-" if match["minus"] or match["trailing"] or _DEBIT.fullmatch(text) else ""
+    whole = "".join(filter(str.isdecimal, match["whole"]))
+    return Decimal(f"{sign}{whole or 0}.{match['fraction'] or ''}e{exponent}")
