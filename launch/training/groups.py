@@ -65,7 +65,7 @@ def _train_in_memory(jobs: Sequence[Job], steps_per_call: int) -> ByWorkdir:
     try:
         results = loop.train_together(jobs, steps_per_call)
         return {job.run.folder: found for job, found in zip(jobs, results, strict=True)}
-    except jax.errors.JaxRuntimeError as error:
+    except (jax.errors.JaxRuntimeError, ValueError) as error:  # the latter, once it has run before
         # One of several hosts cannot know whether the others have met the same error.
         if "RESOURCE_EXHAUSTED" not in str(error) or jax.process_count() > 1:
             raise

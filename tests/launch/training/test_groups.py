@@ -6,7 +6,9 @@ import json
 import threading
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+import psutil
 import pytest
 
 from launch.runtime import devices
@@ -128,12 +130,31 @@ def test_updates_that_are_not_one_program_train_apart(run, calls, change, reason
     assert (done.status, reason in done.err, calls) == (0, True, [(1, 1)] * 4)
 
 
-def test_a_group_that_does_not_fit_into_memory_is_halved(run, calls, monkeypatch):
+def allocate_too_much():
+    jnp.zeros((2**24, 2**24)).block_until_ready()
+
+
+def allocate_too_much_in_a_program_that_has_run():
+    """JAX then takes a faster way, which raises another class of error."""
+    if not hasattr(psutil, "RLIMIT_AS") or devices.is_accelerator():
+        pytest.skip("only a CPU's memory under Linux can be limited")
+    fill, process = jax.jit(lambda value: jnp.full(2**26, value)), psutil.Process()
+    fill(1.0).block_until_ready()
+    limits = process.rlimit(psutil.RLIMIT_AS)
+    process.rlimit(psutil.RLIMIT_AS, (process.memory_info().vms + 2**27, limits[1]))
+    try:
+        jax.block_until_ready([fill(1.0) for _ in range(16)])
+    finally:
+        process.rlimit(psutil.RLIMIT_AS, limits)
+
+
+@pytest.mark.parametrize("fail", [allocate_too_much, allocate_too_much_in_a_program_that_has_run])
+def test_a_group_that_does_not_fit_into_memory_is_halved(run, calls, monkeypatch, fail):
     train_together = loop.train_together
 
     def with_room_for_one(jobs, steps_per_call):
         if len(jobs) > 1:
-            raise jax.errors.JaxRuntimeError("RESOURCE_EXHAUSTED: Out of memory")
+            fail()
         return train_together(jobs, steps_per_call)
 
     monkeypatch.setattr(loop, "train_together", with_room_for_one)
