@@ -156,6 +156,9 @@ def use_compilation_cache() -> None:
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder()))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+    if "://" in (jax.config.values["jax_compilation_cache_dir"] or ""):
+        # JAX would hand XLA a folder inside the cache, and XLA can open only local ones.
+        jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
     if jax.distributed.is_initialized():
         _keep_cache_only_if_shared()
 

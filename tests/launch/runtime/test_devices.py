@@ -37,3 +37,13 @@ def test_a_gpu_is_exact_only_with_xlas_flag(monkeypatch, backend, flags, is_exac
     monkeypatch.setattr(devices.jax, "default_backend", lambda: backend)
     monkeypatch.setenv("XLA_FLAGS", flags)
     assert devices.repeats_exactly() == is_exact
+
+
+@pytest.mark.parametrize(("folder", "is_remote"), [("gs://bucket/cache", True), ("cache", False)])
+def test_xla_is_handed_no_folder_in_a_remote_cache(python, folder, is_remote):
+    script = (
+        "import jax; from launch.runtime import devices; devices.use_compilation_cache(); "
+        "print(jax.config.jax_persistent_cache_enable_xla_caches)"
+    )  # it compiles nothing, so the cache is never opened
+    done = python("-c", script, JAX_COMPILATION_CACHE_DIR=folder)
+    assert (done.status, done.out.strip() == "none") == (0, is_remote)
