@@ -1,6 +1,5 @@
-"""For running each platform's path on a CPU."""
+"""For running each platform's path on any platform."""
 
-import contextlib
 from unittest import mock
 
 import jax
@@ -11,11 +10,11 @@ PATHS = ("cpu", "accelerator")
 
 def taking(path):
     """What is traced inside takes this path."""
-    if path == "cpu":
-        return contextlib.nullcontext()
-    return mock.patch.object(
-        jax.lax, "platform_dependent", lambda *args, cpu, default: default(*args)
-    )
+
+    def choose(*args, cpu, default):
+        return {"cpu": cpu, "accelerator": default}[path](*args)
+
+    return mock.patch.object(jax.lax, "platform_dependent", choose)
 
 
 def linear_cell(left_weight=1.0, right_weight=1.0):

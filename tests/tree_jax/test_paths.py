@@ -85,6 +85,16 @@ def test_a_gradient_has_a_gradient(path):
         close(second(np.float32([[1], [2], [4], [8]]))[:, 0], 6 * 3 * np.array([1, -1, -1, 1]))
 
 
+@pytest.mark.parametrize(("path", "taken"), [("cpu", "sine"), ("accelerator", "cosine")])
+def test_a_path_is_taken_even_in_a_program_for_a_gpu(path, taken):
+    def either(x):
+        return jax.lax.platform_dependent(x, cpu=jnp.sin, default=jnp.cos)
+
+    with taking(path):
+        program = jax.jit(either).trace(1.0).lower(lowering_platforms=("cuda",))
+    assert f"stablehlo.{taken}" in program.as_text()
+
+
 def test_a_plan_equals_merging_a_list():
     n, rng = 70, np.random.default_rng(0)
     balanced = np.concatenate([np.arange(size - 1, 63, 2 * size) for size in (1, 2, 4, 8, 16, 32)])
