@@ -21,7 +21,7 @@ class Restarts(NamedTuple):
     best: State  # the best start that was put aside
     best_accuracy: jax.Array
     rounds: jax.Array  # how many have ended
-    settled: jax.Array  # whether the present start has scored enough
+    settled: jax.Array  # whether the present start has scored enough, or was given
     key: jax.Array  # the data of the key from which starts are drawn
 
 

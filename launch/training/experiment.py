@@ -46,6 +46,7 @@ class Experiment(Generic[State]):
       predict: For `eval --out`: from "params" and a split to a row for each input. A row is a dict
         of text, numbers or arrays, such as {"truth": 1, "predicted": 0}.
       skips_to: From the state that `review` gave to a step. Training leaves out all up to that one.
+      warm_start: Changes the first state of a run whose weights come from `--init_from`.
     """
 
     init: Callable[[jax.Array], State]
@@ -65,3 +66,4 @@ class Experiment(Generic[State]):
     has_converged: Callable[[State], bool] = lambda state: False
     predict: Callable[[Any, str], Iterable[Mapping[str, Any]]] | None = None
     skips_to: Callable[[State], int] = lambda state: 0
+    warm_start: Callable[[State], State] = lambda state: state

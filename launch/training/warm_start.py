@@ -55,7 +55,9 @@ def starting_from(
             table = _with_old_rows(table, _row_names(after, path, table), by_name, align=is_given)
             kept[path] = np.moveaxis(table, 0, axis)
     given = traverse_util.unflatten_dict(fresh | kept, sep="/")
-    return dataclasses.replace(experiment, given_params=given)
+    return dataclasses.replace(
+        experiment, init=lambda key: experiment.warm_start(experiment.init(key)), given_params=given
+    )
 
 
 def _misfit(old: Mapping[str, Any], wanted: Mapping[str, Any], rows: Sequence[NamedRows]) -> str:

@@ -20,6 +20,13 @@ def are_asked_for(config: ConfigDict) -> bool:
     return config.restarts.rounds > 1 and config.method == "cooperative"
 
 
+def settle(state: Any) -> Any:
+    """Makes the present start one that no round puts aside, whatever it scores."""
+    if "restarts" not in state:
+        return state
+    return {**state, "restarts": state["restarts"]._replace(settled=jnp.bool_(True))}
+
+
 def make_review(
     config: ConfigDict, draw: Callable[[jax.Array], State]
 ) -> Callable[[Any, float], Any]:

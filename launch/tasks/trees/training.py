@@ -100,6 +100,7 @@ def experiment_of(
         batch_takes_step=True,
         batch_takes_share=True,
         review=review,
+        warm_start=rounds.settle,
         skips_to=lambda state: int(state["step"]),
         has_converged=lambda state: 0 < schedule.stop_patience < int(state["plateau"].stalled),
         **facts,

@@ -1,5 +1,6 @@
 """Several starts, in a real run."""
 
+import functools
 import json
 import shutil
 
@@ -59,3 +60,14 @@ def test_a_start_that_scores_enough_skips_the_spare_rounds(tree, tmp_path):
     assert [row["step"] for row in rows if "val/accuracy" in row] == [5, 20]
     assert [row["step"] for row in rows if "train/loss" in row] == [1, 2, 3, 4, 5, *range(16, 21)]
     assert final_state(tmp_path)["step"] == 20
+
+
+@pytest.mark.long
+def test_a_warm_start_is_never_put_aside(tree, tmp_path):
+    still = (f"--config.{half}.optimizer.learning_rate=1e-12" for half in ("parser", "composer"))
+    words = *TRAIN, *still
+    tree(*words, f"--workdir={tmp_path}/given", "--config.restarts.enough=0", "--config.seed=1")
+    done = tree(*words, f"--workdir={tmp_path}/warm", f"--init_from={tmp_path}/given")
+    assert (done.status, "anew" in done.err) == (0, False)
+    given, warm = (final_state(tmp_path / name)["params"] for name in ("given", "warm"))
+    jax.tree.map(functools.partial(np.testing.assert_allclose, atol=1e-6), warm, given)
