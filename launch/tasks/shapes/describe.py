@@ -26,7 +26,8 @@ def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
         found = infer(learner, shown, asked, description=description, seed=config.seed)
     except ValueError as error:
         raise UserError(str(error)) from None
-    familiarity.warn_of_pictures(stored, {str(path): image for path, image in images.items()})
+    by_name = {str(path): image for path, image in images.items()}
+    warnings = familiarity.warn_of_pictures(stored, by_name)
     missed = [
         str(path)
         for path, chance in zip(examples, found.example_probabilities, strict=True)
@@ -44,8 +45,9 @@ def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
         ],
         "alternatives": [{"description": text} for text in found.alternatives],
         "unknown_words": found.unknown_words,
+        "warnings": warnings,
     }
-    return Output(report, format_report, status=int(flags.strict and bool(missed)))
+    return Output(report, format_report, status=int(flags.strict and bool(missed or warnings)))
 
 
 def format_report(report: Mapping[str, Any]) -> str:

@@ -42,12 +42,13 @@ def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
     if front_end.function is None and [*tasks.images.shape[2:]] != stored.vocabulary["features"]:
         raise UserError(f"{source}: these features are not of the size that the model trained on")
     announce(config.task, config.method, source)
+    warnings = []
     if oracle == "bayes":
         records = generate_records(split, len(tasks.labels), config.data.seed)
         chances = (float(ceiling.match_probability(record.scenes)) for record in records)
         rows = _as_rows(map(Answer, chances), tasks)
     else:
-        familiarity.warn_of_tasks(stored, tasks.images, source)
+        warnings = familiarity.warn_of_tasks(stored, tasks.images, source)
         seen = front_end.of_tasks(tasks)
         rows = _as_rows(predict(learner, seen, config.seed, oracle=bool(oracle)), tasks)
     if flags.out and hosts.is_first():
@@ -56,7 +57,8 @@ def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
     scores = _tally(rows, tasks, stored.vocabulary["captions"])
     hypotheses = config.search.hypotheses if config.method == "l3" and not oracle else None
     facts = evaluation_facts(stored, config, flags, split)
-    return Output({**scores, **facts, "hypotheses": hypotheses}, format_scores)
+    report = {**scores, **facts, "hypotheses": hypotheses, "warnings": warnings}
+    return Output(report, format_scores)
 
 
 def format_scores(scores: Mapping[str, Any]) -> str:

@@ -11,6 +11,7 @@ from launch.storage.models import StoredModel
 
 _log = logging.getLogger(__name__)
 _TASKS_MEASURED = 200
+_ONLY_ON_BLACK = "and this model knows only shapes on black"
 
 
 def knows_generated_scenes(stored: StoredModel) -> bool:
@@ -22,33 +23,33 @@ def scale_of_tasks(images: np.ndarray) -> Scale | None:
     return Scale.of_pictures(_sample(images))
 
 
-def warn_of_pictures(stored: StoredModel, images: Mapping[str, np.ndarray]) -> None:
-    """Names each picture that stands out, or else speaks of them all together."""
+def warn_of_pictures(stored: StoredModel, images: Mapping[str, np.ndarray]) -> list[str]:
+    """Logs and gives a warning for each picture that stands out, or one for them all together."""
     if (scale := _trained_scale(stored)) is None:
-        return
-    for name, image in images.items():
-        if not is_on_black(image):
-            _log.warning(
-                "%s: the background is not black, and this model knows only shapes on black", name
-            )
+        return []
+    warnings = [
+        f"{name}: the background is not black, {_ONLY_ON_BLACK}"
+        for name, image in images.items()
+        if not is_on_black(image)
+    ]
     if ratio := scale.mismatch(list(images.values())):
-        _warn_of_scale("these pictures", ratio)
-        return
-    for name, image in images.items():
-        if ratio := scale.mismatch([image]):
-            _warn_of_scale(name, ratio)
+        warnings.append(_of_scale("these pictures", ratio))
+    else:
+        ratios = {name: scale.mismatch([image]) for name, image in images.items()}
+        warnings += [_of_scale(name, ratio) for name, ratio in ratios.items() if ratio]
+    return _logged(warnings)
 
 
-def warn_of_tasks(stored: StoredModel, images: np.ndarray, source: str) -> None:
+def warn_of_tasks(stored: StoredModel, images: np.ndarray, source: str) -> list[str]:
+    """Logs and gives the warnings for a whole split."""
     if (scale := _trained_scale(stored)) is None:
-        return
-    sample = _sample(images)
+        return []
+    sample, warnings = _sample(images), []
     if not all(map(is_on_black, sample)):
-        _log.warning(
-            "%s: some backgrounds are not black, and this model knows only shapes on black", source
-        )
+        warnings.append(f"{source}: some backgrounds are not black, {_ONLY_ON_BLACK}")
     if ratio := scale.mismatch(sample):
-        _warn_of_scale(source, ratio)
+        warnings.append(_of_scale(source, ratio))
+    return _logged(warnings)
 
 
 def _sample(images: np.ndarray) -> np.ndarray:
@@ -62,11 +63,15 @@ def _trained_scale(stored: StoredModel) -> Scale | None:
     return GENERATORS_SCALE if knows_generated_scenes(stored) else None  # older models record none
 
 
-def _warn_of_scale(name: str, ratio: float) -> None:
-    _log.warning(
-        "%s: the scale is unlike training's, so the answers may be wrong. Fitted into the model's "
-        "square, the shapes are about %.1f times as large as those it learned; %s",
-        name,
-        ratio,
-        "crop the margins" if ratio < 1 else "add black margins",
+def _of_scale(name: str, ratio: float) -> str:
+    return (
+        f"{name}: the scale is unlike training's, so the answers may be wrong. Fitted into the "
+        f"model's square, the shapes are about {ratio:.1f} times as large as those it learned; "
+        + ("crop the margins" if ratio < 1 else "add black margins")
     )
+
+
+def _logged(warnings: list[str]) -> list[str]:
+    for warning in warnings:
+        _log.warning("%s", warning)
+    return warnings

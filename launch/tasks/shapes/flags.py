@@ -21,3 +21,8 @@ class InferFlags(concepts.InferFlags):
     query: Sequence[Path] = flag(
         "images to judge", default=(), nargs="+", action="extend", type=Path, metavar="IMAGE"
     )
+    strict: bool = flag(
+        "exit with 1 if an example does not fit, or a picture is unlike training's",
+        default=False,
+        action="store_true",
+    )

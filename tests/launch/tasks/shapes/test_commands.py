@@ -38,6 +38,14 @@ def test_unknown_words_and_other_kinds_of_picture_are_pointed_out(l3, tmp_path):
     assert "page.jpg: the background is not black" in done.err
 
 
+def test_a_picture_of_another_kind_is_in_the_json_and_fails_a_strict_run(l3, tmp_path):
+    Image.new("RGB", (90, 70), "tan").save(path := tmp_path / "photo.jpg")
+    words = "infer", "--model=shapes", "--description=a red shape is below a cross", "--json"
+    assert l3(*words, "--strict", *QUERIES).json["warnings"] == []
+    assert "photo.jpg: the background" in l3(*words, f"--query={path}").json["warnings"][0]
+    assert l3(*words, "--strict", f"--query={path}").status == 1
+
+
 def framed(paths, folder, size, corner):
     for path in paths:
         canvas = Image.new("RGB", size)
