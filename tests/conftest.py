@@ -45,9 +45,18 @@ def compilation_cache(tmp_path_factory):
         yield
 
 
+def with_latest_settings(words):
+    """A test's own --config.FIELD=VALUE replaces its fixture's. The commands would refuse both."""
+    words = list(map(str, words))
+    fields = [word.partition("=")[0] if word.startswith("--config.") else "" for word in words]
+    return [
+        word for n, word in enumerate(words) if not fields[n] or fields[n] not in fields[n + 1 :]
+    ]
+
+
 def run_here(main, capsys, *words):
     capsys.readouterr()
-    status = main([str(word) for word in words])
+    status = main(with_latest_settings(words))
     return Outcome(status, *capsys.readouterr())
 
 
@@ -89,7 +98,7 @@ def python():
     def run(*words, devices=None, **variables):
         simulated = {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)} if devices else {}
         done = subprocess.run(
-            [sys.executable, *map(str, words)],
+            [sys.executable, *with_latest_settings(words)],
             cwd=ROOT,
             env=os.environ | simulated | variables,
             capture_output=True,

@@ -13,6 +13,7 @@ from absl.flags import argparse_flags
 from launch.cli.calls import Call, Subcommand, options_of
 from launch.cli.guard import check_outputs
 from launch.cli.hosts import HostFlags
+from launch.cli.repeats import settle_repeats
 from launch.runtime.errors import UserError
 from launch.settings.flags import WithOverrides
 from launch.storage.models import shipped_models
@@ -57,6 +58,7 @@ def parse(
     if overrides and not _takes_overrides(chosen, registry):
         raise UserError(f"this command takes no --config.{next(iter(overrides))}")
     declared = options_of(chosen.flags) | _task_options(chosen, registry)
+    words = settle_repeats(declared | options_of(HostFlags), argv, words)
     flag_files = [word.removeprefix("--flagfile=") for word in argv if "--flagfile=" in word]
     check_outputs(declared, given, [*overrides.values(), *flag_files])
     line = shlex.join([parser.prog, *words])

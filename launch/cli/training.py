@@ -56,6 +56,8 @@ def train(call: Call, flags: TrainFlags) -> Output:
 def sweep(call: Call, flags: SweepFlags) -> Output:
     """Train with several seeds or settings, and give each setting's mean and spread."""
     variants = sweeps.plan(requested_run(call, flags), flags.over)
+    for field in call.overrides.keys() & variants[0].values.keys():
+        raise UserError(f"--config.{field} and --over both set {field}; leave one out")
     runs = [variant.run for variant in variants]
     results = train_all(call, runs, flags.steps_per_call, flags.seeds_at_once)
     return Output(sweeps.summarise(variants, results), sweeps.format_table)
