@@ -67,15 +67,16 @@ def reproduce(call: Call, flags: ReproduceFlags) -> Output:
     scale = table.scales.get(flags.preset, Scale())
     lines = _plan(call, table, scale, flags, folder)
     # All hosts have checked before the first of them writes there.
-    hosts.on_each(lambda: _check_usable(folder, table, lines))
+    hosts.on_each(lambda: _check_usable(folder, table, flags, lines))
 
     rows = measuring.Measurer(call, table, scale, folder, flags).measure_all(lines)
+    earlier = hosts.from_first(hosts.on_first(lambda: _record_to_add_to(folder, table, flags)))
     record = {
         "format_version": workdir.FORMAT_VERSION,
         **reproduction.describe_table(table),
         "preset": flags.preset,
         "command": call.command_line,
-        "rows": rows,
+        "rows": reproduction.with_earlier_rows(table, rows, earlier),
     }
     hosts.on_first(lambda: stored_tables.write(folder, record, shown_tables.as_files(record)))
     return Output(record, shown_tables.as_text, status=int(any(row["error"] for row in rows)))
@@ -119,12 +120,27 @@ def _check_among(flag_name: str, given: Collection[str], choices: Collection[str
             raise UserError(f"{flag_name}: the table has no {name!r}. {suggest(name, choices)}")
 
 
-def _check_usable(folder: Path, table: Table, lines: list[Line]) -> None:
+def _check_usable(folder: Path, table: Table, flags: ReproduceFlags, lines: list[Line]) -> None:
     stored_tables.check_usable(folder, table.name)
+    _record_to_add_to(folder, table, flags)
     for line in lines:
         for run in line.runs:
             workdir.check_usable(run)
     make_folder(folder)
+
+
+def _record_to_add_to(folder: Path, table: Table, flags: ReproduceFlags) -> dict[str, Any]:
+    """The folder's table, if there is one and the command asks for only some rows."""
+    found = stored_tables.records_in(folder, [table.name]) if flags.methods or flags.tasks else []
+    if not found:
+        return {}
+    (earlier,) = found
+    if earlier["preset"] != flags.preset:
+        raise UserError(
+            f"{folder}: holds {table.name} with --preset={earlier['preset']}, and rows of "
+            f"{flags.preset} cannot join it. Ask for all rows, or choose another workdir"
+        )
+    return earlier
 
 
 def _describe(table: Table) -> dict[str, Any]:

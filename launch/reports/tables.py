@@ -140,11 +140,15 @@ def _notes(record: Record) -> list[str]:
     }
     devices = {device for row in rows for device in row["devices"]}
     notes = [record["command"]]
+    for command in dict.fromkeys(row["command"] for row in rows if "command" in row):
+        names = dict.fromkeys(row["name"] for row in rows if row.get("command") == command)
+        notes.append(f"Kept from an earlier command ({'; '.join(names)}): {command}")
     if devices:
         notes.append(f"Trained by {', '.join(sorted(versions))}, on {', '.join(sorted(devices))}.")
         notes.append("± is the deviation over seeds. Minutes are the wall time of one seed's run.")
-    for name in dict.fromkeys(row["config_name"] for row in rows):
-        notes.append(_config_note(name, [row for row in rows if row["config_name"] == name]))
+    for name, data in dict.fromkeys((row["config_name"], row["data"]) for row in rows):
+        alike = [row for row in rows if (row["config_name"], row["data"]) == (name, data)]
+        notes.append(_config_note(name, alike))
     notes.append(f"{record['table']}.json has each row's whole config.")
     notes += [
         f"Failed: {row['task']}, {row['name']}: {row['error']}" for row in rows if row["error"]

@@ -13,7 +13,10 @@ from launch.storage import workdir
 RUNS, _SCORES = "runs", "scores"
 _SUFFIXES = (".json", ".md", ".tex", ".svg")
 _BESIDE = "../"
-_RECORD_FIELDS = ("table", "title", "columns", "unit", "source", "curve_axis", "command", "rows")
+_RECORD_FIELDS = (
+    *("table", "title", "columns", "unit", "source", "curve_axis"),
+    *("preset", "command", "rows"),
+)
 
 
 def check_usable(folder: Path, name: str) -> None:

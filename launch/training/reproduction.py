@@ -97,6 +97,21 @@ def failed_row(table: Table, line: Line, error: str) -> dict[str, Any]:
     }
 
 
+def with_earlier_rows(
+    table: Table, rows: Sequence[Mapping[str, Any]], earlier: Mapping[str, Any]
+) -> list[Mapping[str, Any]]:
+    """The rows, and the others of an earlier record, in the table's order.
+
+    Each of those others names the command that made it.
+    """
+    merged: dict[tuple[str, str], Mapping[str, Any]] = {
+        (task, row.name): {} for task in table.rows for row in table.rows[task]
+    }
+    kept = [{"command": earlier["command"], **row} for row in earlier.get("rows", ())]
+    merged |= {(row["task"], row["name"]): row for row in (*kept, *rows)}
+    return [row for row in merged.values() if row]
+
+
 def describe_table(table: Table) -> dict[str, Any]:
     """All that it takes to draw a record again, whatever a later release's table is like."""
     return {

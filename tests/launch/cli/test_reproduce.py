@@ -56,6 +56,18 @@ def test_it_goes_on_from_what_is_there(reproduce):
     assert reproduce("first", "--config.batch_size=2").is_refusal("another config")
 
 
+def test_the_rows_that_a_command_leaves_out_stay_in_the_table(reproduce, tmp_path):
+    whole = reproduce("first", "--json").json
+    again = reproduce("first", "--methods=l3", "--seeds=2", "--json").json
+    assert [len(row["seeds"]) for row in again["rows"]] == [1, 2, 2]
+    assert again["rows"][0] == {**whole["rows"][0], "command": whole["command"]}
+    markdown = (tmp_path / "first/first.md").read_text("utf-8")
+    assert "| meta_joint | 1 |" in markdown and f"(meta_joint): {whole['command']}" in markdown
+
+    (tmp_path / "first/first.json").write_text(json.dumps({**again, "preset": "paper"}))
+    assert reproduce("first", "--tasks=strings").is_refusal("holds first with --preset=paper")
+
+
 def test_a_failed_row_stops_no_other_and_tables_share_runs(reproduce, tmp_path):
     reproduce("first", "--methods=l3")
     done = reproduce("second")
