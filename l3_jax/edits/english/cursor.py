@@ -3,7 +3,7 @@
 import functools
 import re
 
-from l3_jax.edits.english.names import Columns, unit_name
+from l3_jax.edits.english.names import Columns, quoted, unit_name
 from l3_jax.edits.english.wording import Wording
 from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal
 
@@ -32,6 +32,12 @@ _SLOTS = {
 }
 
 
+def is_plural(words: str) -> bool:
+    """Whether a unit is named in the plural."""
+    head, _, _ = words.partition(" of ")
+    return head.endswith("s") and not head.endswith("ss")
+
+
 class Stuck(ValueError):
     """No phrase matches what comes next."""
 
@@ -47,7 +53,7 @@ class Cursor:
     """A place in a description."""
 
     def __init__(self, wording: Wording, columns: Columns) -> None:
-        self.words, self.quotes = wording
+        self.words, self.quotes, self.plurals, self.commas_are_plain = wording
         self.columns = columns
         self.at = 0
 
@@ -73,6 +79,19 @@ class Cursor:
             return self.quotes[int(word[1:])]
         return {"nothing": "", "zero": "0"}.get(word, " ")
 
+    def constant(self, word: str) -> str:
+        """As `text`, for one that is written once. "Add dashes" does not say where, or how many."""
+        if word in self.plurals:
+            raise ValueError(
+                f"say where each {quoted(self.text(word))} goes, as in: "
+                f"the first letter of each word, joined by {quoted(self.text(word))}"
+            )
+        return self.text(word)
+
+    def take_space(self) -> str:
+        """The space of "a comma and a space", if one comes next, and else nothing."""
+        return " " if self.take("(?:and )?space(?! with| by| to| at| replaced)") else ""
+
     def unit(self, words: str) -> Unit:
         """What a <unit> slot stands for."""
         first, _, rest = words.partition(" ")
@@ -84,6 +103,13 @@ class Cursor:
         if not text:
             raise ValueError("there is nothing to look for between two quotation marks")
         return Unit("part", text) if rest else literal(text)
+
+    def one_unit(self, words: str) -> Unit:
+        """As `unit`, where one is meant. "The last digits" does not say how many."""
+        unit = self.unit(words)
+        if is_plural(words):
+            raise ValueError(f'say how many {words}, as in "the last 4 digits"')
+        return unit
 
     def take_column(self) -> int | None:
         """The column that is named next, if one is."""

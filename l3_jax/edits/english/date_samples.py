@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from l3_jax.edits.language.calendar_names import MONTH_FIELDS, meanings
-from l3_jax.edits.language.date_reading import TIME
+from l3_jax.edits.language.date_reading import NOTATIONS, ORDERS, TIME
 from l3_jax.edits.language.dates import FIELD_KINDS, fields_of, write_pattern
 
 # Patterns of one field have names of their own.
@@ -31,6 +31,7 @@ _PERCENT_CODES = dict(
     zip("YyBbmdAaHIMSpj", "YYYY YY MMMM MMM MM DD dddd ddd HH hh mm ss A DDD".split(), strict=True)
 )
 _WORD_CODES = {"day": "DD", "month": "MM", "year": "YYYY", "am/pm": "A", "tt": "A"}
+_DATE_FIELD = r"%?(day|month|year|d++|m++|y++)\W*"
 _CODE = re.compile(r"(?i:day|month|year|am/pm|tt)|Do|([A-Za-z])\1*")
 _TOKEN = re.compile(r"\{\w+\}|\d+(?:st|nd|rd|th)?|[^\W\d_]+(?:-feira)?")
 
@@ -71,13 +72,32 @@ def read_layout(text: str, language: str = "English") -> Layout:
     return layout
 
 
+def read_order(text: str) -> str:
+    """The one of NOTATIONS that a text such as "dd/mm/yyyy" names. Raises ValueError if none."""
+    text = text.lower()
+    if text in NOTATIONS:
+        return text
+    codes = re.fullmatch(rf"{_DATE_FIELD}(?:{_DATE_FIELD})?(?:{_DATE_FIELD})?(?:t?%?h.*)?", text)
+    initials = [code[0] for code in codes.groups() if code] if codes else []
+    for order in ORDERS:
+        fields = [field[0] for field in order.split("/")]
+        if fields[:1] == initials[:1] and [each for each in fields if each in initials] == initials:
+            return order
+    raise ValueError(f"a date is read as one of: {', '.join(ORDERS)}")
+
+
+def claims_utc(pattern: str) -> bool:
+    """Whether a pattern writes a time, and says that it is in UTC."""
+    return bool(re.search(r"\{(?:mm|ss|A|a)\} ?(?:Z|UTC|GMT)\b", pattern))
+
+
 def _from_codes(text: str) -> str:
     has_half = bool(re.search(r"(?i)(?<![a-z])(a|am/pm|tt)$|[hms]a$", text))
 
     def field(match: re.Match[str]) -> str:
         code, letter = match[0], match[0][0].lower()
         before, after = text[: match.start()], text[match.end() :]
-        if code == "T":
+        if code in ("T", "Z"):
             return code
         if code.lower() == "month" and " " in text:  # as in "Month D, YYYY"
             code = "MMMM"
@@ -115,7 +135,10 @@ def _time_pattern(match: re.Match[str]) -> str:
 
 
 def _from_sample(sample: str, language: str) -> Layout:
+    if re.search(r":\d\d[.,]\d|:\d\d ?\+\d|:\d\d:\d\d ?-\d", sample):
+        raise ValueError("a time is written with no fraction of a second, and no offset")
     text = TIME.sub(_time_pattern, sample, count=1)
+    text = re.sub(r"\bQ[1-4]\b", "Q{Q}", text)
     text = re.sub(r"(?<!\d)(?:19|20)\d\d[01]\d[0-3]\d(?!\d)", "{YYYY}{MM}{DD}", text)
     tokens = _TOKEN.findall(text)
     fields: dict[int, str] = {}
@@ -126,6 +149,10 @@ def _from_sample(sample: str, language: str) -> Layout:
     figures = {index: token for index, token in enumerate(tokens) if token[0].isdigit()}
     has_month = any(field in MONTH_FIELDS for field in fields.values())
     fields |= _figure_fields(figures, has_month, sample)
+    for index, word in enumerate(tokens[:-1]):
+        is_unknown = index not in fields and word.isascii() and word.isalpha()
+        if is_unknown and fields.get(index + 1) in ("M", "MM"):  # "Week 10" is not October
+            raise ValueError(f'"{sample}" does not show what the number after "{word}" is')
     if "MM" in fields.values():  # 14/03 has room for two digits in both
         fields |= {i: "DD" for i, field in fields.items() if field == "D" and len(tokens[i]) == 2}
     written = (f"{{{fields[i]}}}" if i in fields else token for i, token in enumerate(tokens))

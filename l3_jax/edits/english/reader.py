@@ -9,12 +9,13 @@ import unicodedata
 from collections.abc import Sequence
 
 from l3_jax.edits.english.cursor import UNIT_NAMES, Cursor, Stuck
-from l3_jax.edits.english.grammar import FIELDS, take_rule
+from l3_jax.edits.english.grammar import take_rule
 from l3_jax.edits.english.names import CARDINALS, ONE_COLUMN, ORDINALS, Columns, ordinal, quoted
+from l3_jax.edits.english.piece_phrases import FIELDS
 from l3_jax.edits.english.wording import TOKEN, simplify
 from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.language.calendar_names import LANGUAGES
-from l3_jax.edits.language.rules import Rule
+from l3_jax.edits.language.rules import Extract, Rule
 
 MAX_DESCRIPTION_LENGTH = 4000
 PHRASEBOOK = (
@@ -46,6 +47,8 @@ PHRASEBOOK = (
     'the date, read as day/month/year, written like "14 March 2021"',
     "the month name of the date",
     'the time, rounded to the nearest 15 minutes, written like "3:30 PM"',
+    'the date in UTC, written like "2021-03-14T15:30:45Z"',
+    "mask all but the last 4 digits with *",
     'if the text contains ",": the first word; otherwise: the last word',
     'if the text is blank: "none"; otherwise: the text',
 )
@@ -53,13 +56,16 @@ _BARE_LAYOUT = re.compile(
     r"(?:like|as|(?:in|to) the format|format) ((?=.*(?:\d{4}|(?i:yy)))[\w ,./:-]*\w)\.?$"
 )
 _BARE_REPLACEMENT = re.compile(r"(?i:replace) (?:every |all )?(\S+) (?:with|by) (\S*[^\s,])(?=,|$)")
+_BARE_MASK = re.compile(
+    r"^((?i:mask|hide|replace all but) .* (?:with|using) (?:an? )?)(\w)(?:'?s)?\.?$"
+)
 _OTHER_WORDS = """uppercase lowercase capitalise capitalize replace remove everything initials dash
 hyphen slash underscore column right ends exactly least most more fewer than not does has nothing
 zero leading trailing width length position start end it name result that add append insert prefix
 prepend leave alone instead hundred thousand whole toward plainly point minus hours days weeks run
 together counted iso half front at or but for into sign symbol every long longer shorter no reversed
 then optional secs swapped decimal_comma truncate onwards through count modulo ordinal away decimal
-surround serial unix utc snake kebab columns"""
+surround serial unix utc mask hide percent find extract keep trim only snake kebab columns"""
 VOCABULARY = frozenset(
     re.findall(
         r"[a-z_]+",
@@ -108,12 +114,22 @@ def _read(description: str, columns: Columns) -> Rule:
     ):
         cursor = Cursor(simplify(text, names), columns)
         try:
-            return take_rule(cursor)
+            rule = take_rule(cursor)
         except Stuck:
             problems.append(Stuck(cursor))
         except ValueError as error:
             problems.append(error)
-    raise next((problem for problem in problems if not isinstance(problem, Stuck)), problems[-1])
+        else:
+            # Several texts in quotes and nothing else, as in "first" + "last", may be columns.
+            if names or _reads_a_cell(rule) or " " not in cursor.words:
+                return rule
+    named = [problem for problem in problems if not isinstance(problem, Stuck)]
+    raise (named or problems)[-1]
+
+
+def _reads_a_cell(rule: Rule) -> bool:
+    condition, pieces = rule.branches[0]
+    return bool(condition) or any(isinstance(piece, Extract) for piece in pieces)
 
 
 def _with_quotes(description: str) -> str:
@@ -126,6 +142,7 @@ def _with_quotes(description: str) -> str:
     if '"' in description:
         return description
     description = _BARE_LAYOUT.sub(lambda found: f'as "{found[1]}"', description)
+    description = _BARE_MASK.sub(lambda found: f'{found[1]}"{found[2]}"', description)
     return _BARE_REPLACEMENT.sub(
         lambda found: f"replace {literal(found[1])} with {literal(found[2])}", description
     )
@@ -144,10 +161,13 @@ def _explained(description: str, columns: Columns, cursor: Cursor) -> Unreadable
         problem = f"cannot read the description from here: {_in_words(cursor)}"
     else:
         problem = "the description ends too soon"
-    nearest = _respelled(description, columns, unknown) or max(
-        PHRASEBOOK,
-        key=lambda phrase: difflib.SequenceMatcher(None, phrase, description.lower()).ratio(),
-    )
+    nearest = _respelled(description, columns, unknown)
+    if not nearest:
+        problem += ". Examples that are filled in may show what no description can"
+        nearest = max(
+            PHRASEBOOK,
+            key=lambda phrase: difflib.SequenceMatcher(None, phrase, description.lower()).ratio(),
+        )
     return UnreadableDescription(f"{problem}. The nearest wording is: {nearest}", unknown)
 
 
@@ -161,13 +181,20 @@ def _in_words(cursor: Cursor) -> str:
 
 
 def _respelled(description: str, columns: Columns, unknown: Sequence[str]) -> str | None:
-    """The rule that results if each unknown word is the nearest known one, or is left out."""
+    """The rule that results if each unknown word is in quotes, respelled, or left out."""
     known = sorted(VOCABULARY)
     choices = {word: [*difflib.get_close_matches(word, known, 3, 0.7), ""] for word in unknown}
-    for rank in range(4) if unknown else ():
+    attempts = []
+    for rank in range(4):
         nearest = {word: close[min(rank, len(close) - 1)] for word, close in choices.items()}
+        attempts.append(_substituted(description, nearest))
+    if re.match(r"(?i)if\b", description):  # as in: if it contains refund then Refund else Sale
+        attempts.insert(
+            0, TOKEN.sub(lambda t: quoted(t[0]) if t[0].lower() in unknown else t[0], description)
+        )
+    for attempt in attempts if unknown else ():
         try:
-            return write_rule(_read(_substituted(description, nearest), columns), columns)
+            return write_rule(_read(attempt, columns), columns)
         except ValueError:
             continue
     return None

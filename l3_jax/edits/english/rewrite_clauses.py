@@ -4,13 +4,13 @@ import dataclasses
 from decimal import Decimal
 from typing import Any
 
-from l3_jax.edits.english.cursor import Cursor
-from l3_jax.edits.english.date_samples import read_layout
+from l3_jax.edits.english.cursor import Cursor, Stuck
+from l3_jax.edits.english.date_samples import read_layout, read_order
 from l3_jax.edits.english.names import DURATIONS
-from l3_jax.edits.english.selection_phrases import UNSAID, all_but
+from l3_jax.edits.english.selection_phrases import UNSAID, counted_end, without_end
 from l3_jax.edits.language.calendar_names import LANGUAGES
-from l3_jax.edits.language.date_reading import NOTATIONS, ORDERS, read_time
-from l3_jax.edits.language.dates import Moment
+from l3_jax.edits.language.date_reading import read_time
+from l3_jax.edits.language.dates import FIELD_KINDS, Moment, fields_of
 from l3_jax.edits.language.numbers import Number
 from l3_jax.edits.language.rewrites import STYLES, Pad, Replace, Restyle
 from l3_jax.edits.language.rules import Step
@@ -27,13 +27,19 @@ _ARITHMETIC = (
     "decimals",
 )  # in the order of a Number
 _ENDS = {"1": "first", "-1": "last"}
+_LAYOUTS = {
+    "iso": "{YYYY}-{MM}-{DD}",
+    "iso time": "{YYYY}-{MM}-{DD}T{HH}:{mm}:{ss}",
+    "12 hour": "{h}:{mm} {A}",
+    "24 hour": "{HH}:{mm}",
+}
 _DIRECTION = "(?: (down|up|towards? zero|away from zero))?"
 
 
 def take_clause(cursor: Cursor, steps: list[Step]) -> bool:
     """Reads one clause, if one comes next, and adds it to `steps` or to the last of them."""
     before = cursor.at
-    cursor.take(",")
+    cursor.take("[,(]")
     cursor.take("and|but")
     readers = (_take_joining, _take_moment, _take_number, _take_text_change, _take_padding)
     if any(reader(cursor, steps) for reader in readers):
@@ -50,7 +56,7 @@ def _take_joining(cursor: Cursor, steps: list[Step]) -> bool:
     if cursor.take("reversed"):
         changes: dict[str, Any] = {"reverse": True}
     elif (repeats or is_range) and (match := cursor.take("joined by <text>|run together")):
-        changes = {"joiner": cursor.text(match[1] or "nothing")}
+        changes = {"joiner": cursor.text(match[1] or "nothing") + cursor.take_space()}
     else:
         return False
     if not repeats:
@@ -62,7 +68,6 @@ def _take_joining(cursor: Cursor, steps: list[Step]) -> bool:
 
 
 def _take_text_change(cursor: Cursor, steps: list[Step]) -> bool:
-    every = "(?:every |all |each |any )?"
     if match := cursor.take(f"({'|'.join(_STYLES)})"):
         steps.append(Restyle(_STYLES[match[1]]))
     elif match := cursor.take("without (leading|trailing) (?:<unit>|zero)"):
@@ -78,22 +83,51 @@ def _take_text_change(cursor: Cursor, steps: list[Step]) -> bool:
         joiner = "_" if match[1] == "snake" else "-"
         steps += [Each(Unit("camel-case word"), None, joiner), Restyle("in lower case")]
     elif match := cursor.take("without #(-?1) (?:<count> )?<counted>"):
-        steps.append(all_but(cursor.unit(match[3]), int(match[1]), int(match[2] or 1)))
-    elif match := cursor.take("without <unit>(?: signs?| symbols?| characters?)?"):
-        steps.append(Replace(cursor.unit(match[1]), ""))
-        while match := cursor.take("(?:, (?=.* (?:and|or) )|(?:, )?(?:and|or) )<unit>"):
-            steps.append(Replace(cursor.unit(match[1]), ""))
-    elif match := cursor.take(f"(?:with )?{every}<unit> replaced by <text>") or cursor.take(
-        f"replace {every}<unit> (?:with|by|to|for|into) <text>"
-    ):
+        steps += without_end(*counted_end(cursor, match))
+    elif cursor.take("without(?= <unit>(?: |$))"):
+        steps += [Replace(unit, "") for unit in _take_listed_units(cursor)]
+    elif match := cursor.take("(?:with )?(?:every |all |each |any )?<unit> replaced by <text>"):
         steps.append(Replace(cursor.unit(match[1]), cursor.text(match[2])))
-        while match := cursor.take(f"(?:, )?and {every}<unit> (?:with|by|to) <text>"):
-            steps.append(Replace(cursor.unit(match[1]), cursor.text(match[2])))
+    elif cursor.take("replace(?: every| all| each| any)?(?= <unit> )"):
+        steps += _take_replacements(cursor)
     elif match := cursor.take("with <text> instead of <unit>"):
         steps.append(Replace(cursor.unit(match[2]), cursor.text(match[1])))
     else:
         return False
     return True
+
+
+def _take_listed_units(cursor: Cursor) -> list[Unit]:
+    """One unit, or a list such as "dashes, dots and spaces"."""
+    item = "<unit>(?: signs?| symbols?| characters?)?"
+    # A comma may also lead to the next piece, as in "the first word without dots, a space, ...".
+    last = f"(?:, )?(?:and|or) {item}(?: |$)"
+    goes_on = f"(?={last}|(?:, {item} )+{last}|(?:, {item} )*, {item}$)(?:(?:, )?(?:and|or)|,)"
+    units = []
+    while match := cursor.take(item):
+        units.append(cursor.unit(match[1]))
+        if not cursor.take(goes_on):
+            break
+    return units
+
+
+def _take_replacements(cursor: Cursor) -> list[Replace]:
+    """What follows "replace": "dashes and dots with spaces, and commas with nothing"."""
+    steps: list[Replace] = []
+    while True:
+        units = _take_listed_units(cursor)
+        match = cursor.take("(?:with|by|to|for|into) <text>")
+        if not match:
+            raise Stuck
+        if any(unit.text and unit.text in step.new for unit in units for step in steps):
+            raise ValueError(
+                "replacements are made in turn, so one would change what another wrote"
+            )
+        new = cursor.text(match[1]) + cursor.take_space()
+        steps += [Replace(unit, new) for unit in units]
+        more = "(?:, and|and|,)(?: every| all| each| any)?(?= <unit> (?:with|by|to) <text>(?: |$))"
+        if not cursor.take(more):
+            return steps
 
 
 def _take_padding(cursor: Cursor, steps: list[Step]) -> bool:
@@ -150,6 +184,13 @@ def _number_changes(cursor: Cursor) -> dict[str, Any] | None:
         return {"digits": 0}
     if match := cursor.take(r"with at least (\d\d?) decimal"):
         return {"fewest_decimals": int(match[1])}
+    if match := cursor.take("(times|plus|minus) <number>%"):
+        share = Decimal(match[2]) / 100
+        return {"times": {"times": share, "plus": 1 + share, "minus": 1 - share}[match[1]]}
+    if cursor.sees("(?:plus|minus) <number> (?:times|divided by)"):
+        raise ValueError("a rule reckons from left to right: put a comma after each step")
+    if cursor.sees(r"plus <number> <text>|rounded(?: up| down)? to \d(?! decimal)"):
+        return None  # "add 2 spaces" is no sum, and "round to 2" may mean decimals
     if match := cursor.take("(modulo|times|divided by|plus|minus) <number>"):
         name = {"modulo": "modulus", "times": "times", "divided by": "divisor"}.get(
             match[1], "plus"
@@ -185,14 +226,9 @@ def _direction(word: str | None) -> str:
 def _take_moment(cursor: Cursor, steps: list[Step]) -> bool:
     last = steps[-1] if steps else None
     step = last if isinstance(last, Moment) else Moment("")
-    in_capitals = False
+    case = None
     if match := cursor.take(r"read (?:as|like) (Q\d+)|(?:read )?(?:with )?(day|month|year) #1"):
-        named = (match[2] or cursor.text(match[1])).lower()
-        orders = [order for order in NOTATIONS if order == named]
-        orders += [order for order in ORDERS if order[0] == named[:1]]
-        if not orders:
-            raise ValueError(f"a date is read as one of: {', '.join(ORDERS)}")
-        step = dataclasses.replace(step, order=orders[0])
+        step = dataclasses.replace(step, order=read_order(match[2] or cursor.text(match[1])))
     elif match := cursor.take(
         "read as (?:(unix time(?:stamp)?)|(?:excel )?serial(?: number| date)?)"
     ):
@@ -201,6 +237,8 @@ def _take_moment(cursor: Cursor, steps: list[Step]) -> bool:
         multiple = _seconds(match[2], match[3])
         if not 0 < multiple <= DURATIONS["day"]:
             raise ValueError("a time is rounded to at most one day")
+        if step.shift or step.multiple:
+            raise ValueError("a time is rounded once, before anything is added to it")
         origin = cursor.take(r"counted from (\d\d?:\d\d)")
         step = dataclasses.replace(
             step,
@@ -218,20 +256,30 @@ def _take_moment(cursor: Cursor, steps: list[Step]) -> bool:
         named = cursor.sees(f"(?:, )?in ({'|'.join(LANGUAGES).lower()})")
         pattern, language = read_layout(sample, named[1].title() if named else step.language)
         step = dataclasses.replace(step, pattern=pattern, language=language)
-        in_capitals = "MMM" in pattern and sample.isupper() and "MMM" not in sample
+        if "MMM" in pattern and "mmm" not in sample.lower() and sample.isupper():
+            case = "in capitals"
+        elif "MMM" in pattern and language == "English" and any(map(str.isdigit, sample)):
+            case = "in lower case" if sample.islower() else None
     elif match := cursor.take(
-        r"(?:written )?(?:in|as|to) (iso|12 hour|24 hour)(?: written| time| clock)?"
+        r"(?:written )?(?:in|as|to) (iso time|iso|12 hour|24 hour)(?: written| time| clock)?"
     ):
-        patterns = {"iso": "{YYYY}-{MM}-{DD}", "12 hour": "{h}:{mm} {A}", "24 hour": "{HH}:{mm}"}
-        step = dataclasses.replace(step, pattern=patterns[match[1]])
+        is_stamp = step.in_utc and match[1].startswith("iso")
+        pattern = _LAYOUTS["iso time"] + "Z" if is_stamp else _LAYOUTS[match[1]]
+        step = dataclasses.replace(step, pattern=pattern)
     elif match := cursor.take(f"in ({'|'.join(LANGUAGES).lower()})"):
         step = dataclasses.replace(step, language=match[1].title())
     else:
         return False
     if isinstance(last, Moment):
+        if last.pattern and _shown(last.pattern) != _shown(step.pattern):
+            raise ValueError("the layout shows other parts of the date than those that are named")
         steps.pop()
-    steps += [step, Restyle("in capitals")] if in_capitals else [step]
+    steps += [step, Restyle(case)] if case else [step]
     return True
+
+
+def _shown(pattern: str) -> set[str]:
+    return {FIELD_KINDS[field] for field in fields_of(pattern)} - {"half"}
 
 
 def _seconds(count: str | None, name: str) -> int:

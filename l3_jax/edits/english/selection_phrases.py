@@ -1,9 +1,11 @@
 """Reading the phrases that select text: "the first letter of the last word"."""
 
 import dataclasses
+import re
 from typing import NamedTuple
 
-from l3_jax.edits.english.cursor import Cursor, Stuck
+from l3_jax.edits.english.cursor import Cursor, Stuck, is_plural
+from l3_jax.edits.language.rewrites import Replace
 from l3_jax.edits.language.rules import Step
 from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, nth
 from l3_jax.edits.language.units import CHARACTER, GATHERED, UNSPACED, Unit
@@ -23,6 +25,8 @@ class Subject(NamedTuple):
 
 def take_subject(cursor: Cursor) -> Subject | None:
     """A chain of selections joined by "of", which may end in a column."""
+    if cursor.words in ("name", "words"):  # here these mean the whole cell, and would do nothing
+        raise Stuck
     start = cursor.at
     outermost_first: list[Step] = []
     column, is_bare = None, False
@@ -34,7 +38,7 @@ def take_subject(cursor: Cursor) -> Subject | None:
             if stretch := _take_stretch(cursor, may_start_from=False):
                 outermost_first.append(stretch)
             break
-        has_text = bool(cursor.take("text|it|name(?! \\d)"))
+        has_text = bool(cursor.take(r"text|it|name(?! \d)"))
         if stretch := _take_stretch(cursor, may_start_from=has_text or before == start):
             outermost_first.append(stretch)
         elif not has_text and (match := cursor.sees("each <counted>|every <counted>")):
@@ -69,23 +73,36 @@ def settled(step: Step) -> list[Step]:
     return [dataclasses.replace(step, unit=unit, joiner=joiner)]
 
 
-def all_but(unit: Unit, end: int, count: int) -> Step:
+def _all_but(unit: Unit, end: int, count: int) -> Step:
     """What is left without `count` units at the start (end 1) or at the end (end -1)."""
-    if unit == CHARACTER:
+    if unit == CHARACTER or unit.kind == "part":
         return Pick(unit, count + 1, -1) if end > 0 else Pick(unit, 1, -count - 1)
     landmark = Landmark(unit, end * count)
     return Between(landmark, None) if end > 0 else Between(None, landmark)
+
+
+def counted_end(cursor: Cursor, match: re.Match[str]) -> tuple[Unit, int, int]:
+    """The unit, the end and the count in a match of "#(-?1) (?:<count> )?<counted>"."""
+    unit = cursor.unit(match[3]) if match[2] else cursor.one_unit(match[3])
+    return unit, int(match[1]), int(match[2] or 1)
+
+
+def without_end(unit: Unit, end: int, count: int) -> list[Step]:
+    """As `_all_but`, but what lies among the units stays: 5% without its last digit is %."""
+    if unit == CHARACTER or unit.kind == "part":
+        return [_all_but(unit, end, count)]
+    return [Replace(unit, "", "first" if end > 0 else "last")] * count
 
 
 def _take_units(cursor: Cursor) -> Step | None:
     if match := cursor.take("count of <unit>"):
         return Count(cursor.unit(match[1]))
     if match := cursor.take("all but #(-?1) (?:<count> )?<counted>"):
-        return all_but(cursor.unit(match[3]), int(match[1]), int(match[2] or 1))
+        return _all_but(*counted_end(cursor, match))
     if match := cursor.take("<ordinal> (?:to|through) <ordinal> <counted>"):
         return Pick(cursor.unit(match[3]), int(match[1]), int(match[2]))
     if match := cursor.take("<ordinal> <unit>"):
-        return nth(cursor.unit(match[2]), int(match[1]))
+        return nth(cursor.one_unit(match[2]), int(match[1]))
     if match := cursor.take("#(-?1) <count> <counted>"):
         unit, count = cursor.unit(match[3]), int(match[2])
         return Pick(unit, 1, count) if match[1] == "1" else Pick(unit, -count, -1)
@@ -99,14 +116,13 @@ def _take_units(cursor: Cursor) -> Step | None:
         return Pick(unit, 1, count) if match[3] == "after" else Pick(unit, -count, -1)
     if match := cursor.take("<counted> <count>"):
         return nth(cursor.unit(match[1]), int(match[2]))
-    if cursor.take("date and time"):
+    if cursor.take("date and time(?= (?:, )?(?:read|written|as|like|in|rounded|plus|minus) )"):
         return nth(Unit("date"), 1)
     if cursor.sees("spaces?(?! separated)"):
         return None
     if match := cursor.take("(all (?:of )?)?<counted>"):
         unit = cursor.unit(match[2])
-        head, _, _ = match[2].partition(" of ")
-        if match[1] or (head.endswith("s") and not head.endswith("ss")):
+        if match[1] or is_plural(match[2]):
             return Each(unit, None, UNSAID)
         return nth(unit, -1 if cursor.sees("before") else 1)
     return None
@@ -147,5 +163,7 @@ def _landmark(cursor: Cursor, usual_index: int, included: bool = False) -> Landm
     elif match := cursor.take("#(-?1) <count> <counted>"):
         index, unit = int(match[1]) * int(match[2]), cursor.unit(match[3])
     else:
+        raise Stuck
+    if cursor.sees("and space$"):  # which may be part of the landmark, or a text to write
         raise Stuck
     return Landmark(unit, index, included, optional=bool(cursor.take("optional")))

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import unicodedata
-from typing import Final, Literal
+from typing import Literal, get_args
 
 from babel import dates
 
@@ -24,8 +24,8 @@ LANGUAGES = {
 }
 MONTH_FIELDS = ("MMMM", "LLLL", "MMM")
 WEEKDAY_FIELDS = ("dddd", "ddd")
-_WIDTHS: Final = ("wide", "abbreviated")
-_CONTEXTS: Final = ("format", "stand-alone")
+_Width = Literal["wide", "abbreviated"]
+_Context = Literal["format", "stand-alone"]
 
 
 @functools.cache
@@ -34,8 +34,8 @@ def names(field: str, language: str) -> tuple[str, ...]:
 
     MMMM is a month's name inside a date and LLLL its name alone, which differ in Russian.
     """
-    width: Literal["wide", "abbreviated"] = "wide" if len(field) == 4 else "abbreviated"
-    context: Literal["stand-alone", "format"] = "stand-alone" if field == "LLLL" else "format"
+    width: _Width = "wide" if len(field) == 4 else "abbreviated"
+    context: _Context = "stand-alone" if field == "LLLL" else "format"
     look_up = dates.get_month_names if field in MONTH_FIELDS else dates.get_day_names
     by_number = look_up(width, context, LANGUAGES[language])
     return tuple(by_number[number].rstrip(".") for number in sorted(by_number))
@@ -62,7 +62,8 @@ def _folded(word: str) -> str:
 def _months() -> dict[str, int]:
     """Every name of a month and its first three letters, folded, unless two months share it."""
     numbers = {"mrz": {3}}  # as German spreadsheets have it, and Unicode's data does not
-    for locale, width, context in itertools.product(LANGUAGES.values(), _WIDTHS, _CONTEXTS):
+    forms = itertools.product(LANGUAGES.values(), get_args(_Width), get_args(_Context))
+    for locale, width, context in forms:
         for number, name in dates.get_month_names(width, context, locale).items():
             for form in (name.rstrip("."), name[:3]):
                 numbers.setdefault(_folded(form), set()).add(number)
