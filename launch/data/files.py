@@ -1,10 +1,13 @@
 """Reading and writing files, on a disk or in a bucket."""
 
+import contextlib
 import gzip
 import io
 import json
 import secrets
 import shutil
+import signal
+import threading
 import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePath
@@ -128,15 +131,34 @@ def write_whole(path: Path, content: bytes) -> None:
         path.write_bytes(content)
         return
     partial = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}.partial")
+    with _ending_put_off():
+        try:
+            partial.write_bytes(content)
+            if path.exists():
+                shutil.copymode(path, partial)
+            partial.replace(path)
+        except OSError as error:
+            raise _unwritable(path, error) from None
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _ending_put_off() -> Iterator[None]:
+    """SIGTERM and SIGHUP end a process with no cleaning up, so they act only after the block."""
+    received: list[int] = []
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    may_listen = threading.current_thread() is threading.main_thread()
+    deadly = [n for n in numbers if may_listen and signal.getsignal(n) == signal.SIG_DFL]
+    for number in deadly:
+        signal.signal(number, lambda number, _: received.append(number))
     try:
-        partial.write_bytes(content)
-        if path.exists():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError as error:
-        raise _unwritable(path, error) from None
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        for number in deadly:
+            signal.signal(number, signal.SIG_DFL)
+        for number in received:
+            signal.raise_signal(number)
 
 
 def append(path: Path, content: bytes) -> None:

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from launch.data import outputs
 from launch.data.files import JSON_SUFFIXES, json_lines, plain_suffix
 from launch.data.rows import Row
 from launch.data.tables import Contents, Layout, Original, Table
+from launch.data.write_back import Answers, OwnColumns, write_back, write_json_back
+from launch.data.xlsx.reading import Worksheet
 from launch.runtime.errors import UserError
 
 
@@ -27,11 +28,14 @@ class RecordFile(NamedTuple):
     def filled(self) -> list[Record]:
         return [record for record in self.records if any(record.fields.values())]
 
-    def write_back(self, out: Path, columns: Sequence[str], answers: outputs.Answers) -> list[int]:
+    def write_back(
+        self, out: Path, columns: Sequence[str], answers: Answers, own: OwnColumns
+    ) -> list[int]:
         """Writes the file again with more columns, and gives the line of each row written."""
         if isinstance(self.original, Table):
-            return outputs.write_back(out, self.original, columns, answers)
-        outputs.write_json_back(out, self.original, columns, answers)
+            earlier = own.in_table(self.original)
+            return write_back(out, self.original, columns, answers, earlier=earlier)
+        write_json_back(out, self.original, columns, answers, own)
         return list(self.original)
 
 
@@ -49,10 +53,13 @@ def of_table(table: Table, layout: Layout) -> RecordFile:
     return RecordFile(records, table)
 
 
-def of_rows(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> RecordFile:
+def of_rows(
+    path: Path, columns: Sequence[str], rows: Sequence[Row], sheet: Worksheet | None = None
+) -> RecordFile:
     """For a file that is no table, and that its reader has split. A row with no cells is blank."""
     filled = [row for row in rows if any(row.cells)]
-    table = Table(tuple(columns), list(range(len(columns))), filled, Original(path, rows))
+    original = Original(path, rows, sheet=sheet)
+    table = Table(tuple(columns), list(range(len(columns))), filled, original)
     return of_table(table, Layout(tuple(columns)))
 
 

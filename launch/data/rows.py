@@ -30,8 +30,11 @@ def take_sep_line(text: str) -> tuple[str, str]:
 
 def stripped(rows: Sequence[Row]) -> list[Row]:
     """Without spaces around cells, and without blank rows."""
-    bare = (Row(line, tuple(cell.strip() for cell in cells)) for line, cells in rows)
-    return [row for row in bare if any(row.cells)]
+    bare = ((row, tuple(map(str.strip, row.cells))) for row in rows)
+    # A row that has no such spaces is used again, which halves the memory of a large table.
+    return [
+        row if row.cells == cells else Row(row.line, cells) for row, cells in bare if any(cells)
+    ]
 
 
 def runs_over(row: Row) -> bool:

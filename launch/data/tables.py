@@ -1,6 +1,7 @@
 """Reading tables as people save them: CSV, TSV or .xlsx. Every cell stays text."""
 
 import collections
+import itertools
 import logging
 import re
 import types
@@ -9,12 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from launch.data import files, workbooks
+from launch.data import files
 from launch.data import rows as splitting
 from launch.data.rows import Row
+from launch.data.xlsx.reading import Worksheet, read_worksheets
 from launch.runtime.errors import UserError
 
-_DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
+DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _LINES_TO_SNIFF = 200
 _FENCE = "```"  # around a table that was copied from Markdown
 _COLUMN_NUMBER = re.compile("[1-9][0-9]{0,2}")
@@ -52,7 +54,7 @@ class Contents(NamedTuple):
 
     path: Path  # to name in messages
     text: str = ""
-    sheets: Mapping[str, list[Row]] = types.MappingProxyType({})
+    sheets: Mapping[str, Worksheet] = types.MappingProxyType({})
 
 
 class Original(NamedTuple):
@@ -63,6 +65,7 @@ class Original(NamedTuple):
     delimiter: str = ""  # none in a workbook, or with one column
     declares_delimiter: bool = False  # by a line `sep=`
     quoted: bool = True  # or else quotes are ordinary characters
+    sheet: Worksheet | None = None
 
 
 class Table(NamedTuple):
@@ -75,7 +78,11 @@ class Table(NamedTuple):
     header_line: int | None = None
 
     def all_selected(self) -> list[Row]:
-        """The layout's cells of each row."""
+        """The layout's cells of each row. Refuses one that a workbook does not tell us."""
+        if (sheet := self.original.sheet) and sheet.faults:
+            read = ((row.line, place) for row in self.rows for place in self.places)
+            if faulty := next((cell for cell in read if cell in sheet.faults), None):
+                raise UserError(f"{self.original.path}: {sheet.describe_fault(*faulty)}")
         return [_select(row, self.places) for row in self.rows]
 
     def selected(self) -> list[Row]:
@@ -83,12 +90,16 @@ class Table(NamedTuple):
         return [row for row in self.all_selected() if any(row.cells)]
 
 
-def read_contents(path: Path, limit: int | None = None, shown_as: Path | None = None) -> Contents:
-    """The limit is in bytes, and holds for the unpacked size too."""
+def read_contents(
+    path: Path, limit: int | None = None, shown_as: Path | None = None, sheet: str = ""
+) -> Contents:
+    """The limit is in bytes, and holds for the unpacked size too. `sheet` picks one by name."""
     name = shown_as or path
     if path.suffix.lower() == ".xlsx":
-        sheets = workbooks.read_sheets(path, limit or files.MAX_FILE_BYTES, name)
-        return Contents(name, sheets=sheets)
+        sheets = read_worksheets(path, limit or files.MAX_FILE_BYTES, name, sheet)
+        return Contents(name, sheets={each.tab.title: each for each in sheets})
+    if sheet:
+        raise UserError(f"{name}: --sheet is for .xlsx workbooks, and this file is none")
     return Contents(name, files.read_text(path, limit))
 
 
@@ -96,8 +107,13 @@ def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
     return read_whole_table(path, Layout(tuple(columns))).selected()
 
 
-def read_whole_table(path: Path, layout: Layout) -> Table:
-    return table_of(read_contents(path), layout)
+def read_whole_table(path: Path, layout: Layout, sheet: str = "") -> Table:
+    return table_of(read_contents(path, sheet=sheet), layout)
+
+
+def original_of(contents: Contents, layout: Layout) -> Original:
+    """All the rows: of the sheet, or by the delimiter, that has the layout's header if any does."""
+    return _choose_sheet(contents, layout) if contents.sheets else _split(contents, layout)
 
 
 def table_of(contents: Contents, layout: Layout) -> Table:
@@ -105,23 +121,39 @@ def table_of(contents: Contents, layout: Layout) -> Table:
 
     With no header, the table has just the needed columns, in their order, unless they are numbers.
     """
-    original = _choose_sheet(contents, layout) if contents.sheets else _split(contents, layout)
+    original = original_of(contents, layout)
     rows = splitting.stripped(original.rows)
     if header := find_header(rows[:_LINES_TO_SNIFF], layout):
-        table = _under_header(header, rows, original, layout)
+        table = under_header(header, rows, original, layout)
+        log_title(table)
     else:
-        table = _without_header(rows, original, layout)
+        table = without_header(rows, original, layout)
     if contents.text and not layout.prose:
         _check_single_lines(table)
-    if contents.text and layout.quotes == "auto":
+    return table._replace(original=checked(original, layout))
+
+
+def checked(original: Original, layout: Layout) -> Original:
+    """Refuses rows that stray quotes have swallowed. A lone column loses its delimiter."""
+    if not original.sheet and layout.quotes == "auto":
         splitting.check_no_rows_swallowed(
-            *(contents.path, original.rows, original.delimiter),
+            original.path,
+            original.rows,
+            original.delimiter,
             prose=layout.prose,
             advice=layout.quotes_advice,
         )
-    if all(len(row.cells) == 1 for row in rows) and not original.declares_delimiter:
-        return table._replace(original=original._replace(delimiter=""))
-    return table
+    is_split = any(cells[1:] and "".join(cells).strip() for _, cells in original.rows)
+    return original if is_split or original.declares_delimiter else original._replace(delimiter="")
+
+
+def log_title(table: Table) -> None:
+    """Counts the rows above the header, which are not read."""
+    above = itertools.takewhile(
+        lambda row: row.line < (table.header_line or 0), table.original.rows
+    )
+    if title := splitting.stripped(list(above)):
+        _log.info("%s: took %d row(s) above the header as a title", table.original.path, len(title))
 
 
 def has_header(contents: Contents, layout: Layout) -> bool:
@@ -132,13 +164,13 @@ def samples(contents: Contents) -> dict[str, list[Row]]:
     """The first rows: of each sheet, or else as each possible delimiter splits them."""
     if contents.sheets:
         return {
-            title: splitting.stripped(rows)[:_LINES_TO_SNIFF]
-            for title, rows in contents.sheets.items()
+            title: splitting.stripped([row for row in sheet.rows if row.cells][:_LINES_TO_SNIFF])
+            for title, sheet in contents.sheets.items()
         }
     declared, text = splitting.take_sep_line(contents.text)
     return {
         delimiter: splitting.sample(text, delimiter, _LINES_TO_SNIFF)
-        for delimiter in declared or _DELIMITERS
+        for delimiter in declared or DELIMITERS
     }
 
 
@@ -146,15 +178,16 @@ def is_number(column: str) -> bool:
     return bool(_COLUMN_NUMBER.fullmatch(column))
 
 
-def _under_header(header: Row, rows: list[Row], original: Original, layout: Layout) -> Table:
+def under_header(header: Row, rows: list[Row], original: Original, layout: Layout) -> Table:
+    """The table whose header is this one of the rows, which are stripped."""
+    if original.sheet:  # whose rows end at their last filled cell
+        header = widened(header, max(len(row.cells) for row in rows))
     path, names = original.path, layout.names(header.cells)
     for column in layout.all:
         if names.count(column) > 1:
             raise UserError(f"{path}, line {header.line}: two columns are named {column}")
-    if title := [row for row in rows if row.line < header.line]:
-        _log.info("%s: took %d row(s) above the header as a title", path, len(title))
     body = [row for row in rows if row.line > header.line and not _repeats(row, header)]
-    if title and body and title[-1].cells[0].startswith(_FENCE) and body[-1].cells == (_FENCE,):
+    if body and rows[0].cells[0].startswith(_FENCE) and body[-1].cells == (_FENCE,):
         body.pop()
     if layout.ragged_after and layout.ragged_after in names[:-1]:
         body = [_last_cell_last(row, names.index(layout.ragged_after), len(names)) for row in body]
@@ -172,11 +205,24 @@ def _under_header(header: Row, rows: list[Row], original: Original, layout: Layo
     return Table(header.cells, places, body, original, header.line)
 
 
-def _without_header(rows: list[Row], original: Original, layout: Layout) -> Table:
+def widened(row: Row, width: int) -> Row:
+    """With empty cells at its end, if it has fewer than this."""
+    return Row(row.line, row.cells + ("",) * (width - len(row.cells)))
+
+
+def usual_width(rows: Sequence[Row], original: Original) -> int:
+    """In text, a row with more cells than most may have a stray delimiter. In a sheet it cannot."""
+    widths = collections.Counter(len(row.cells) for row in rows)
+    if original.sheet:
+        return max(widths, default=0)
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def without_header(rows: list[Row], original: Original, layout: Layout) -> Table:
+    """The table of these rows, which are stripped."""
     path, columns = original.path, layout.columns
     if all(map(is_number, columns)):
-        widths = collections.Counter(len(row.cells) for row in rows)
-        width = max(widths, key=widths.__getitem__, default=0)
+        width = usual_width(rows, original)
         if wider := next((row for row in rows if any(row.cells[width:])), None):
             raise UserError(
                 f"{path}, line {wider.line}: more cells than the {width} of other rows"
@@ -217,7 +263,7 @@ def _last_cell_last(row: Row, first_ragged: int, width: int) -> Row:
 def _quoting(original: Original) -> str:
     if not original.delimiter:
         return ""
-    name = _DELIMITERS.get(original.delimiter, original.delimiter)
+    name = DELIMITERS.get(original.delimiter, original.delimiter)
     return f". Put quotes around a cell that holds {name}"
 
 
@@ -267,13 +313,21 @@ def _check_single_lines(table: Table) -> None:
 def _choose_sheet(contents: Contents, layout: Layout) -> Original:
     """The first that has the header, or else the first."""
     headed = (title for title, rows in samples(contents).items() if find_header(rows, layout))
-    chosen = next(headed, next(iter(contents.sheets)))
+    return sheet_of(contents, next(headed, next(iter(contents.sheets))))
+
+
+def sheet_of(contents: Contents, chosen: str) -> Original:
+    """One sheet's rows. A warning names the others."""
     if others := [title for title in contents.sheets if title != chosen]:
         _log.warning(
-            "%s: read the sheet %s, and left out %s. To read another, move it to the front",
-            *(contents.path, chosen, ", ".join(others)),
+            "%s: read the sheet %s, and not %s. To read another, move it to the front, "
+            "or give infer or parse its name with --sheet",
+            contents.path,
+            chosen,
+            ", ".join(others),
         )
-    return Original(contents.path, contents.sheets[chosen])
+    sheet = contents.sheets[chosen]
+    return Original(contents.path, sheet.rows, sheet=sheet)
 
 
 def _split(contents: Contents, layout: Layout) -> Original:
@@ -308,7 +362,7 @@ def _find_delimiter(contents: Contents, layout: Layout) -> str:
     ]
     if tied and counts[best] and best != "\t":  # a tab is never part of a word
         raise UserError(
-            f"{contents.path}: cannot tell whether {_DELIMITERS[best]} or {_DELIMITERS[tied[0]]} "
+            f"{contents.path}: cannot tell whether {DELIMITERS[best]} or {DELIMITERS[tied[0]]} "
             f"separate the columns; add a first line sep={best} or sep={tied[0]}"
         )
     return best

@@ -47,9 +47,18 @@ class WithOverrides:
 
 
 @flag_set
+class SheetFlags:
+    """For a command that fills in a user's table."""
+
+    sheet: str = flag("the sheet of a workbook, by name or number", default="", metavar="NAME")
+
+
+@flag_set
 class DataFlags:
     """What a task is told of the data to train on."""
 
     data: str = flag("generated, paper, tfds:NAME or a path; each task has a default", default="")
     # Of the model that --init_from names. A task keeps its words, and adds the data's.
     earlier_vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    # Of the run itself, if it resumes. It may record how the data was read.
+    own_vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from launch.data.outputs import TABLE_SUFFIXES
 from launch.runtime.errors import UserError
-from launch.settings.flags import flag, flag_set, output_flag
+from launch.settings.flags import SheetFlags, flag, flag_set, output_flag
 from launch.tasks import concepts
 
 
@@ -32,7 +32,7 @@ class EvalFlags(concepts.EvalFlags):
 
 
 @flag_set
-class InferFlags(concepts.InferFlags):
+class InferFlags(concepts.InferFlags, SheetFlags):
     out: Path | None = output_flag("write the filled-in table", TABLE_SUFFIXES, default=None)
     input: Sequence[str] = flag(
         "a column to read, by name or number; repeat it for several",

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from l3_jax.edits.english.names import counted
-from l3_jax.edits.inference import NO_RULE
+from l3_jax.edits.tasks import MAX_CELL_LENGTH
 
 Entry = Mapping[str, Any]
 _MOST_LISTED = 20  # missed examples, and rows if a file has them all
@@ -15,7 +15,9 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def format_report(report: Entry, out: Path | None = None) -> str:
-    sections = [_rule(report), _rows(report["predictions"], out), _advice(report)]
+    rows = report["predictions"]
+    listed = [] if _fills_in_nothing(report) else _listed(rows, out)
+    sections = [_rule(report), _rows(listed) + _summary(rows, out), _advice(report)]
     if others := report["alternatives"]:
         sections.append(["Other rules that fit:", *(f"  {row['description']}" for row in others)])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -24,7 +26,14 @@ def format_report(report: Entry, out: Path | None = None) -> str:
 def _shown(given: str | Sequence[str]) -> str:
     """A cell, or several, on one line."""
     text = given if isinstance(given, str) else " | ".join(given)
+    text = text if len(text) <= MAX_CELL_LENGTH else f"{text[: _WIDEST_COLUMN - 3]}..."
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def _fills_in_nothing(report: Entry) -> bool:
+    """Whether one reason, which is given with the rule, leaves every row empty."""
+    is_refuted = report["examples"] and not report["fitted"]
+    return bool(is_refuted) and not any(row["output"] for row in report["predictions"])
 
 
 def _rule(report: Entry) -> list[str]:
@@ -41,21 +50,33 @@ def _rule(report: Entry) -> list[str]:
     lines.append(f"Description: {report['description'] or '(none)'}")
     if count:
         lines.append(f"It reproduces {report['fitted']} of {counted(count, 'example')}.")
-    for row in report["missed"][:_MOST_LISTED]:
-        verdict = " is a likely typo" if row == report["typo"] else ""
+    typos = {row["line"] for row in report["typos"]}
+    missed = report["missed"][: max(_MOST_LISTED, len(typos))]
+    for row in missed:
+        verdict = " is a likely typo" if row["line"] in typos else ""
         lines.append(
             f"  line {row['line']}{verdict}: {_shown(row['input'])} gives "
             f"{_shown(row['predicted']) or 'nothing'}, not {_shown(row['output'])}"
         )
+    if more := len(report["missed"]) - len(missed):
+        lines.append(f"  and {more} more")
+    if not report["searched"] and report["predictions"] and _fills_in_nothing(report):
+        lines.append(
+            "So the cells stay empty. Reword the description, leave it out to search for a rule, "
+            "or name a new column with --output."
+        )
     return lines
 
 
-def _rows(rows: Sequence[Entry], out: Path | None) -> list[str]:
+def _listed(rows: Sequence[Entry], out: Path | None) -> Sequence[Entry]:
     """All of them or, if a file has them all, the first that need a look and then others."""
-    listed = [row for row in rows if row["note"] != NO_RULE]
-    if out:
-        first = sorted(listed, key=lambda row: not row["note"])[:_MOST_LISTED]
-        listed = sorted(first, key=lambda row: row["line"])
+    if not out:
+        return rows
+    first = sorted(rows, key=lambda row: not row["note"])[:_MOST_LISTED]
+    return sorted(first, key=lambda row: row["line"])
+
+
+def _rows(listed: Sequence[Entry]) -> list[str]:
     pairs = [(_shown(row["input"]), _shown(row["output"])) for row in listed]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*pairs, strict=True)]
     lines = []
@@ -66,14 +87,18 @@ def _rows(rows: Sequence[Entry], out: Path | None) -> list[str]:
         else:
             remark = f"left empty: {row['note']}" if row["note"] else confidence
         lines.append(f"  {given:{widths[0]}} -> {output:{widths[1]}}  {remark}")
-    if out:
-        doubtful = sum(row["doubtful"] for row in rows)
-        empty = sum(bool(row["note"]) for row in rows) - doubtful
-        lines.append(
-            f"Wrote {out}: {counted(len(rows) - empty, 'row')} filled in, "
-            f"of which {doubtful} to check; {empty} left empty."
-        )
     return lines
+
+
+def _summary(rows: Sequence[Entry], out: Path | None) -> list[str]:
+    if not out:
+        return []
+    doubtful = sum(row["doubtful"] for row in rows)
+    empty = sum(bool(row["note"]) for row in rows) - doubtful
+    return [
+        f"Wrote {out}: {counted(len(rows) - empty, 'row')} filled in, "
+        f"of which {doubtful} to check; {empty} left empty."
+    ]
 
 
 def _advice(report: Entry) -> list[str]:

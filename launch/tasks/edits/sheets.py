@@ -1,158 +1,297 @@
-"""A user's table as a job: which columns are read, which is filled in, and which rows are done."""
+"""A user's table as a job: its header, its columns, and which rows are done."""
 
+import itertools
+import logging
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from l3_jax.edits import Inference
 from l3_jax.edits.language.rules import Example, Row
-from l3_jax.edits.shapes import row_shape
-from l3_jax.edits.tasks import MAX_COLUMNS, as_example
+from l3_jax.edits.tasks import as_example
+from launch.data import rows as splitting
 from launch.data import tables
-from launch.data.tables import Layout, Table
-from launch.runtime.errors import UserError, suggest
+from launch.data.tables import Contents, Layout, Original, Table
+from launch.data.write_back import OwnColumns
+from launch.runtime.errors import UserError
+from launch.tasks.edits import headers
+from launch.tasks.edits.columns import Columns, as_name
 from launch.tasks.edits.flags import InferFlags
+from launch.tasks.edits.odd_rows import odd_rows
 
-ADDED_COLUMNS = ("confidence", "note")  # by `--out`
-_INPUT = re.compile(r"input[ _]?\d*")
-_HEADING = re.compile(r"(?i).*\b(name|date|time|e-?mail|phone|address|code|id|amount|text|value)s?")
-_ROWS_TO_COMPARE = 200
+OWN_COLUMNS = OwnColumns(("confidence", "note"), "confidence")  # that `--out` adds
+_ANY_COLUMNS = Layout(("1",), prose=True)
+_NOTES = re.compile("read ?me|notes?|info|about|cover|instructions", re.IGNORECASE)  # as a sheet
+_TRIAL_EXAMPLES, _TRIAL_ROWS = 6, 20
+_log = logging.getLogger(__name__)
+
+Search = Callable[..., Inference]  # `infer`, with its model
+
+
+class Unusable(NamedTuple):
+    """A row that no rule may read."""
+
+    row: Row
+    reason: str
+    is_finished: bool
 
 
 class Sheet(NamedTuple):
+    """Rows are given by their lines, and columns by their places in a row, from 0."""
+
     table: Table
-    inputs: list[int]  # places in a row, from 0
+    inputs: list[int]
     output: int  # past the header's end for a column that is to be added
-    examples: dict[int, Example]  # by line
+    earlier: list[int]  # the columns that an earlier run added
+    examples: dict[int, Example]
     unfilled: dict[int, Row]
-    guess: str = ""  # for the log, if nothing told whether there is a header
+    unusable: dict[int, Unusable]
+    set_aside: dict[int, str]  # rows that are no data, such as a total, and what each is
+    guesses: tuple[str, ...] = ()  # for the log
 
-    @property
-    def input_names(self) -> list[str]:
-        """Empty where the table has no header, so that a description counts its columns."""
+    def having(self, *guesses: str) -> "Sheet":
+        """With more guesses, which were made before its own."""
+        return self._replace(guesses=(*guesses, *self.guesses))
+
+    def search(self, search: Search, description: str | None) -> Inference:
+        """Raises ValueError for a description that cannot be read."""
         has_header = self.table.header_line is not None
-        return [self.table.header[place] if has_header else "" for place in self.inputs]
-
-
-def read_sheet(path: Path, flags: InferFlags, is_example: Callable[[Sheet], bool]) -> Sheet:
-    """`is_example` tells whether a sheet's first finished row follows the rule of the others."""
-    contents = tables.read_contents(path)
-    for name in (*_named_columns(flags), "output", "input"):
-        layout = Layout((name,), prose=True)
-        if flags.header != "no" and tables.has_header(contents, layout):
-            return _as_sheet(tables.table_of(contents, layout), flags)
-
-    bare = tables.table_of(contents, Layout(("1",), prose=True))
-    if not bare.rows:
-        raise UserError(f"{path}: the table has no rows")
-    # Above a header there may be a title, which has one cell.
-    first = next((row for row in bare.rows[:10] if sum(map(bool, row.cells)) > 1), bare.rows[0])
-    below = [row for row in bare.rows if row.line > first.line]
-    names = (*first.cells, *bare.header[len(first.cells) :])
-    headed = bare._replace(header=names, rows=below, header_line=first.line)
-    if flags.header == "no":
-        return _as_sheet(bare, flags)
-    if flags.header == "yes" or _named_columns(flags) or bare.header_line:
-        return _as_sheet(bare if bare.header_line else headed, flags)
-    if flags.description is not None:
-        is_header = _looks_like_header(first.cells, [row.cells for row in below])
-    else:
-        is_header = len(_filled_places(headed)) == len(names) and _has_example(headed, flags)
-        is_header = is_header and not is_example(
-            _as_sheet(bare._replace(rows=[first, *below]), flags)
+        return search(
+            list(self.examples.values()),
+            list(self.unfilled.values()),
+            description=description,
+            columns=[self.table.header[place] if has_header else "" for place in self.inputs],
+            column_numbers=[place + 1 for place in self.inputs],
         )
-    taken, other = ("a header", "no") if is_header else ("data", "yes")
-    guess = f"{path}: took line {first.line} as {taken}; if it is not, add --header={other}"
-    return _as_sheet(headed if is_header else bare, flags)._replace(guess=guess)
+
+    def log_choices(self) -> None:
+        """Says what was guessed, and which rows are left out."""
+        path = self.table.original.path
+        tables.log_title(self.table)
+        for guess in self.guesses:
+            _log.info("%s: %s", path, guess)
+        for kind in dict.fromkeys(self.set_aside.values()):
+            first, *more = (line for line, each in self.set_aside.items() if each == kind)
+            others = f" (and {len(more)} more like it)" if more else ""
+            _log.warning(
+                "%s, line %d%s: taken for %s, and left as it is", path, first, others, kind
+            )
+        for line, (_, reason, is_finished) in self.unusable.items():
+            if is_finished:
+                _log.warning("%s, line %d: not taken as an example: %s", path, line, reason)
 
 
-def _named_columns(flags: InferFlags) -> list[str]:
-    names = Layout(()).names(filter(None, (*flags.input, flags.output)))
+def read_sheet(path: Path, flags: InferFlags, search: Search) -> Sheet:
+    """`search` is tried on a few rows, where their looks leave a header or a column in doubt."""
+    original = _original(tables.read_contents(path, sheet=flags.sheet), flags)
+    rows = splitting.stripped(original.rows)
+    if not rows:
+        raise UserError(f"{path}: the table has no rows")
+    if not _is_one_column(rows, original, flags):
+        return _find_header(rows, original, flags, search)
+    mark = original.delimiter
+    whole = [splitting.Row(line, (mark.join(cells),)) for line, cells in original.rows]
+    original = original._replace(rows=whole, delimiter="")
+    return _find_header(splitting.stripped(whole), original, flags, search).having(
+        f"took the {tables.DELIMITERS[mark]} as text, since the header has one cell; "
+        f"if they separate columns, add a first line sep={mark}"
+    )
+
+
+def _find_header(
+    rows: list[splitting.Row], original: Original, flags: InferFlags, search: Search
+) -> Sheet:
+    if flags.header == "no":
+        return _as_sheet(_bare(rows, original), flags, search)
+
+    top = rows[: headers.ROWS_TO_COMPARE]
+    first = headers.first_of_table(top)
+    if named := headers.named_header(top, first, _asked(flags)):
+        return _as_sheet(tables.under_header(named, rows, original, Layout(())), flags, search)
+    header = tables.widened(rows[first], tables.usual_width(rows, original))
+    if flags.header == "yes" or _asked(flags) or tables.find_header(top[:1], _ANY_COLUMNS):
+        return _as_sheet(tables.under_header(header, rows, original, Layout(())), flags, search)
+
+    below = top[first + 1 :]
+    # A lone name heads the first of several columns, unless it names a group above the header.
+    is_lone = below and headers.filled_count(header) == 1 < headers.filled_count(below[0])
+    if is_lone and flags.description is None:
+        lower = tables.widened(below[0], len(header.cells))
+        header = lower if _is_header(lower, below[1:], original, flags, search) else header
+    if header.line > rows[first].line or _is_header(header, below, original, flags, search):
+        table, taken, other = (
+            tables.under_header(header, rows, original, Layout(())),
+            "a header",
+            "no",
+        )
+    else:
+        table, taken, other = _bare(rows, original), "data", "yes"
+    guess = f"took line {header.line} as {taken}; if it is not, add --header={other}"
+    return _as_sheet(table, flags, search).having(guess)
+
+
+def _asked(flags: InferFlags) -> list[str]:
+    """The columns that the flags give by name."""
+    names = (as_name(column) for column in (*flags.input, flags.output) if column)
     return [name for name in names if not tables.is_number(name)]
 
 
-def _has_example(table: Table, flags: InferFlags) -> bool:
-    return bool(_as_sheet(table, flags).examples)
+def _original(contents: Contents, flags: InferFlags) -> Original:
+    """The sheet or the delimiter that reveals a named column, or else work to be done."""
+    named = [Layout((name,), prose=True) for name in (*_asked(flags), "output", "input")]
+    headed = (layout for layout in named if tables.has_header(contents, layout))
+    layout = _ANY_COLUMNS if flags.header == "no" else next(headed, _ANY_COLUMNS)
+    if contents.sheets and layout is _ANY_COLUMNS:
+        samples = tables.samples(contents)
+        titles = sorted(samples, key=lambda title: bool(_NOTES.fullmatch(title)))
+        begun = [
+            title for title in titles if flags.description is None and _is_begun(samples[title])
+        ]
+        return tables.sheet_of(contents, (begun or titles)[0])
+    return tables.checked(tables.original_of(contents, layout), layout)
 
 
-def _looks_like_header(first: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
-    if not others or any(character.isdigit() for character in "".join(first)):
+def _is_begun(rows: Sequence[splitting.Row]) -> bool:
+    """Whether a sheet has rows with several cells, and later ones with fewer, unlike notes."""
+    counts = [headers.filled_count(row) for row in rows]
+    return min(counts[counts.index(max(counts)) :]) < max(counts)
+
+
+def _is_one_column(rows: Sequence[splitting.Row], original: Original, flags: InferFlags) -> bool:
+    """Whether the delimiters are only text, as in "Lovelace, Ada" under the header "name"."""
+    first, *below = rows[: headers.ROWS_TO_COMPARE]
+    split = [row for row in below if len(row.cells) > 1]
+    if original.delimiter not in (",", ";") or original.declares_delimiter or flags.header == "no":
         return False
-    shapes = {row_shape(tuple(cells)) for cells in others[:_ROWS_TO_COMPARE]}
-    is_odd = row_shape(tuple(first)) not in shapes and (len(first) > 1 or len(shapes) < len(others))
-    return is_odd or any(map(_HEADING.fullmatch, first))
+    if len(first.cells) > 1 or not split or below[0].line > first.line + 1:
+        return False
+    if not all(row.cells[-1] for row in split):  # a cell is waiting to be filled in
+        return False
+    if headers.first_of_table(below) or headers.is_surely_header(below[0], below[1:]):
+        return False
+    name = as_name(first.cells[0])
+    is_named = headers.is_heading(first.cells[0]) or headers.is_input_name(name)
+    if is_named or name in _asked(flags):
+        has_examples = flags.description is None and len(split) < len(below)
+        return not has_examples
+    if flags.description is None or set(_asked(flags)) & set(map(as_name, below[0].cells)):
+        return False
+    mark = original.delimiter
+    raise UserError(
+        f"{original.path}: line {first.line} has one cell, and a {tables.DELIMITERS[mark][:-1]} "
+        f"splits line {split[0].line}. If it is part of the text, add "
+        f"--input={first.cells[0][:40]!r}. If it separates columns, add a first line sep={mark}"
+    )
 
 
-def _filled_places(table: Table) -> set[int]:
-    return {place for row in table.rows for place, cell in enumerate(row.cells) if cell}
+def _bare(rows: list[splitting.Row], original: Original) -> Table:
+    """People leave off the delimiter before an empty last cell, so the first row's width counts."""
+    width = max(tables.usual_width(rows, original), len(rows[0].cells))
+    return tables.without_header(
+        [tables.widened(row, width) for row in rows], original, _ANY_COLUMNS
+    )
 
 
-def _as_sheet(table: Table, flags: InferFlags) -> Sheet:
-    path, names = table.original.path, Layout(()).names(table.header)
-    inputs = [_place_of(column, table) for column in flags.input]
-    inputs = inputs or [place for place, name in enumerate(names) if _INPUT.fullmatch(name)]
-    # Those of an earlier run are no data.
-    is_rerun = set(ADDED_COLUMNS) <= set(names)
-    usable = [p for p, name in enumerate(names) if not (is_rerun and name in ADDED_COLUMNS)]
-    output = _output_place(table, [place for place in usable if place not in inputs], flags)
-    if flags.input and output in inputs:
-        raise UserError(f"{path}: the column {table.header[output]!r} is both input and output")
-    inputs = inputs or sorted(_filled_places(table) & set(usable))
-    inputs = [place for place in dict.fromkeys(inputs) if place != output]
-    if not 0 < len(inputs) <= MAX_COLUMNS:
-        raise UserError(
-            f"{path}: has {len(inputs)} input columns, and a rule reads 1 to {MAX_COLUMNS}. "
-            "Name each with --input"
+def _is_header(
+    row: splitting.Row,
+    below: list[splitting.Row],
+    original: Original,
+    flags: InferFlags,
+    search: Search,
+) -> bool:
+    if headers.is_surely_header(row, below):
+        return True
+    for place, cell in enumerate(row.cells):
+        if cell and below and not headers.cells_at(below, place):
+            # It names an empty column, unless it is the only example.
+            if flags.description is None:
+                return len({headers.filled_count(other) for other in below}) > 1
+            return not headers.is_made_of(cell, row.cells[:place] + row.cells[place + 1 :])
+    if flags.description is None and below:
+        as_data = _as_sheet(_bare([row, *below], original), flags, search)
+        if row.line not in as_data.examples:
+            return False
+        if (follows := _first_follows_the_rest(as_data, search)) is not None:
+            return not follows
+        return headers.is_unlike_the_rest(row, [r for r in below if r.line in as_data.examples])
+    return headers.is_unlike_the_rest(row, below)
+
+
+def _first_follows_the_rest(sheet: Sheet, search: Search) -> bool | None:
+    """Whether the first example follows the rule of the others. None if they follow none."""
+    first, *rest = itertools.islice(sheet.examples.values(), _TRIAL_EXAMPLES)
+    if not rest:
+        return True
+    rows = list(itertools.islice(sheet.unfilled.values(), _TRIAL_ROWS))
+    together = search([first, *rest], rows)
+    # A condition can make room for any one row.
+    is_plain = together.description is not None and not together.description.startswith("if ")
+    if is_plain and together.fitted > len(rest):
+        return True
+    apart = search(rest, [first.row, *rows])
+    return None if apart.description is None else apart.outputs[0] == first.output
+
+
+def _as_sheet(table: Table, flags: InferFlags, search: Search) -> Sheet:
+    if not table.rows:
+        raise UserError(f"{table.original.path}: the table has no rows under its header")
+    set_aside = odd_rows(table.rows, has_header=table.header_line is not None)
+    data = table._replace(rows=[row for row in table.rows if row.line not in set_aside])
+    earlier = OWN_COLUMNS.in_table(data)
+    columns = Columns(data, flags, earlier)
+
+    def sheet_for(output: int, inputs: list[int], rows: list[splitting.Row]) -> Sheet:
+        sheet = Sheet(table, inputs, output, earlier, {}, {}, {}, set_aside)
+        _sort_rows(table._replace(places=[*inputs, output], rows=rows), sheet)
+        return sheet
+
+    output = columns.named_output()
+    if output is None:
+        output = columns.unfinished_output() if flags.description is None else columns.empty_last()
+    if output is not None:
+        return sheet_for(output, columns.inputs(output), data.rows)
+
+    # A description must not write into a column of other things, which only has gaps.
+    inputs, guesses = columns.inputs(columns.new), []
+    for place in reversed(columns.begun()):
+        if inputs == [place]:
+            break
+        finished = (row for row in data.rows if headers.cells_at([row], place))
+        trial = sheet_for(
+            place, columns.inputs(place), list(itertools.islice(finished, _TRIAL_EXAMPLES))
         )
-    sheet = Sheet(table, inputs, output, {}, {})
-    for line, (*cells, text) in table._replace(places=[*inputs, output]).all_selected():
+        try:
+            fitted = trial.search(search, flags.description).fitted
+        except ValueError:  # the description reads that column, or is refused later
+            continue
+        is_last = place >= max(inputs) and columns.is_begun_from_top(place)
+        if 2 * fitted > len(trial.examples) or (is_last and (fitted or _has_edits(trial))):
+            return sheet_for(place, trial.inputs, data.rows)
+        if is_last:
+            name = table.header[place]
+            inputs = trial.inputs
+            guesses.append(
+                f"the description gives none of the cells of {name!r}, so a column is added; "
+                f"to fill in that one, add --output={place + 1}"
+            )
+    return sheet_for(columns.new, inputs, data.rows).having(*guesses)
+
+
+def _has_edits(sheet: Sheet) -> bool:
+    """Whether the finished cells look like examples, even if of another rule."""
+    return all(headers.is_made_of(output, row) for row, output in sheet.examples.values())
+
+
+def _sort_rows(table: Table, sheet: Sheet) -> None:
+    """Puts each row among the sheet's examples, its rows to fill in, or those past a limit."""
+    for line, (*cells, text) in table.all_selected():
         try:
             example = as_example(cells, text)
         except ValueError as error:
-            raise UserError(f"{path}, line {line}: {error}") from None
+            sheet.unusable[line] = Unusable(tuple(cells), str(error), is_finished=bool(text))
+            continue
         if text:
             sheet.examples[line] = example
         else:
             sheet.unfilled[line] = example.row
-    return sheet
-
-
-def _place_of(column: str, table: Table) -> int:
-    (name,), names = Layout(()).names([column]), Layout(()).names(table.header)
-    if names.count(name) == 1:
-        return names.index(name)
-    if tables.is_number(name) and int(name) <= len(names):
-        return int(name) - 1
-    problem = "two columns are" if name in names else "no column is"
-    advice = "Give its number." if name in names else suggest(column, table.header)
-    raise UserError(f"{table.original.path}: {problem} named {column!r}. {advice}")
-
-
-def _output_place(table: Table, free: Sequence[int], flags: InferFlags) -> int:
-    """The column that is named or, if none is, the one that is not finished."""
-    names, is_described = Layout(()).names(table.header), flags.description is not None
-    if flags.output:
-        (name,) = Layout(()).names([flags.output])
-        is_new = is_described and name not in names and not tables.is_number(name)
-        return len(names) if is_new else _place_of(flags.output, table)
-    if "output" in names:
-        return _place_of("output", table)
-    columns = {place: [any(row.cells[place : place + 1]) for row in table.rows] for place in free}
-    unfinished = [place for place, filled in columns.items() if not all(filled)]
-    empty = [place for place in unfinished if not any(columns[place]) and names[place]]
-    begun = [place for place in unfinished if any(columns[place])]
-    # People fill in from the top, and a gap in an input column may be anywhere.
-    from_top = [p for p in begun if columns[p] == sorted(columns[p], reverse=True)]
-    if is_described:  # an input column with gaps must not be written into
-        sparse = [place for place in from_top if place == len(names) - 1 and len(names) > 1]
-        return (empty[-1:] or sparse or [len(names)])[0]
-    for candidates in (begun, from_top):
-        if len(candidates) == 1:
-            return candidates[0]
-    if not begun:
-        return free[-1] if free and len(names) > 1 else len(names)
-    choices = ", ".join(repr(table.header[place]) for place in begun)
-    raise UserError(
-        f"{table.original.path}: several columns have empty cells ({choices}); "
-        "name the one to fill in with --output"
-    )

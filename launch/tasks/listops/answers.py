@@ -21,7 +21,7 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
         raise UserError('give an expression in quotes, such as "[MAX 1 [MIN 2 3 ] 9 ]", or --file')
     inputs = [Input([text], None) for text in flags.text]
     tokens = [read_tokens(text, f"expression {n}") for n, text in enumerate(flags.text, 1)]
-    file = _read(flags.file) if flags.file else None
+    file = _read(flags.file, flags.sheet) if flags.file else None
     for place, fields, line in file.records if file else ():
         inputs.append(Input([text := fields["expression"]], line, is_empty=not text))
         if text:
@@ -32,9 +32,9 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
     return Parsed(inputs, model.parse_tokens(tokens), file)
 
 
-def _read(path: Path) -> RecordFile:
+def _read(path: Path, sheet: str) -> RecordFile:
     if not folders.holds_splits(path):
-        return read_file(path)
+        return read_file(path, sheet=sheet)
     if file := read_files(path, ["test"]).get("test"):
         return file
     raise UserError(f"{path} has no test split; give --file one of its files")

@@ -22,9 +22,9 @@ _LABEL = re.compile(r"(?P<digit>[0-9])(\.0*)?([eE]\+?0+)?|-(1(\.0*)?)?")
 _STARTS_LABELLED = re.compile(rf'[\s,;]*"?({_LABEL.pattern})"? *[,;\t] *"?[\d[(]')
 
 
-def read_file(path: Path, shown_as: Path | None = None) -> RecordFile:
+def read_file(path: Path, shown_as: Path | None = None, sheet: str = "") -> RecordFile:
     """A table, JSON lines, or an expression on each line. Labels may be absent."""
-    contents = tables.read_contents(path, folders.MAX_BYTES, shown_as)
+    contents = tables.read_contents(path, folders.MAX_BYTES, shown_as, sheet)
     if records.holds_json(contents):
         return records.of_json(contents, _LABELLED._replace(columns=("expression", "label")))
     if tables.has_header(contents, _HEADED):

@@ -53,7 +53,8 @@ def _rows_of(contents: Contents) -> list[Row]:
     if len(contents.sheets) > 1:
         raise UserError(f"{contents.path}: has {len(contents.sheets)} sheets; a map needs just one")
     if contents.sheets:
-        return splitting.stripped(*contents.sheets.values())
+        (sheet,) = contents.sheets.values()
+        return splitting.stripped(sheet.rows)
     if contents.text.lstrip().startswith(("{", "[")):
         return _rows_of_json(contents)
     _, text = splitting.take_sep_line(contents.text)

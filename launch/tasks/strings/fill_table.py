@@ -11,8 +11,8 @@ from l3_jax.strings.inference import Inference, infer
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
-from launch.data.outputs import write_back
 from launch.data.tables import Layout, Table, read_whole_table
+from launch.data.write_back import write_back
 from launch.runtime import traces
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
@@ -24,9 +24,9 @@ _log = logging.getLogger(__name__)
 _MOST_NAMED = 20
 
 
-def _read_table(path: Path) -> Table:
+def _read_table(path: Path, sheet: str) -> Table:
     """One column under the header input is a list of words to fill in."""
-    table = read_whole_table(path, Layout(("input", "output")))
+    table = read_whole_table(path, Layout(("input", "output")), sheet)
     first = [cell.lower() for row in table.rows[:1] for cell in row.cells]
     if (
         first == ["input"]
@@ -62,7 +62,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     if len(flags.files) != 1:
         raise UserError(f"a strings model takes one table, not {len(flags.files)} files")
     (path,), description, out = flags.files, flags.description, flags.out
-    table = _read_table(path)
+    table = _read_table(path, flags.sheet)
     examples, words = _pairs_and_words(table, path)
     if not examples and (description is None or not words):
         raise UserError(
@@ -104,7 +104,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
 
 
 def _write_filled(out: Path, table: Table, found: Inference) -> None:
-    empty = [(line, table.places[1]) for line, (_, output) in table.selected() if not output]
+    empty = [line for line, (_, output) in table.selected() if not output]
     filled, examples = dict(zip(empty, found.outputs, strict=True)), len(found.example_outputs)
     if examples and not found.fitted:
         filled = {}
@@ -115,9 +115,10 @@ def _write_filled(out: Path, table: Table, found: Inference) -> None:
             *(out, found.fitted, examples),
         )
     if table.header_line:  # a list of words has no name for this column yet
-        filled[table.header_line, table.places[1]] = table.header[table.places[1]]
+        filled[table.header_line] = table.header[table.places[1]]
     # This command's .csv files have commas, whatever separated the columns that it read.
-    write_back(out, table._replace(original=table.original._replace(delimiter="")), filled=filled)
+    with_commas = table._replace(original=table.original._replace(delimiter=""))
+    write_back(out, with_commas, filled={table.places[1]: filled})
 
 
 def _opens_with_an_example(table: Table) -> bool:

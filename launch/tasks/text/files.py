@@ -27,6 +27,7 @@ class Reading(NamedTuple):
     raw: bool = False  # for `parse`: a file may be just texts, one on each line
     is_label: Callable[[str], bool] = lambda cell: False  # of the task or the model
     may_be_treebank: bool = True  # not where brackets are a formal language's tokens
+    sheet: str = ""  # of a workbook, if the user names one
 
     @property
     def unlabelled(self) -> Layout:
@@ -53,7 +54,8 @@ def read_files(
 
 def read_file(path: Path, reading: Reading, shown_as: Path | None = None) -> RecordFile:
     """JSON lines, a treebank, a table, or lines that start with a label. Labels may be absent."""
-    contents, layout = tables.read_contents(path, folders.MAX_BYTES, shown_as), reading.layout
+    contents = tables.read_contents(path, folders.MAX_BYTES, shown_as, reading.sheet)
+    layout = reading.layout
     if reading.format == "lines" and contents.text:
         return _lines(contents, reading)
     if records.holds_json(contents):
@@ -89,7 +91,9 @@ def _without_header(contents: Contents, reading: Reading) -> RecordFile:
         raise UserError(f"{tables.no_header(contents.path, layout, first)}; {_AS_LINES}")
     if contents.sheets or signs.quotes_one_column(contents):
         table = tables.table_of(contents, layout._replace(columns=("1",), optional=()))
-        return records.of_rows(contents.path, layout.columns[:1], _bare(table))
+        return records.of_rows(
+            contents.path, layout.columns[:1], _bare(table), table.original.sheet
+        )
     return _lines(contents, reading)
 
 

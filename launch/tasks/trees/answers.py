@@ -10,6 +10,7 @@ import numpy as np
 
 from launch.data import outputs
 from launch.data.records import RecordFile
+from launch.data.write_back import OwnColumns
 from launch.runtime.errors import UserError
 from launch.tasks.trees.parses import Node, Parse, Result, brackets_of, nodes_of, parse_of
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
@@ -17,6 +18,9 @@ from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
 T = TypeVar("T")
 _DIGITS = 6  # of a probability in a table; float32 has no more
 SIDES = ("", "second_")
+_OWN_COLUMNS = OwnColumns(
+    ("predicted", "probability"), "probability", others=r"probability_.*|(second_)?tree(_\d+)?"
+)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -160,7 +164,7 @@ def write_table(
 ) -> Sequence[int | None]:
     """Writes the user's table back, or else the arguments. Gives the line of each row."""
     sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
-    columns = ["predicted", "probability"]
+    columns = list(_OWN_COLUMNS.pair)
     if probabilities:
         columns += [f"probability_{label}" for label in parsed.answers.classes]
     if trees:
@@ -175,7 +179,7 @@ def write_table(
         by_line = {
             line: cells(parse, more) for _, line, parse, more, *_ in results if parse and line
         }
-        return parsed.file.write_back(out, columns, by_line)
+        return parsed.file.write_back(out, columns, by_line, _OWN_COLUMNS)
     names = [*(f"{side}text" for side in sides), *columns]
     rows = ([*texts, *cells(parse, more)] for texts, _, parse, more, *_ in results if parse)
     outputs.write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from launch.data.splits import SPLITS
 from launch.runtime.errors import UserError
-from launch.settings.flags import DataFlags, WithOverrides, flag, flag_set
+from launch.settings.flags import DataFlags, SheetFlags, WithOverrides, flag, flag_set
 from launch.tasks.trees.config import MAX_BEAM
 
 
@@ -32,8 +32,13 @@ class EvalFlags(BeamFlags, DataFlags):
 
 
 @flag_set
-class ParseFlags(BeamFlags):
+class ParseFlags(BeamFlags, SheetFlags):
     text: Sequence[str] = flag(
         "an expression, a formula or a sentence, in quotes", default=(), positional=True, nargs="*"
     )
     file: Path | None = flag("a table, or one input on each line", default=None, type=Path)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.sheet and not (self.file and self.file.suffix.lower() == ".xlsx"):
+            raise UserError("--sheet needs a --file that is an .xlsx workbook")

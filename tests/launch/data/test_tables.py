@@ -1,6 +1,5 @@
 import datetime
 import gzip
-import zipfile
 
 import openpyxl
 import pytest
@@ -104,23 +103,15 @@ def test_a_workbook_gives_the_sheet_with_the_header(tmp_path):
         ["Input", "Output"],
         [],
         [7.0, True],
-        [datetime.date(2024, 2, 1), "=1+1"],
+        [datetime.date(2024, 2, 1), "=) nice"],
         ["a\nb", 0.5],
     ]
     path = workbook(tmp_path / "book.xlsx", notes=[["read me"]], words=rows)
     assert read_table(path, ("input", "output")) == [
         (3, ("7", "TRUE")),
-        (4, ("2024-02-01", "=1+1")),
+        (4, ("2024-02-01", "=) nice")),
         (5, ("a\nb", "0.5")),
     ]
-
-
-def test_a_formula_gives_its_stored_value(tmp_path):
-    first = workbook(tmp_path / "first.xlsx", words=[["a", "=1+1"]])
-    with zipfile.ZipFile(first) as old, zipfile.ZipFile(tmp_path / "book.xlsx", "w") as new:
-        for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b"</f>", b"</f><v>2</v>"))
-    assert cells(tmp_path / "book.xlsx") == [("a", "2")]
 
 
 def test_workbooks_that_are_refused(tmp_path, monkeypatch):

@@ -48,6 +48,8 @@ def test_the_json_has_the_fields_of_strings_and_its_english_can_be_reused(fill):
         (f"Di Ng,\n{DONE}", (), 3, ["column 1"]),
         (f"Person,Shout\n{DONE}Di Ng,\n", (), 3, ["Person"]),
         (f"Staff list\n\nPerson,Shout\n{DONE}Di Ng,\n", (), 3, ["Person"]),
+        (f"Values,\nKunde,Ruf\n{DONE}Di Ng,\n", (), 3, ["Kunde"]),
+        (f"name,\n{DONE}Di Ng,\n", (), 3, ["name"]),
         (f"{DONE}Di Ng,\n", ("--header=yes",), 2, ["Ann Lee"]),
         (f"A,B\n{DONE}Di Ng,\n", ("--input=1", "--output=b"), 3, ["A"]),
         ("x,OUTPUT,Input\n1,LEE,Ann Lee\n2,DIAZ,Bo Diaz\n3,,Di Ng\n", (), 2, ["Input"]),
@@ -98,8 +100,11 @@ def test_a_typo_and_a_lookup_are_told_and_fail_when_strict(fill):
     ("text", "flags", "phrase"),
     [
         ("input,output\nAnn,\n", (), "no finished row"),
+        ("name,label\n", (), "no rows under its header"),
         ("Ann\nBo\n", (), "no finished row"),
-        (f"input,output\nAnn,A\n{'x' * 501},\n", (), "line 3: the cell"),
+        (f"input,output\nAnn,\n{'x' * 501},X\n", (), "line 3: the cell"),
+        ("name\nLee, Ann\nWu, Cy\n", (), "took the commas as text"),
+        (f"{DONE}Di Ng,\n", ("--sheet=2",), "--sheet is for .xlsx"),
         (",".join("abcdefghijk") + ",output\n" + "1," * 11 + "2\n", (), "11 input columns"),
         (WIDE, ("--input=Frist",), "Did you mean First?"),
         (WIDE, ("--input=Login", "--output=4"), "both input and output"),
@@ -110,3 +115,57 @@ def test_a_typo_and_a_lookup_are_told_and_fail_when_strict(fill):
 )
 def test_refusals(fill, text, flags, phrase):
     assert fill(text, *flags).is_refusal(phrase)
+
+
+def rows_of(path):
+    return list(csv.reader(path.read_text("utf-8-sig").splitlines()))
+
+
+def test_a_cell_past_the_limit_leaves_only_its_row_empty(fill, tmp_path):
+    table, out = f"input,output\n{'y' * 501},Y\n{DONE}{'x' * 599},\nDi Ng,\n", tmp_path / "out.csv"
+    done = fill(table, "--description=the last word in capitals", "--json", f"--out={out}")
+    assert (outputs(done), done.json["examples"]) == (["", "NG"], 3)
+    assert "599 characters" in done.json["predictions"][0]["note"]
+    assert "line 2: not taken as an example" in done.err
+    assert "599 characters" in rows_of(out)[5][3]
+    assert fill(table, "--description=the last word in capitals", "--strict").status == 1
+
+
+def test_a_description_counts_the_tables_columns(fill):
+    flags = "--header=no", "--description=column 3 in capitals", "--json"
+    assert outputs(fill("Ann,,Lee,York\nBo,,Diaz,Bath\n", *flags)) == ["LEE", "DIAZ"]
+
+
+def test_a_description_writes_only_into_a_column_whose_cells_fit(fill, tmp_path):
+    out, described = tmp_path / "out.csv", "--description=the last word in capitals"
+    fill("name,email\nAnn Lee,ann@x.org\nBo Diaz,bo@y.org\nCy Wu,\n", described, f"--out={out}")
+    assert [row[1:3] for row in rows_of(out)[::3]] == [["email", "output"], ["", "WU"]]
+    fill(f"name,shout\n{DONE}Di Ng,\n", described, f"--out={out}")
+    assert [row[:3] for row in rows_of(out)[::4]] == [
+        ["name", "shout", "confidence"],
+        ["Di Ng", "NG", "1.0"],
+    ]
+
+
+def test_a_header_stays_one_when_no_rule_fits(fill, tmp_path):
+    fill("Menge,Preis,Betrag\n3,4.50,13.50\n2,19.99,39.98\n7,2.10,\n", f"--out={tmp_path}/out.csv")
+    header, *rows = rows_of(tmp_path / "out.csv")
+    assert (header, len(rows)) == (["Menge", "Preis", "Betrag", "confidence", "note"], 3)
+
+
+def test_a_second_run_replaces_its_columns_and_keeps_what_is_still_to_check(fill, tmp_path):
+    earlier = "name,shout,confidence,note\n" + DONE.replace("\n", ",,\n")
+    earlier += "Ed Ho,HO,0.5,check: why\nFlo Po,PO,0.0,no last word\nDi Ng,,0.0,old\n"
+    done = fill(earlier, "--description=the last word in capitals", f"--out={tmp_path}/out.csv")
+    header, *_, doubtful, by_hand, new = rows_of(tmp_path / "out.csv")
+    assert "from 'name'." in done.out and header == ["name", "shout", "confidence", "note"]
+    assert (doubtful[2:], by_hand[2:]) == (["0.5", "check: why"], ["", ""])
+    assert new == ["Di Ng", "NG", "1.0", ""]
+
+
+def test_a_total_is_named_and_left_alone(fill, tmp_path):
+    table = "name,pay,shout\nAnn Lee,5,\nBo Diaz,7,\nTotal,12,\n"
+    done = fill(table, "--description=name in capitals", "--json", f"--out={tmp_path}/out.csv")
+    assert "line 4: taken for a total row" in done.err
+    assert done.json["set_aside"] == [{"line": 4, "note": "a total row"}]
+    assert rows_of(tmp_path / "out.csv")[-1] == ["Total", "12", "", "", ""]

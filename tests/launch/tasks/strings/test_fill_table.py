@@ -58,10 +58,10 @@ def test_unknown_words_are_named(infer):
 def test_out_keeps_the_tables_rows_and_columns_and_holds_no_formula(infer, tmp_path):
     table = "Note;Input;Output\n=1+1;banana;\n-5;cat;cot\nalone\n@é;=sun;\n"
     flags = "--description=replace every vowel with o", f"--out={tmp_path}/out.csv"
-    assert infer(table, *flags).status == 0
+    assert "put a ' before 3 cell(s)" in infer(table, *flags).err
     assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines() == [
         *("Note,Input,Output", "'=1+1,banana,bonono", "-5,cat,cot"),
-        *("alone,,", "'@é,'=sun,'=son"),
+        *("alone,,", "@é,'=sun,'=son"),
     ]
     assert infer(table, f"--out={tmp_path}/table.csv").is_refusal("overwrite the input")
     assert infer(table, f"--out={tmp_path}/out.pdf").is_refusal(".csv or .tsv")
@@ -94,6 +94,19 @@ def test_a_table_gives_the_same_however_it_was_saved(l3, tmp_path):
     expected = l3("infer", "--model=strings", DEMO, "--json").json
     for path in tmp_path.iterdir():
         assert l3("infer", "--model=strings", path, "--json").json == expected
+
+
+def test_a_sheet_of_a_workbook_is_filled_in_where_it_stands(l3, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["input", "output"])
+    mine = book.create_sheet("Mine")
+    mine["A1"], mine["A2"] = "input", "cat"
+    book.save(source := tmp_path / "a.xlsx")
+    flags = "--description=replace a with o", "--sheet=mine", f"--out={tmp_path}/b.xlsx"
+    assert l3("infer", "--model=strings", source, *flags).status == 0
+    filled = openpyxl.load_workbook(tmp_path / "b.xlsx")
+    assert filled.sheetnames == ["Sheet", "Mine"]
+    assert list(filled["Mine"].values) == [("input", "output"), ("cat", "cot")]
 
 
 def test_a_list_of_words_may_have_a_header(infer, tmp_path):

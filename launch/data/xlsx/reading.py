@@ -1,0 +1,288 @@
+"""A workbook's sheets, as rows of the text that each cell shows."""
+
+import dataclasses
+import datetime
+import io
+import logging
+import math
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError
+
+from launch.data.files import too_large
+from launch.data.rows import Row
+from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, Area, area_of, letters_of, place_of
+from launch.data.xlsx.dates import serial_of
+from launch.data.xlsx.format_codes import UnknownFormat
+from launch.data.xlsx.formats import NumberFormat
+from launch.data.xlsx.package import Package, Tab, is_true, text_of, unescaped
+from launch.runtime.errors import UserError, suggest
+
+MAX_CELLS = 20_000_000  # with the empty ones, which take no room in the file
+_DIGITS = "0123456789"
+# A cell, a function, or sums. Programs such as pandas also save text like "=) nice" as a formula.
+_COMPUTES = re.compile(r"[A-Z]\$?\d|[A-Za-z]\(|\w\[|^[\d\s.+\-*/^()]*\d\)*$")
+_NOT_CALCULATED = (
+    "holds a formula that has not been calculated. Open the workbook in a spreadsheet, "
+    "recalculate it (in LibreOffice, with Ctrl+Shift+F9), and save it"
+)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ParseError, RuntimeError)
+_NONSENSE = (LookupError, ValueError, OverflowError)
+
+Position = tuple[int, int]  # a line, and a place in its row
+_Doubtful = dict[Position, tuple[str, str | None]]  # formulas that store 0 or nothing, with that
+
+
+class Kind(NamedTuple):
+    """What a cell is, apart from its value."""
+
+    holds: str = ""  # "text", "number" or "truth"; nothing in an empty cell
+    style: int = 0
+    is_formula: bool = False
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Worksheet:
+    """One sheet of a workbook.
+
+    Attributes:
+      package: The workbook.
+      tab: The sheet's name, and its part.
+      formats: The number format of each style, or None for one that we cannot show.
+      rows: One for each line, down to the last that shows anything.
+      kinds: Of the cells of each of those lines, by their places.
+      faults: For each cell whose text is not what the user sees, the reason.
+      covered: The cells that lie under a merged one.
+      hidden_lines: Those of `rows` that are hidden, or filtered out.
+      hidden_places: The hidden columns.
+    """
+
+    package: Package
+    tab: Tab
+    formats: Mapping[int, NumberFormat | None]
+    rows: list[Row] = dataclasses.field(default_factory=list)
+    kinds: dict[int, Mapping[int, Kind]] = dataclasses.field(default_factory=dict)
+    faults: dict[Position, str] = dataclasses.field(default_factory=dict)
+    covered: set[Position] = dataclasses.field(default_factory=set)
+    hidden_lines: set[int] = dataclasses.field(default_factory=set)
+    hidden_places: set[int] = dataclasses.field(default_factory=set)
+
+    def text(self, line: int, place: int) -> str:
+        """What a cell shows."""
+        return "".join(self.rows[line - 1].cells[place : place + 1])
+
+    def kind(self, line: int, place: int) -> Kind:
+        """What a cell is. One that the file does not list is empty, and has no style."""
+        return self.kinds.get(line, {}).get(place) or Kind()
+
+    def describe_fault(self, line: int, place: int) -> str:
+        """A sentence about one of `faults`."""
+        return f"the cell {letters_of(place)}{line} {self.faults[line, place]}"
+
+
+def read_worksheets(path: Path, limit: int, shown_as: Path, title: str = "") -> list[Worksheet]:
+    """Each visible sheet that holds anything.
+
+    Args:
+      path: The workbook.
+      limit: On its size in bytes, unpacked.
+      shown_as: The path to name in messages.
+      title: If given, only this sheet is read, even if it is hidden. It may be a number from 1.
+    """
+    try:
+        if path.stat().st_size > limit:
+            raise too_large(shown_as, limit)
+        archive = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+        if sum(member.file_size for member in archive.infolist()) > limit:
+            raise too_large(shown_as, limit, unpacked=True)
+        package = Package(archive)
+        reader = _Reader(package, shown_as)
+        sheets = [reader.read(tab) for tab in _chosen(package.tabs, title, shown_as)]
+    except FileNotFoundError:
+        raise UserError(f"{shown_as}: no such file") from None
+    except _DAMAGE + _NONSENSE as error:
+        raise UserError(
+            f"{shown_as}: not an .xlsx workbook that can be read ({error}). "
+            "Save it again as .xlsx with no password, or as CSV"
+        ) from None
+    if filled := [sheet for sheet in sheets if sheet.rows]:
+        return filled
+    if title:
+        raise UserError(f"{shown_as}: the sheet {title} is empty")
+    hidden = ", ".join(tab.title for tab in package.tabs if tab.is_hidden)
+    but = f", but for hidden sheets: {hidden}" if hidden else ""
+    raise UserError(f"{shown_as}: the file is empty{but}")
+
+
+def _chosen(tabs: list[Tab], title: str, path: Path) -> list[Tab]:
+    visible = [tab for tab in tabs if not tab.is_hidden]
+    if not title:
+        return visible
+    named = [tab for tab in tabs if tab.title.strip().casefold() == title.strip().casefold()]
+    numbered = [tab for number, tab in enumerate(visible, 1) if str(number) == title]
+    if not named and not numbered:
+        titles = [tab.title for tab in tabs]
+        raise UserError(f"{path}: no sheet is named {title!r}. {suggest(title, titles)}")
+    return (named or numbered)[:1]
+
+
+class _Formats(dict[int, NumberFormat | None]):
+    """Compiles a style's format when it is first asked for."""
+
+    def __init__(self, package: Package) -> None:
+        self.codes = dict(enumerate(package.format_codes()))
+        self.is_1904 = package.is_set("workbookPr", "date1904")
+
+    def __missing__(self, style: int) -> NumberFormat | None:
+        try:
+            self[style] = NumberFormat(self.codes.get(style, "General"), self.is_1904)
+        except UnknownFormat:
+            self[style] = None
+        return self[style]
+
+
+class _Reader:
+    """Holds what a workbook's sheets share."""
+
+    def __init__(self, package: Package, path: Path) -> None:
+        self._package, self._path = package, path
+        self._texts, self._formats = package.shared_texts(), _Formats(package)
+        self._cell_count = 0
+        # Most rows have the same kinds of cells, and so share one mapping.
+        self._known_kinds: dict[tuple, Mapping[int, Kind]] = {}
+
+    def read(self, tab: Tab) -> Worksheet:
+        sheet, line = Worksheet(self._package, tab, self._formats), 0
+        doubtful: _Doubtful = {}
+        for name, element in self._package.elements(tab.part, "row", "col", "mergeCell"):
+            if name == "row":
+                line = int(element.get("r") or line + 1)
+                self._add_row(sheet, line, element, doubtful)
+            elif name == "mergeCell":
+                self._merge(sheet, area_of(element.attrib["ref"]))
+            elif is_true(element.get("hidden")) or float(element.get("width", 1)) == 0:
+                first, last = int(element.attrib["min"]), int(element.attrib["max"])
+                sheet.hidden_places.update(range(max(first, 1) - 1, min(last, MAX_COLUMNS)))
+        self._find_uncalculated(sheet, doubtful)
+        return sheet
+
+    def _count(self, cells: int) -> None:
+        self._cell_count += cells
+        if self._cell_count > MAX_CELLS:
+            raise UserError(f"{self._path}: the workbook is past the limit of {MAX_CELLS:,} cells")
+
+    def _add_row(self, sheet: Worksheet, line: int, row: Element, doubtful: _Doubtful) -> None:
+        if not len(sheet.rows) < line <= MAX_ROWS:
+            raise ValueError(f"row {line} is out of place")
+        texts: list[str] = []
+        kinds = []
+        for place, cell_type, style, value, formula in cells_of(row):
+            holds, text = "", ""
+            if value:
+                holds, text = self._shown(cell_type, style, value)
+            if holds == "number" and not self._formats[style]:
+                sheet.faults[line, place] = (
+                    f"has the number format {self._formats.codes[style]}, which we cannot show. "
+                    "Give it another format, or save the sheet as CSV"
+                )
+            if formula is not None and (value == "0" or not (value or cell_type == "str")):
+                doubtful[line, place] = formula.text or "", value
+                text = text or f"={formula.text or ''}"
+            kinds.append((place, holds, style, formula is not None))
+            if text:
+                if place < len(texts):
+                    raise ValueError(f"a cell of row {line} is out of place")
+                texts += [""] * (place - len(texts))
+                texts.append(text)
+        if not "".join(texts).strip():
+            return
+        self._count(len(texts) + line - len(sheet.rows))
+        sheet.rows.extend(Row(blank, ()) for blank in range(len(sheet.rows) + 1, line))
+        sheet.rows.append(Row(line, tuple(texts)))
+        if (key := tuple(kinds)) not in self._known_kinds:
+            self._known_kinds[key] = {place: Kind(*kind) for place, *kind in kinds}
+        sheet.kinds[line] = self._known_kinds[key]
+        if is_true(row.get("hidden")):
+            sheet.hidden_lines.add(line)
+
+    def _shown(self, cell_type: str, style: int, value: str) -> tuple[str, str]:
+        """What a cell holds, and its text."""
+        number_format = self._formats[style]
+        if cell_type == "b":
+            return "truth", "TRUE" if is_true(value) else "FALSE"
+        if cell_type not in ("n", "d"):
+            text = self._texts[int(value)] if cell_type == "s" else value
+            return "text" if text else "", number_format.show_text(text) if number_format else text
+        if not number_format or (number_format.is_general and (cell_type == "d" or _is_id(value))):
+            return "number", value
+        number = self._serial(value) if cell_type == "d" else float(value)
+        return "number", number_format.show(number) if math.isfinite(number) else "#NUM!"
+
+    def _serial(self, iso: str) -> float:
+        """Strict workbooks spell dates and times out."""
+        if "-" not in iso[:5]:
+            iso = f"{'1904-01-01' if self._formats.is_1904 else '1899-12-30'}T{iso.lstrip('T')}"
+        moment = datetime.datetime.fromisoformat(iso).replace(tzinfo=None)
+        return serial_of(moment, self._formats.is_1904)
+
+    def _merge(self, sheet: Worksheet, area: Area) -> None:
+        """A cell that spans several rows is seen in each of them."""
+        lines = range(area.lines.start, min(area.lines.stop, len(sheet.rows) + 1))
+        first = area.places.start
+        self._count(len(lines) * area.places.stop)
+        sheet.covered.update((line, place) for line in lines for place in area.places)
+        sheet.covered.discard((lines.start, first))
+        for line in lines[1:]:
+            if cells := list(sheet.rows[line - 1].cells):
+                cells += [""] * (first + 1 - len(cells))
+                cells[first] = sheet.text(lines.start, first)
+                sheet.rows[line - 1] = Row(line, tuple(cells))
+
+    def _find_uncalculated(self, sheet: Worksheet, doubtful: _Doubtful) -> None:
+        """A program that cannot calculate stores no value, or stores 0 and asks Excel to."""
+        if not doubtful:
+            return
+        asks = self._package.is_set("calcPr", "fullCalcOnLoad")
+        calculated = {
+            place
+            for line, kinds in sheet.kinds.items()
+            for place, kind in kinds.items()
+            if kind.is_formula and (line, place) not in doubtful
+        }
+        as_text = []
+        for (line, place), (formula, value) in doubtful.items():
+            if not value and formula and not _COMPUTES.search(formula):
+                as_text.append(line)
+            elif not value or (asks and place not in calculated):
+                sheet.faults[line, place] = _NOT_CALCULATED
+        if as_text:
+            logging.getLogger(__name__).warning(
+                "%s: %d cell(s) that start with = compute nothing, and are read as text "
+                "(first: line %d)",
+                self._path,
+                len(as_text),
+                as_text[0],
+            )
+
+
+def _is_id(value: str) -> bool:
+    """Whole numbers keep every digit that the file has, even past a spreadsheet's 15."""
+    return value.isdigit() and value[0] != "0"
+
+
+def cells_of(row: Element) -> Iterator[tuple[int, str, int, str | None, Element | None]]:
+    """Each cell's place, type, style, stored value and formula."""
+    namespace, place = row.tag.removesuffix("row"), -1
+    for cell in row.findall(namespace + "c"):
+        reference, cell_type = cell.get("r"), cell.get("t", "n")
+        place = place_of(reference.rstrip(_DIGITS)) if reference else place + 1
+        value = cell.findtext(namespace + "v")
+        if cell_type == "inlineStr" and (inline := cell.find(namespace + "is")) is not None:
+            value = text_of(inline)
+        elif cell_type == "str" and value:
+            value = unescaped(value)
+        yield place, cell_type, int(cell.get("s") or 0), value, cell.find(namespace + "f")

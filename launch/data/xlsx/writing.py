@@ -1,0 +1,234 @@
+"""A user's workbook with cells filled in, or a new one."""
+
+import collections
+import io
+import logging
+import zipfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from launch.data.xlsx import formulas, markup
+from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, letters_of
+from launch.data.xlsx.markup import Cell, Value
+from launch.data.xlsx.package import Package
+from launch.data.xlsx.reading import Kind, Worksheet
+from launch.runtime.errors import UserError
+
+_TRUTHS = {"TRUE": True, "FALSE": False}
+_log = logging.getLogger(__name__)
+
+Column = Mapping[int, Value]  # the new cells of one, by line
+
+
+def new_workbook(out: Path, rows: Sequence[Sequence[Value]]) -> bytes:
+    """One sheet, in which all text stays text."""
+    import openpyxl
+
+    width = max(map(len, rows), default=1)
+    if len(rows) > MAX_ROWS or width > MAX_COLUMNS:
+        raise _past_a_limit(
+            out, f"a sheet holds at most {MAX_ROWS:,} rows of {MAX_COLUMNS:,} cells"
+        )
+    book, empty = openpyxl.Workbook(), io.BytesIO()
+    book.active.cell(max(len(rows), 1), max(width, 1), 0)  # so that it states the sheet's size
+    book.save(empty)
+    package = Package(zipfile.ZipFile(empty))
+    (tab,) = package.tabs
+    head, _, rest = package.xml(tab.part).partition(b"<sheetData>")
+    try:
+        data = b"".join(_new_row(line, row).encode() for line, row in enumerate(rows, 1))
+    except ValueError as error:
+        raise _past_a_limit(out, str(error)) from None
+    size = f"{letters_of(max(width, 1) - 1)}{max(len(rows), 1)}"
+    head = head.replace(f'"{size}:'.encode(), b'"A1:')
+    tail = rest[rest.index(b"</sheetData>") :]
+    return package.with_parts({tab.part: head + b"<sheetData>" + data + tail})
+
+
+def _new_row(line: int, values: Sequence[Value]) -> str:
+    cells = (markup.cell_markup(line, n, Cell(v)) for n, v in enumerate(values) if v != "")
+    return f'<row r="{line}">{"".join(cells)}</row>'
+
+
+def _past_a_limit(out: Path, limit: str) -> UserError:
+    return UserError(f"{out}: {limit}; write a .csv file")
+
+
+def free_places(out: Path, sheet: Worksheet, lines: range, first: int, count: int) -> list[int]:
+    """Where columns can be added, from a place on: not hidden, and with nothing in these lines."""
+    taken = sheet.hidden_places | {place for line, place in sheet.covered if line in lines}
+    distinct = {id(kinds): kinds for line, kinds in sheet.kinds.items() if line in lines}
+    for kinds in distinct.values():
+        taken |= {place for place, kind in kinds.items() if kind.holds or kind.is_formula}
+    free = [place for place in range(first, MAX_COLUMNS) if place not in taken][:count]
+    if len(free) < count:
+        raise UserError(
+            f"{out}: there is no room for {count} more column(s) beside the table. "
+            "Unhide the columns to its right, or write a .csv file"
+        )
+    return free
+
+
+def filled_workbook(
+    out: Path,
+    sheet: Worksheet,
+    header_line: int,
+    filled: Mapping[int, Column],
+    added: Mapping[int, Column],
+) -> bytes:
+    """The sheet's workbook, with these cells. It logs whatever cannot be kept or written.
+
+    Args:
+      out: The file to name in messages.
+      sheet: As it was read.
+      header_line: 0 if the table has no header.
+      filled: Text for the user's own columns, by place. It takes the type and the style of the
+        cells that the column already has.
+      added: The cells of our columns, by place, with any header.
+    """
+    cells: dict[int, dict[int, Cell]] = collections.defaultdict(dict)
+    for place, column in filled.items():
+        for line, cell in _like_the_rest(out, sheet, header_line, place, column).items():
+            cells[line][place] = cell
+    for place, column in added.items():
+        for line, value in _writable(out, sheet, place, column):
+            cells[line][place] = Cell(value, _added_style(sheet, line, place, header_line))
+    names = {p: str(column[header_line]) for p, column in added.items() if header_line in column}
+    try:
+        parts = _changed_parts(out, sheet, cells, header_line, names)
+    except ValueError as error:
+        raise _past_a_limit(out, str(error)) from None
+    if any(name.startswith("_xmlsignatures/") for name in sheet.package.archive.namelist()):
+        _log.warning("%s: the workbook's digital signature does not hold for the new cells", out)
+    return sheet.package.with_parts(parts)
+
+
+def _writable(out: Path, sheet: Worksheet, place: int, column: Column) -> list[tuple[int, Value]]:
+    """A cell may look empty and not be: it is a formula, hides its value, or is merged away."""
+    cells, kept = [], []
+    for line, value in column.items():
+        kind, shown = sheet.kind(line, place), sheet.text(line, place)
+        if value == shown:
+            continue
+        is_unseen = kind.holds and not shown
+        if kind.is_formula or is_unseen or (line, place) in sheet.covered:
+            kept.append(line)
+        else:
+            cells.append((line, value))
+    if kept:
+        _log.warning(
+            "%s: %d cell(s) are not filled in, since they are merged into another, or hold a "
+            "formula or a value that their format hides (first: %s%d)",
+            out,
+            len(kept),
+            letters_of(place),
+            kept[0],
+        )
+    return cells
+
+
+def _like_the_rest(
+    out: Path, sheet: Worksheet, header_line: int, place: int, column: Column
+) -> dict[int, Cell]:
+    usual = _usual_kind(sheet, place, header_line)
+    cells = {
+        line: _like(usual, str(text), sheet, sheet.kind(line, place))
+        for line, text in _writable(out, sheet, place, column)
+    }
+    texts = [line for line, cell in cells.items() if isinstance(cell.value, str)]
+    if texts and usual and usual.holds == "number":
+        _log.warning(
+            "%s: %d cell(s) are text, as the column's format has no such number (first: %s%d)",
+            out,
+            len(texts),
+            letters_of(place),
+            texts[0],
+        )
+    return cells
+
+
+def _usual_kind(sheet: Worksheet, place: int, header_line: int) -> Kind | None:
+    """Of the cells that a column has. A formula there is more likely its total than an example."""
+    kinds = (row.get(place) for line, row in sheet.kinds.items() if line > header_line)
+    counts = collections.Counter(kind for kind in kinds if kind and kind.holds)
+    return max(counts, key=lambda kind: (not kind.is_formula, counts[kind]), default=None)
+
+
+def _like(usual: Kind | None, text: str, sheet: Worksheet, own: Kind) -> Cell:
+    """Text as a cell of the usual kind. It stays text unless a number would show the same."""
+    own_format = sheet.formats[own.style]
+    if not usual:  # the user may have formatted the empty column
+        is_formatted = own_format and not own_format.is_general
+        usual = Kind("number" if is_formatted else "text", own.style)
+    number_format = sheet.formats[usual.style]
+    # A cell's own style may hold a border or a stripe, so it stays if it formats numbers alike.
+    is_alike = own.style and own_format and number_format and own_format.code == number_format.code
+    style = own.style if is_alike else usual.style
+    if usual.holds == "truth":
+        return Cell(_TRUTHS.get(text, text), style)
+    number = number_format.read(text) if usual.holds == "number" and number_format else None
+    if number is not None:
+        return Cell(number, style)
+    shows_as_it_is = number_format and number_format.show_text(text) == text
+    return Cell(text, style if shows_as_it_is else 0)
+
+
+def _added_style(sheet: Worksheet, line: int, place: int, header_line: int) -> int:
+    if line == header_line:
+        return sheet.kind(line, len(sheet.rows[line - 1].cells) - 1).style
+    style = sheet.kind(line, place).style
+    number_format = sheet.formats[style]
+    return style if number_format and number_format.is_general else 0
+
+
+def _changed_parts(
+    out: Path,
+    sheet: Worksheet,
+    cells: Mapping[int, Mapping[int, Cell]],
+    header_line: int,
+    names: Mapping[int, str],
+) -> dict[str, bytes]:
+    """`names` has the headers of added columns, by place."""
+    package, parts, changed = sheet.package, {}, _spans(cells)
+    stale: formulas.Cells = {}
+    if changed and formulas.has_formulas(package):
+        if not package.is_set("calcPr", "fullCalcOnLoad"):
+            workbook = package.xml(package.main_part).decode()
+            parts[package.main_part] = markup.with_recalculation(workbook).encode()
+        # LibreOffice and pandas would show the old values, whatever the workbook asks.
+        stale = formulas.dependents(package, sheet.tab, changed)
+    if count := sum(len(places) for lines in stale.values() for places in lines.values()):
+        _log.warning(
+            "%s: %d formula(s) read the new cells, and have no value until a spreadsheet opens it",
+            out,
+            count,
+        )
+    for tab in stale.keys() - {sheet.tab}:
+        parts[tab.part] = _joined(markup.with_cells(package.xml(tab.part).decode(), {}, stale[tab]))
+
+    text = markup.with_dimension(package.xml(sheet.tab.part).decode(), max(changed, default=0))
+    new = range(min(names, default=0), max(names, default=-1) + 1)
+    if names and len(names) == len(new):
+        text = markup.with_wider_ranges(text, header_line, new)
+        for part in package.related(sheet.tab.part, "table").values():
+            table = package.xml(part).decode()
+            wider = markup.with_wider_ranges(table, header_line, new)
+            if wider != table and "tableType" not in table:  # a query decides its own columns
+                parts[part] = markup.with_table_columns(wider, [names[p] for p in new]).encode()
+    parts[sheet.tab.part] = _joined(markup.with_cells(text, cells, stale.get(sheet.tab, {})))
+    return parts
+
+
+def _spans(cells: Mapping[int, Mapping[int, Cell]]) -> dict[int, range]:
+    """From the first to the last line of each column."""
+    lines = collections.defaultdict(list)
+    for line, row in cells.items():
+        for place in row:
+            lines[place].append(line)
+    return {place: range(min(each), max(each) + 1) for place, each in lines.items()}
+
+
+def _joined(pieces: Iterable[str]) -> bytes:
+    content = io.BytesIO()
+    content.writelines(piece.encode() for piece in pieces)
+    return content.getvalue()
