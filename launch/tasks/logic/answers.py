@@ -14,7 +14,7 @@ from launch.tasks.trees.flags import EvalFlags, ParseFlags
 from launch.tasks.trees.parses import card
 from launch.training.task import CardRequest
 from tree_jax.tasks.logic import RELATIONS
-from tree_jax.tasks.logic.formulas import words
+from tree_jax.tasks.logic.formulas import read_contingent, words
 
 
 def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Evaluation:
@@ -40,13 +40,13 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
     inputs, pairs = [], []
     for place, texts in in_groups(flags.text, 2):
         inputs.append(Input(texts, None))
-        pairs.append(files.read_pair(texts, place))
-    file = files.read_file(flags.file) if flags.file else None
+        pairs.append(files.read_pair(texts, place, read_contingent))
+    file = files.read_file(flags.file, sheet=flags.sheet) if flags.file else None
     for place, fields, line in file.records if file else ():
         texts = [fields[side] for side in files.SIDES]
         inputs.append(Input(texts, line, is_empty=not any(texts)))
         if any(texts):
-            pairs.append(files.read_pair(texts, place))
+            pairs.append(files.read_pair(texts, place, read_contingent))
     if not pairs:
         raise UserError(f"{flags.file}: no row has a formula")
     model = open_model(stored, flags.overrides).with_beam(flags.beam)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from launch.data import folders, records, tables
@@ -25,9 +25,9 @@ _NUMBERED = re.compile(r"(?P<split>train|test)(?P<number>[0-9]+)(\.tsv|\.txt)?(\
 _log = logging.getLogger(__name__)
 
 
-def read_file(path: Path, shown_as: Path | None = None) -> RecordFile:
+def read_file(path: Path, shown_as: Path | None = None, sheet: str = "") -> RecordFile:
     """A table or JSON lines. Relations may be absent."""
-    contents = tables.read_contents(path, folders.MAX_BYTES, shown_as)
+    contents = tables.read_contents(path, folders.MAX_BYTES, shown_as, sheet)
     if records.holds_json(contents):
         return records.of_json(contents, _LABELLED._replace(columns=(*SIDES, "relation")))
     layout = _HEADED
@@ -81,11 +81,13 @@ def to_examples(rows: Iterable[Record], source: object) -> list[Example]:
     return examples
 
 
-def read_pair(texts: Iterable[str], place: str) -> tuple[bytes, bytes]:
+def read_pair(
+    texts: Iterable[str], place: str, read: Callable[[str], bytes] = read_formula
+) -> tuple[bytes, bytes]:
     formulas = []
     for side, text in zip(SIDES, texts, strict=True):
         try:
-            formulas.append(read_formula(text))
+            formulas.append(read(text))
         except ValueError as error:
             raise UserError(f"{place}, {side} formula: {error}") from None
     left, right = formulas

@@ -17,15 +17,15 @@ from launch.tasks.trees.model import TreeModel
 from launch.tasks.trees.parses import Parse
 from tree_jax import Frame
 from tree_jax.analysis import Forest
-from tree_jax.tasks.logic import RELATIONS, TOKENS, Example, measures, read_formula
-from tree_jax.tasks.logic.formulas import gold_order, words
+from tree_jax.tasks.logic import RELATIONS, TOKENS, Example, measures
+from tree_jax.tasks.logic.formulas import gold_order, read_contingent, words
 
 Pair = Sequence[bytes]
 
 
 class LogicModel(TreeModel):
     def parse(self, left: str, right: str) -> Parse:
-        """The relation of two formulas, and both trees. A malformed one raises ValueError."""
+        """The relation of two formulas, and both trees. It raises as `parse_all` does."""
         return self.parse_pairs([_read_pair((left, right))])[0]
 
     def parse_all(self, inputs: Iterable[Sequence[str]]) -> Answers:
@@ -38,7 +38,7 @@ class LogicModel(TreeModel):
           Their relations, probabilities, trees and vectors, in order.
 
         Raises:
-          ValueError: Naming the first that is malformed.
+          ValueError: Naming the first that is malformed, always true or always false.
         """
         return self.parse_pairs(read_each(inputs, _read_pair))
 
@@ -90,4 +90,4 @@ def weight_shapes(stored: StoredModel) -> Any:
 def _read_pair(texts: Any) -> Pair:
     if isinstance(texts, str) or not isinstance(texts, Collection) or len(texts) != 2:
         raise ValueError(f"expected two formulas, not {texts!r:.40}")
-    return [read_formula(as_text(text)) for text in texts]
+    return [read_contingent(as_text(text)) for text in texts]

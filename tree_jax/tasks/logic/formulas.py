@@ -114,6 +114,21 @@ def meaning(tokens: bytes) -> int:
     return values[0]
 
 
+def read_contingent(text: str) -> bytes:
+    """Reads a formula for a model to answer. It raises as `read_formula` does.
+
+    The task's data has none that always holds or never does, and a model is sure and wrong about
+    those. So they raise ValueError too.
+    """
+    tokens = read_formula(text)
+    if (holds_under := meaning(tokens)) in (0, ALWAYS):
+        raise ValueError(
+            f"the formula is always {'true' if holds_under else 'false'}. The task leaves such "
+            "formulas out, so a model cannot judge them; by definition, their relation to any is #"
+        )
+    return tokens
+
+
 def relation(first: int, second: int) -> int:
     """Gives the label of two meanings, by which parts of their Venn diagram are not empty."""
     parts = first & second, first & ~second, second & ~first, ALWAYS ^ (first | second)

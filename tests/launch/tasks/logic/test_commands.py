@@ -28,6 +28,19 @@ def test_the_shipped_model_relates_two_formulas_and_draws_both_trees(tree, tmp_p
         load_model("logic").parse_all([("a", "b"), "ab"])
 
 
+@pytest.mark.parametrize(
+    ("formula", "kind"),
+    [("( a ( or ( not a ) ) )", "true"), ("( ( a ( and b ) ) ( and ( not b ) ) )", "false")],
+)
+def test_a_formula_that_always_or_never_holds_gets_no_answer(tree, tmp_path, formula, kind):
+    assert tree("parse", "--model=logic", formula, "b").is_refusal("left", f"always {kind}")
+    (tmp_path / "in.csv").write_text(f"a,b\nb,{formula}\n")
+    done = tree("parse", "--model=logic", f"--file={tmp_path}/in.csv")
+    assert done.is_refusal("line 2, right formula", f"always {kind}")
+    with pytest.raises(ValueError, match=f"always {kind}"):
+        load_model("logic").parse("b", formula)
+
+
 @pytest.mark.long
 def test_a_file_with_no_relations_is_written_back_with_them(tree, tmp_path):
     (tmp_path / "in.csv").write_text(f"a,{CONJUNCTION}\na,b\n")
