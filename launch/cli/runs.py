@@ -94,8 +94,9 @@ def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
             f"{run.folder}: holds a run that started {start}. "
             "Leave out --init_from to resume it, or choose another workdir"
         )
+    make = functools.partial(make_experiment, call, own_vocabulary=record.get("vocabulary"))
     if not source:
-        return budget.within_budget(functools.partial(make_experiment, call), run)
+        return budget.within_budget(make, run)
 
     # Once there is a checkpoint, the workdir holds all that the run needs of the model.
     has_begun = checkpoints.Checkpoints(run.folder / workdir.LATEST).exists()
@@ -103,7 +104,7 @@ def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
     model = None if has_begun or has_ended else _starting_model(call, source, run.config)
     vocabulary = model.vocabulary if model else record["init_vocabulary"]
     experiment, run = budget.within_budget(
-        lambda config: make_experiment(call, config, vocabulary),
+        lambda config: make(config, vocabulary),
         run._replace(facts={"init_from": source, "init_vocabulary": vocabulary}),
     )
     if model:
@@ -113,11 +114,16 @@ def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
 
 
 def make_experiment(
-    call: Call, config: ConfigDict, earlier_vocabulary: Mapping[str, Any] | None = None
+    call: Call,
+    config: ConfigDict,
+    earlier_vocabulary: Mapping[str, Any] | None = None,
+    own_vocabulary: Mapping[str, Any] | None = None,
 ) -> Experiment:
     devices.use_compilation_cache()
     flags = data_flags_of(call, config)
-    flags = dataclasses.replace(flags, earlier_vocabulary=earlier_vocabulary or {})
+    flags = dataclasses.replace(
+        flags, earlier_vocabulary=earlier_vocabulary or {}, own_vocabulary=own_vocabulary or {}
+    )
     return call.registry.task_of(config).experiment(config, flags)
 
 

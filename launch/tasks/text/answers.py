@@ -76,8 +76,8 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
         raise UserError("give a sentence in quotes, or --file")
     model = _open_for(str(flags.file), stored, flags.overrides).with_beam(flags.beam)
     reading = reading_of(model.config, model.classes, raw=True)
-    file = _read(flags.file, reading) if flags.file else None
-    inputs, words = [], []
+    file = _read(flags.file, reading._replace(sheet=flags.sheet)) if flags.file else None
+    inputs, examples = [], []
     for record in _arguments(flags.text, reading) + (file.records if file else []):
         try:
             example = read_texts(
@@ -87,11 +87,11 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
             raise UserError(f"{record.place}: {error}") from None
         inputs.append(Input(example.origin.texts, record.line, is_empty=not all(example.texts)))
         if all(example.texts):
-            words.append(example.texts)
-    if not words:
+            examples.append(example)
+    if not examples:
         raise UserError(f"{flags.file}: no row has a text")
-    _warn_of_unknown_tokens(model, words)
-    return Parsed(inputs, model.parse_words(words), file)
+    _warn_of_unknown_tokens(model, (example.texts for example in examples))
+    return Parsed(inputs, model.parse_raw(examples), file)
 
 
 def _open_for(source: str, stored: StoredModel, overrides: Mapping[str, str]) -> TextModel:

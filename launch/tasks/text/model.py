@@ -25,8 +25,8 @@ from launch.tasks.trees.parses import Parse
 from tree_jax import Frame, analysis
 from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
-from tree_jax.tasks.text.examples import NO_LABEL, Example
-from tree_jax.tasks.text.tokens import MAX_TOKENS, Words
+from tree_jax.tasks.text.examples import NO_LABEL, Example, Origin
+from tree_jax.tasks.text.tokens import MAX_TOKENS
 from tree_jax.tasks.text.vocabulary import Vocabulary
 
 _ENCODED_AT_ONCE = 2048
@@ -52,7 +52,7 @@ class TextModel(TreeModel):
 
     def parse(self, *texts: str) -> Parse:
         """The label and the tree of a raw sentence, or of a pair. Bad input raises ValueError."""
-        return self.parse_words([self._words(texts)])[0]
+        return self.parse_raw([self._read(texts)])[0]
 
     def parse_all(self, inputs: Iterable[str | Sequence[str]]) -> Answers:
         """Answers many inputs, in batches.
@@ -66,16 +66,17 @@ class TextModel(TreeModel):
         Raises:
           ValueError: Naming the first input that is empty, too long or no text.
         """
-        return self.parse_words(
-            read_each(inputs, lambda given: self._words([given] if self.texts == 1 else given))
+        return self.parse_raw(
+            read_each(inputs, lambda given: self._read([given] if self.texts == 1 else given))
         )
 
-    def parse_words(self, inputs: Sequence[tuple[Words, ...]]) -> Answers:
+    def parse_raw(self, examples: Sequence[Example]) -> Answers:
         if self.config.method == ORACLE:
             raise UserError("this model composes over gold trees, which raw text does not have")
         is_single = self.texts == 1 and self.config.method == "cooperative"
         predictor = dataclasses.replace(self.predictor, at_nodes=bool(self.encoder) and is_single)
-        found = self._predict(predictor, [Example(texts, NO_LABEL) for texts in inputs])
+        found = self._predict(predictor, examples)
+        inputs = [example.texts for example in examples]
         return answers_of(self.predictor, found, self.classes, inputs)
 
     def parse_examples(self, examples: Sequence[Example]) -> Answers:
@@ -124,11 +125,13 @@ class TextModel(TreeModel):
                 bar.update(len(part))
         return found
 
-    def _words(self, texts: Any) -> tuple[Words, ...]:
+    def _read(self, texts: Any) -> Example:
         count = len(texts) if isinstance(texts, Sized) and not isinstance(texts, str) else 1
         if count != self.texts:
             raise ValueError(f"this model reads {self.texts} text(s) at a time, not {count}")
-        return tuple(splitter_of(self.config)(as_text(text), self.most_tokens) for text in texts)
+        raw = tuple(map(as_text, texts))
+        words = tuple(splitter_of(self.config)(text, self.most_tokens) for text in raw)
+        return Example(words, NO_LABEL, origin=Origin(texts=raw))
 
     @functools.cached_property
     def _encode(self) -> Any:
@@ -174,6 +177,11 @@ def make_frame(config: ConfigDict, vocabulary: Mapping[str, Any]) -> Frame:
     )
 
 
+def recorded_revision(vocabulary: Mapping[str, Any], source: str) -> str:
+    """The commit of this model on Hugging Face that training read, or nothing."""
+    return str(vocabulary.get("revisions", {}).get(source, ""))
+
+
 def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> TextModel:
     config = schema_of(stored.config.task).after_training(stored.config, overrides)
     frame = make_frame(config, stored.vocabulary)
@@ -184,5 +192,6 @@ def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> Text
     record = stored.vocabulary.get("encoder")
     if not record and config.encoder.source:
         raise UserError("this model trained with no encoder, so it takes no config.encoder.source")
-    encoder = open_encoder(config.encoder, record) if record else None
+    revision = recorded_revision(stored.vocabulary, config.encoder.source)
+    encoder = open_encoder(config.encoder, record, revision) if record else None
     return TextModel(predictor, config, stored.vocabulary, encoder)

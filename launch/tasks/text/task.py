@@ -26,7 +26,7 @@ TASKS = tuple(
         program="latent-tree",
         schema=schema_of(name),
         experiment=lambda config, flags: training.make_experiment(
-            config, flags.data, flags.test_data, flags.earlier_vocabulary
+            config, flags.data, flags.test_data, flags.earlier_vocabulary, flags.own_vocabulary
         ),
         data_flags=trees.TrainingFlags,
         default_data=PAPER,

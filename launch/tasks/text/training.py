@@ -14,7 +14,7 @@ from launch.tasks.text.corpora import LABELS
 from launch.tasks.text.encoder.features import check_lengths, features_of
 from launch.tasks.text.encoder.model import Encoder, open_encoder
 from launch.tasks.text.labels import check_classes, count_note, doubts, unseen_labels
-from launch.tasks.text.model import TextModel, gold_trees, make_frame
+from launch.tasks.text.model import TextModel, gold_trees, make_frame, recorded_revision
 from launch.tasks.text.vectors import load_vectors
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum
@@ -43,8 +43,11 @@ def make_experiment(
     source: str,
     test_source: str | None = None,
     earlier_vocabulary: Mapping[str, Any] = {},
+    own_vocabulary: Mapping[str, Any] = {},
 ) -> Experiment:
-    encoder = _encoder_of(config, earlier_vocabulary)
+    # A run that resumes, or starts from a model, reads what that read, and in the same way.
+    recorded = own_vocabulary or earlier_vocabulary
+    encoder = _encoder_of(config, earlier_vocabulary, recorded)
     splits, notes = data.training_splits(source, test_source, config)
     train = splits.pop("train")
     held_out = [example for examples in splits.values() for example in examples]
@@ -61,7 +64,7 @@ def make_experiment(
         check_lengths(config.encoder, [*train, *held_out])
         inputs = _as_features(encoder, train)
     else:
-        inputs = _as_words(config, train, held_out, earlier_vocabulary)
+        inputs = _as_words(config, train, held_out, earlier_vocabulary, recorded)
     vocabulary = {"labels": labels, **inputs.vocabulary}
     frame, given = make_frame(config, vocabulary), dict(inputs.given_params)
     if encoder and isinstance(frame, FeatureFrame) and frame.tuned_layers:
@@ -91,7 +94,9 @@ def make_experiment(
     )
 
 
-def _encoder_of(config: ConfigDict, earlier_vocabulary: Mapping[str, Any]) -> Encoder | None:
+def _encoder_of(
+    config: ConfigDict, earlier_vocabulary: Mapping[str, Any], recorded: Mapping[str, Any]
+) -> Encoder | None:
     """A model to start from must have read the same features."""
     settings, earlier = config.encoder, earlier_vocabulary.get("encoder")
     if earlier_vocabulary and bool(earlier) != bool(settings.source):
@@ -104,12 +109,15 @@ def _encoder_of(config: ConfigDict, earlier_vocabulary: Mapping[str, Any]) -> En
         raise UserError("config.encoder.pairs_together needs a config.data.second_text_column")
     if settings.tuned_layers and config.restarts.rounds > 1:
         raise UserError("config.restarts.rounds must be 1 with config.encoder.tuned_layers")
-    return open_encoder(settings, earlier)
+    return open_encoder(
+        settings, recorded.get("encoder"), recorded_revision(recorded, settings.source)
+    )
 
 
 def _as_features(encoder: Encoder, train: Sequence[Example]) -> _Inputs:
     table, rows = features_of(encoder, train, cached=True)
     facts = {"trained_words": 0, "vector_size": encoder.sizes.width, "words": []}
+    facts |= _revision_record(encoder.settings.source, encoder.revision)
     return _Inputs(rows, {**facts, "encoder": encoder.record}, encoder.digest, features=table)
 
 
@@ -118,6 +126,7 @@ def _as_words(
     train: Sequence[Example],
     held_out: Sequence[Example],
     earlier_vocabulary: Mapping[str, Any],
+    recorded: Mapping[str, Any],
 ) -> _Inputs:
     earlier_words = earlier_vocabulary.get("words", [])
     tuned = earlier_words[: earlier_vocabulary.get("trained_words", 0)]
@@ -125,12 +134,18 @@ def _as_words(
     inputs = _Inputs([], {"trained_words": len(words), "vector_size": 0, "words": words})
     if config.vectors.source:
         unseen = [*words_by_frequency(held_out, config.lower_case), *earlier_words]
-        vectors = load_vectors(config.vectors, words, unseen, config.lower_case)
+        revision = recorded_revision(recorded, config.vectors.source)
+        vectors = load_vectors(config.vectors, words, unseen, config.lower_case, revision)
+        inputs.vocabulary.update(_revision_record(config.vectors.source, vectors.revision))
         inputs.vocabulary.update(vector_size=vectors.table.shape[1], words=vectors.words)
         given = {"vectors": vectors.table}
         inputs = inputs._replace(digest=vectors.digest, notes=[vectors.note], given_params=given)
     encode = Vocabulary(inputs.vocabulary["words"], config.lower_case).encode
     return inputs._replace(tokens=[encode(row.texts) for row in train])
+
+
+def _revision_record(source: str, revision: str) -> dict[str, Any]:
+    return {"revisions": {source: revision}} if revision else {}
 
 
 def _curriculum(pool: Pool, windows: Sequence[Window], rehearsal: ConfigDict) -> Curriculum:

@@ -15,10 +15,11 @@ import safetensors
 from ml_collections import ConfigDict
 
 from launch.data.files import plain_suffix, too_large
-from launch.data.pretrained import model_file
+from launch.data.pretrained import model_file, revision_of
 from launch.runtime.errors import UserError
 
 _FLAG = "--config.vectors.source"
+_ADVICE = f"{_FLAG}, with the model's other files beside it; {_FLAG}= trains without vectors"
 _MAX_BYTES = 20_000_000_000
 _LONGEST_LINE = 1_000_000
 _GLOVE = "https://nlp.stanford.edu/data/glove.840B.300d.zip"
@@ -31,10 +32,15 @@ class Vectors(NamedTuple):
     table: np.ndarray  # its first row, of zeros, is for unknown words
     digest: str
     note: str
+    revision: str  # the source's commit on Hugging Face; empty for a path
 
 
 def load_vectors(
-    settings: ConfigDict, trained: Sequence[str], held_out: Sequence[str], lower_case: bool
+    settings: ConfigDict,
+    trained: Sequence[str],
+    held_out: Sequence[str],
+    lower_case: bool,
+    revision: str = "",
 ) -> Vectors:
     """It keeps the source's first words too, so that the model can read text that it never saw."""
     source, path = settings.source, Path(settings.source)
@@ -42,8 +48,14 @@ def load_vectors(
     is_text = path.suffix != ".safetensors" and (
         path.is_file() or plain_suffix(path) in (".txt", ".vec")
     )
-    read = _read_glove if is_text else _read_embedding_table
-    found = read(source, needed, settings.extra_words)
+    if is_text:
+        found, revision = _read_glove(source, needed, settings.extra_words), ""
+    else:
+        weights = model_file(source, _ADVICE, revision=revision)
+        revision = revision_of(source, weights)
+        beside = source if revision else str(weights.parent)
+        pieces = model_file(beside, _ADVICE, "tokenizer.json", revision)
+        found = _read_embedding_table(weights, pieces, needed, settings.extra_words)
 
     def vector(word: str) -> np.ndarray | None:
         return found.get(word, found.get(word.lower()))
@@ -61,9 +73,8 @@ def load_vectors(
     table = spread * np.random.default_rng(0).standard_normal(shape, "f")
     table[0], table[1:][has_one] = 0, known
     covered = has_one[: len(trained)].sum()
-    return Vectors(
-        words, table, digest, f"{source} covers {covered} of {len(trained)} training words"
-    )
+    note = f"{source} covers {covered} of {len(trained)} training words"
+    return Vectors(words, table, digest, note, revision)
 
 
 def principal_components(vectors: np.ndarray, size: int) -> np.ndarray:
@@ -147,23 +158,18 @@ def _glove_row(word: str, rest: list[str], size: int) -> tuple[str, np.ndarray]:
 
 
 def _read_embedding_table(
-    source: str, needed: Collection[str], extra: int
+    weights: Path, pieces: Path, needed: Collection[str], extra: int
 ) -> dict[str, np.ndarray]:
     """A word's vector is the mean of its pieces'."""
     import tokenizers
 
-    advice = f"{_FLAG}, with its tokenizer.json beside it; an empty {_FLAG}= trains without vectors"
-    weights = model_file(source, advice)
-    pieces = model_file(
-        str(weights.parent) if Path(source).exists() else source, advice, "tokenizer.json"
-    )
     try:
         tokenizer = tokenizers.Tokenizer.from_file(pieces).compile()
         with safetensors.safe_open(weights, "flax") as file:
             names = list(filter(_TABLE.fullmatch, file.keys()))
             table = np.asarray(file.get_tensor(names[0]), np.float32) if names else None
     except Exception as error:  # tokenizers raises the base class
-        raise UserError(f"{source}: its weights or tokenizer cannot be read: {error}") from None
+        raise UserError(f"{weights}: it or its tokenizer cannot be read: {error}") from None
     if table is None or len(table) < tokenizer.get_vocab_size(with_added_tokens=False):
         raise UserError(f"{weights}: holds no table of word embeddings for its tokenizer")
     entries = (tokenizer.decode([number]).strip() for number in range(len(table)))

@@ -1,5 +1,6 @@
 """The features of many inputs as one table, which is computed once and kept on disk."""
 
+import functools
 import hashlib
 import itertools
 import json
@@ -16,8 +17,9 @@ from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 from launch.tasks.text.encoder.model import Encoder, Passage
 from tree_jax.tasks.text.examples import Example
+from tree_jax.tasks.text.pieces import Runs
 
-_LAYOUT = 1  # to be raised when the same settings would give other features
+_LAYOUT = 2  # to be raised when the same settings would give other features
 _WORDS_AT_ONCE = 50_000  # between writes, so the most work that an interruption loses
 MOST_TUNED_WORDS = 512
 _log = logging.getLogger(__name__)
@@ -43,14 +45,17 @@ def features_of(encoder: Encoder, examples: Sequence[Example], *, cached: bool) 
     """A phrase has the features that its words have in its sentence."""
     together = encoder.settings.pairs_together
     starts: dict[Passage, int] = {}
+    runs_of = functools.lru_cache(1)(encoder.speller.runs_of)  # a sentence's phrases come in a row
     rows, size = [], 1
     for example in examples:
-        texts = (example.within.sentence,) if example.within else example.texts
+        words = (example.within.sentence,) if example.within else example.texts
+        raw = example.origin.texts or [""] * len(words)
+        texts = tuple(map(runs_of, words, raw))
         of_texts = []
         for passage in [texts] if together else [(text,) for text in texts]:
             if passage not in starts:
                 starts[passage], size = size, size + _words_in(passage)
-            ends = itertools.accumulate(map(len, passage), initial=starts[passage])
+            ends = itertools.accumulate(map(_words_of, passage), initial=starts[passage])
             of_texts += list(itertools.starmap(range, itertools.pairwise(ends)))
         if example.within:
             of_texts = [of_texts[0][example.within.first :][: len(example.texts[0])]]
@@ -67,7 +72,8 @@ def _computed(encoder: Encoder, passages: Sequence[Passage]) -> np.ndarray:
 def _from_disk(encoder: Encoder, passages: Sequence[Passage]) -> np.ndarray:
     """The file is bare rows, added chunk by chunk, so its size says how far an earlier run came."""
     settings = _LAYOUT, encoder.digest, encoder.frozen_layers, encoder.settings.precision
-    name = hashlib.sha256(json.dumps([settings, passages]).encode()).hexdigest()[:32]
+    spelling = encoder.speller.version
+    name = hashlib.sha256(json.dumps([settings, spelling, passages]).encode()).hexdigest()[:32]
     path = devices.cache_folder() / "features" / f"{name}.float16"
     path.parent.mkdir(parents=True, exist_ok=True)
     chunks, width = _chunks(passages), encoder.sizes.width
@@ -102,4 +108,8 @@ def _chunks(passages: Sequence[Passage]) -> list[list[Passage]]:
 
 
 def _words_in(passage: Passage) -> int:
-    return sum(map(len, passage))
+    return sum(map(_words_of, passage))
+
+
+def _words_of(text: Runs) -> int:
+    return sum(map(len, text))

@@ -14,16 +14,15 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from l3_jax.batching import Batching, round_up
-from launch.data.pretrained import model_file
+from launch.data.pretrained import model_file, revision_of
 from launch.runtime import devices
 from launch.runtime.errors import UserError
-from launch.tasks.text.encoder.spelling import Speller, Spelt
+from launch.tasks.text.encoder.spelling import FirstSpeller, Speller, Spelt
 from launch.tasks.text.encoder.weights import read_architecture, read_weights
 from tree_jax import bert
-from tree_jax.tasks.text.pieces import cuts_of, pooled
-from tree_jax.tasks.text.tokens import Words
+from tree_jax.tasks.text.pieces import Runs, cuts_of, pooled
 
-Passage = tuple[Words, ...]  # what the encoder reads at once: a text, or a pair
+Passage = tuple[Runs, ...]  # what the encoder reads at once: a text, or a pair
 _FLAG = "--config.encoder.source"
 _PIECES_ON_A_CPU = 1024  # at once
 _FEW_WINDOWS = 4  # so few go one by one
@@ -36,11 +35,13 @@ class Encoder:
     params: Mapping[str, Any]  # on the host, with all its layers
     speller: Speller
     digest: str  # of the weights and the tokenizer's pieces
+    revision: str  # its commit on Hugging Face; empty for a folder
 
     @property
     def record(self) -> dict[str, Any]:
         """What a model stores of it."""
-        return {"sha256": self.digest, "sizes": dataclasses.asdict(self.sizes)}
+        sizes = dataclasses.asdict(self.sizes)
+        return {"sha256": self.digest, "sizes": sizes, "spelling": self.speller.version}
 
     @property
     def frozen_layers(self) -> int:
@@ -48,7 +49,7 @@ class Encoder:
 
     def tuned_params(self, layer_names: Sequence[str]) -> dict[str, Any]:
         """What a `FeatureFrame` starts from. The marks' states hardly vary with the text."""
-        spelt = self.speller.spell([("It", "is", ".")])
+        spelt = self.speller.spell([(("It",), ("is", "."))])
         (states,) = self._states([self._marked(spelt, range(len(spelt.pieces)))])
         layers = self.params["layers"][self.frozen_layers :]
         return {"marks": states[[0, -1]], **dict(zip(layer_names, layers, strict=False))}
@@ -121,16 +122,22 @@ class Encoder:
         return jax.tree.map_with_path(place, used)
 
 
-def open_encoder(settings: ConfigDict, record: Mapping[str, Any] | None = None) -> Encoder:
-    """With a model's `record`, it refuses any other encoder than the one that model trained on."""
+def open_encoder(
+    settings: ConfigDict, record: Mapping[str, Any] | None = None, revision: str = ""
+) -> Encoder:
+    """With a model's `record`, it spells as that model did, and refuses any other encoder."""
     source = settings.source
     if Path(source).is_file():
         raise UserError(f"{source}: {_FLAG} takes the model's folder, not one of its files")
 
     def file(name: str) -> Path:
-        return model_file(source, f"{_FLAG}: a folder, with the model's other files", name)
+        return model_file(
+            source, f"{_FLAG}: a folder, with the model's other files", name, revision
+        )
 
-    sizes = read_architecture(file("config.json"), source)
+    config_file = file("config.json")
+    revision = revision_of(source, config_file)  # so that all files are of one commit
+    sizes = read_architecture(config_file, source)
     if record and record["sizes"] != dataclasses.asdict(sizes):
         raise _not_its_encoder(source, "its sizes differ")
     if not settings.tuned_layers <= (settings.layers or sizes.layers) <= sizes.layers:
@@ -138,12 +145,13 @@ def open_encoder(settings: ConfigDict, record: Mapping[str, Any] | None = None) 
             f"{source} has {sizes.layers} layers. config.encoder.layers may be no more than that, "
             "and config.encoder.tuned_layers no more than config.encoder.layers"
         )
-    speller = Speller(file("tokenizer.json"), sizes.pieces)
+    is_first = record and record.get("spelling", FirstSpeller.version) == FirstSpeller.version
+    speller = (FirstSpeller if is_first else Speller)(file("tokenizer.json"), sizes.pieces)
     params, of_weights = read_weights(file("model.safetensors"), sizes)
     digest = hashlib.sha256((of_weights + speller.digest).encode()).hexdigest()
     if record and record["sha256"] != digest:
         raise _not_its_encoder(source, "its weights or its tokenizer differ")
-    return Encoder(settings, sizes, params, speller, digest)
+    return Encoder(settings, sizes, params, speller, digest, revision)
 
 
 def _not_its_encoder(source: str, sign: str) -> UserError:

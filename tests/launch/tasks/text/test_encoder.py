@@ -12,6 +12,7 @@ from launch.tasks.text.encoder import features
 from launch.tasks.text.encoder.model import Encoder, open_encoder
 from launch.tasks.text.encoder.weights import FAMILIES
 from tests.launch.tasks.text import encoders
+from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.examples import Example, from_trees, labelled_phrases
 
 HALF = 3e-3  # features are kept in float16
@@ -67,9 +68,50 @@ def test_a_text_past_the_window_is_read_in_overlapping_ones(tmp_path):
 
 def test_marks_in_a_users_text_stay_text_and_an_unseen_character_gets_a_leaf(tmp_path):
     encoders.save(tmp_path)
-    spelt = opened(tmp_path).speller.spell([("[SEP]", "\x01", "\ud800")])
+    spelt = opened(tmp_path).speller.spell([[("[SEP]",), ("\x01",), ("\ud800",)]])
     assert [encoders.PIECES[piece] for piece in spelt.pieces[:3]] == ["[", "sep", "]"]
     assert list(map(len, spelt.words)) == [3, 1, 1]
+
+
+def with_sentence_pieces(folder):
+    """An encoder whose tokenizer works as XLM-R's does."""
+    encoders.save(folder, "xlm-roberta")
+    pieces = "<s>", "<pad>", "</s>", "<unk>", "▁", "电影", "很", "好", "▁:)", "▁:", ")", "▁ok"
+    tokenizer = encoders.tokenizer("xlm-roberta")
+    for token, piece in zip(tokenizer["added_tokens"], pieces, strict=False):
+        token["content"] = piece
+    tokenizer["post_processor"] |= {"cls": ["<s>", 0], "sep": ["</s>", 2]}
+    tokenizer["normalizer"] = {"type": "Replace", "pattern": {"String": "\u200d"}, "content": " "}
+    spaces = {"type": "Metaspace", "replacement": "▁", "add_prefix_space": True}
+    steps = [{"type": "WhitespaceSplit"}, spaces]
+    tokenizer["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": steps}
+    tokenizer["model"] = {"type": "Unigram", "unk_id": 3, "vocab": [[p, -1.0] for p in pieces]}
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    return pieces
+
+
+@pytest.mark.parametrize(
+    ("raw", "now", "first"),
+    [
+        ("电影很好", "电影 电影 很 好", "▁|电影 电影 电影|很 很|好"),
+        ("ok :)", "▁ok ▁:) ▁:)", "▁ok ▁ok|<unk> <unk>|)"),
+        ("ok \u200d ok", "▁ok ▁ok ▁ok", "▁ok </s> ▁ok"),
+        ("\u200d", "<unk>", "</s>"),
+        ("</s>", "<unk> <unk> <unk> <unk>", None),
+    ],
+)
+def test_a_word_has_its_own_pieces_but_an_earlier_model_keeps_its_ways(tmp_path, raw, now, first):
+    pieces = with_sentence_pieces(tmp_path)
+
+    def spell(record):
+        speller = opened(tmp_path, record).speller
+        spelt = speller.spell([speller.runs_of(tokenise(raw), raw)])
+        return " ".join("|".join(pieces[spelt.pieces[n]] for n in word) for word in spelt.words)
+
+    record = opened(tmp_path).record
+    assert spell(None) == spell(record) == now
+    del record["spelling"]
+    assert first is None or spell(record) == first
 
 
 def test_a_phrase_has_the_features_of_its_place_in_the_sentence(tmp_path):
@@ -98,7 +140,7 @@ def test_the_cache_resumes_where_it_was_cut_and_is_only_for_its_encoder(tmp_path
     assert ((cached() == expected).all(), len(read)) == (True, 0)
     (file,) = tmp_path.glob("latent-jax/features/*.float16")
     file.write_bytes(file.read_bytes()[:-5])
-    assert ((cached() == expected).all(), read) == (True, [[examples[2].texts]])
+    assert ((cached() == expected).all(), read) == (True, [[((("it",), ("is",), ("bad",)),)]])
     assert (cached("two") != expected).any() and (cached(layers=1) != expected).any()
 
 
