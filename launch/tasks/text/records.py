@@ -131,7 +131,8 @@ def read_texts(
     texts = tuple(fields.get(name, "") for name in layout.columns[:-1])
     if tree := _tree_of(record, layout):
         labelled = not treebanks.is_unlabelled(tree)
-        example = from_trees([treebanks.without_traces(tree) if labelled else tree], labelled)
+        plain = treebanks.only_words(tree)[0] if labelled else tree
+        example = from_trees([plain], labelled) if plain else Example(((),), NO_LABEL)
         texts = (" ".join(example.texts[0]),)
     elif _PARSES[0] in layout.optional and all(fields.get(name) for name in _PARSES):
         example = from_trees([fields[name] for name in _PARSES], labelled=False)

@@ -15,17 +15,22 @@ from tree_jax import analysis, drawing
 from tree_jax.tasks.text import grammar, treebanks
 from tree_jax.tasks.text.examples import NO_LABEL, Example, read_tree
 
+_SUFFIXES = (".mrg", ".psd")
+_log = logging.getLogger(__name__)
+
 
 def treebanks_in(source: str, model: TextModel) -> list[tables.Contents]:
-    """A file of trees, or a folder's `.mrg` files. None, if the source may have labels to score."""
+    """A file of trees, or a folder's such files. None, if the source may have labels to score."""
     path = Path(source)
     if path.is_dir():
-        return [_contents(file) for file in sorted(path.rglob("*.mrg")) if file.name[0] != "."]
+        files = sorted(path.rglob("[!.]*"))
+        return [_contents(file) for file in files if file.suffix.lower() in _SUFFIXES]
     is_plain = path.is_file() and not folders.holds_splits(path)
     if not is_plain or signs.is_named_as_table(tables.Contents(path)):
         return []
     contents, config = _contents(path), model.config
-    if not reading_of(config).may_be_treebank or not treebanks.is_treebank(contents.text):
+    has_trees = path.suffix.lower() in _SUFFIXES or treebanks.is_treebank(contents.text)
+    if not reading_of(config).may_be_treebank or not has_trees:
         return []
     has_our_labels = config.task.startswith("sst") and treebanks.is_rated(contents.text)
     return [] if has_our_labels else [contents]
@@ -37,13 +42,13 @@ def score_trees(
     """The model sees no punctuation. One of pairs reads each sentence as both of its texts."""
     if (method := model.config.method) in (ORACLE, *TREELESS):
         raise UserError(f"{source} is a treebank, and the method {method} finds no trees to score")
-    sentences = [sentence for contents in files for sentence in _sentences(contents)]
+    sentences = _sentences(files)
     gold = [sentence for sentence in sentences if len(sentence.words) >= grammar.FEWEST_WORDS]
     too_short = f"have under {grammar.FEWEST_WORDS} words, and so only one tree"
     if not gold:
         raise UserError(f"{source}: all its {len(sentences)} sentences {too_short}")
     if dropped := len(sentences) - len(gold):
-        logging.getLogger(__name__).info("left out %d sentences that %s", dropped, too_short)
+        _log.info("left out %d sentences that %s", dropped, too_short)
     examples = [Example((words,) * model.texts, NO_LABEL) for words, _ in gold]
     forest = [found.orders[0] for found in model.predict_examples(examples) if found.orders]
     scores = {
@@ -68,14 +73,23 @@ def _contents(path: Path) -> tables.Contents:
     return tables.read_contents(path, folders.MAX_BYTES)
 
 
-def _sentences(contents: tables.Contents) -> list[grammar.Bracketed]:
-    found = []
-    for line, tree in treebanks.split_trees(contents.text):
-        labelled = not treebanks.is_unlabelled(tree)
-        try:
-            plain = treebanks.without_traces(tree) if labelled else tree
-            words, _, nodes = read_tree(plain, labelled=labelled)
-        except ValueError as error:
-            raise UserError(f"{contents.path}, line {line}: {error}") from None
-        found.append(grammar.bracketed(words, nodes))
+def _sentences(files: list[tables.Contents]) -> list[grammar.Bracketed]:
+    found, non_words = [], 0
+    for contents in files:
+        for line, tree in treebanks.split_trees(contents.text):
+            labelled = not treebanks.is_unlabelled(tree)
+            plain, dropped = treebanks.only_words(tree) if labelled else (tree, 0)
+            non_words += dropped
+            if not plain:
+                continue
+            try:
+                words, _, nodes = read_tree(plain, labelled=labelled)
+            except ValueError as error:
+                raise UserError(
+                    f"{contents.path}, line {line}: {error}. A tree is written as in "
+                    "(S (NP (D the) (N cat)) (V sat))"
+                ) from None
+            found.append(grammar.bracketed(words, nodes))
+    if non_words:
+        _log.info("left out %d traces and notes such as (ID ...), which are no words", non_words)
     return found

@@ -82,6 +82,8 @@ def test_f1_counts_only_the_brackets_that_a_tree_gives():
         ("(2 word)\n", True),
         ("*x* notice\n( (S\n  (NN tea)))", True),
         ("( ( a b ) c )\n( d e )", True),
+        ("(S (NP (D (the)) (N (cat))))", True),
+        ("(((so))) good", False),
         ("(1 star) never again", False),
         ("(laughs) so good (really)", False),
         ("( laughs )\nso good", False),
@@ -96,10 +98,26 @@ def test_telling_a_treebank(text, expected):
 def test_trees_may_span_lines_and_their_traces_are_no_words():
     text = "( (S\n  (NP (-NONE- *))\n  (VP (VB Go) (RB on))))\n\n(S (UH Hi))\n"
     found = [
-        (line, read_tree(treebanks.without_traces(tree), labelled=True)[0])
+        (line, read_tree(treebanks.only_words(tree)[0], labelled=True)[0])
         for line, tree in treebanks.split_trees(text)
     ]
     assert found == [(1, ("Go", "on")), (5, ("Hi",))]
+
+
+@pytest.mark.parametrize(
+    ("tree", "words", "dropped"),
+    [
+        ("( (IP (CODE <P_2>) (VB Go) (RP on)) (ID TALE,1.2))", "Go on", 2),
+        ("( (METADATA (AUTHOR Ann) (DATE (Y 1600))) (IP (VB Go)))", "Go", 1),
+        ("(CP (WNP-1 0) (C 0) (IP (NP-OB1 *T*-1) (NP-SBJ *pro*) (NP *) (VB saw)))", "saw", 5),
+        ("(S (CD 0) (SYM *) (UH *sigh*) (NN ID))", "0 * *sigh* ID", 0),
+        ("(2 (2 *) (2 0))", "* 0", 0),
+        ("(S (NP (D (the)) (N (cat))) (NP (*T*)) (V (sat)))", "the cat sat", 1),
+    ],
+)
+def test_only_words_are_leaves(tree, words, dropped):
+    plain, count = treebanks.only_words(tree)
+    assert (" ".join(read_tree(plain, labelled=True)[0]), count) == (words, dropped)
 
 
 def test_brackets_hold_no_token_that_would_break_them():

@@ -12,6 +12,7 @@ from tree_jax.tasks.text.tokens import Words
 
 FEWEST_WORDS = 3  # with fewer, every tree is the same
 _PUNCTUATION_TAGS = ("-LRB-", "-RRB-", "HYPH", "NFP", "PU", "PUNCT")  # beside those with no letter
+_STOPS = ".,;!?\u2026\u3001\u3002"  # these are punctuation under any language's tag for them
 _RANDOM_TREES = 10  # for each sentence
 
 
@@ -55,6 +56,8 @@ def baselines(gold: Sequence[Bracketed]) -> dict[str, float]:
 
 
 def _is_punctuation(word: str, tag: str) -> bool:
+    if not word.strip(_STOPS):
+        return True
     if not tag or tag.isdigit() or tag == "X":
         return not any(map(str.isalnum, word))
     return tag in _PUNCTUATION_TAGS or not any(map(str.isalpha, tag))

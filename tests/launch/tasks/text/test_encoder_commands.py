@@ -73,6 +73,15 @@ def test_parse_answers_at_every_node(tree, trained, tmp_path):
 
 
 @pytest.mark.long
+def test_raw_text_is_read_with_its_own_spaces(tree, trained):
+    texts = "good\u00a9s film", "good \u00a9 s film"
+    results = tree("parse", f"--model={trained}", *texts, "--json").json["results"]
+    chances = [result["probability"] for result in results]
+    assert chances[0] != chances[1]
+    assert load_model(trained).parse(texts[0]).probability == pytest.approx(chances[0], abs=1e-6)
+
+
+@pytest.mark.long
 def test_an_export_finds_its_encoder_elsewhere_and_refuses_another(tree, trained, tmp_path):
     assert tree("export", f"--model={trained}", f"--out={tmp_path}/model").status == 0
     encoders.save(tmp_path / "same"), encoders.save(tmp_path / "other", seed=1)
@@ -97,6 +106,26 @@ def test_eval_scores_trees_against_a_treebank(tree, folder, trained, tmp_path):
     (tmp_path / "cut.mrg").write_text(TREEBANK + "(ROOT (NP (DT a)")
     cut = tree("eval", f"--model={trained}", f"--data={tmp_path}/cut.mrg")
     assert cut.status == 2 and "cut.mrg, line 5: a ( is never closed" in cut.err
+
+
+@pytest.mark.long
+def test_other_styles_of_treebank_score_as_the_plain_one(tree, trained, tmp_path):
+    (tmp_path / "a.psd").write_text(
+        "( (CODE <P_1>))\n\n( (S (NP (D The) (N film))\n (VP (NP-OB1 *T*-1) (V is) "
+        "(AP (R so) (A good))) (PON .))\n (ID 1_tale))\n"
+    )
+    (tmp_path / "b.mrg").write_text(
+        "(S (NP (D (The)) (N (film))) (VP (V (is)) (AP (R (so)) (A (good)))) (Z (.)))\n"
+    )
+    for source, count in (tmp_path / "b.mrg", 1), (tmp_path, 2):
+        done = tree("eval", f"--model={trained}", f"--data={source}", "--json")
+        assert (done.json["baselines"]["right"], done.json["count"]) == (2 / 3, count)
+    assert "left out 3 traces and notes" in done.err
+    parsed = tree("parse", f"--model={trained}", f"--file={tmp_path}/a.psd")
+    assert (parsed.status, "tale" in parsed.out) == (0, False)
+    (tmp_path / "b.mrg").write_text("[S [N films] [V play]]\n")
+    done = tree("eval", f"--model={trained}", f"--data={tmp_path}/b.mrg")
+    assert done.status == 2 and "A tree is written as" in done.err
 
 
 @pytest.mark.long
