@@ -275,17 +275,16 @@ def no_header(path: Path, layout: Layout, first_line: str) -> UserError:
 
 
 def _select(row: Row, places: Sequence[int]) -> Row:
-    return Row(
-        row.line, tuple(row.cells[place] if place < len(row.cells) else "" for place in places)
-    )
+    line, cells = row
+    return Row(line, tuple([cells[place] if place < len(cells) else "" for place in places]))
 
 
 def _repeats(row: Row, header: Row) -> bool:
     """As where files were joined. With one column, the row may as well be data."""
-    pairs = zip(row.cells, header.cells, strict=False)
-    return len(row.cells) == len(header.cells) > 1 and all(
-        a.casefold() == b.casefold() for a, b in pairs
-    )
+    if len(header.cells) < 2 or row.cells[0].casefold() != header.cells[0].casefold():
+        return False
+    pairs = itertools.zip_longest(row.cells, header.cells, fillvalue="")
+    return all(a.casefold() == b.casefold() for a, b in pairs)
 
 
 def find_header(rows: Sequence[Row], layout: Layout) -> Row | None:

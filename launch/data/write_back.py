@@ -127,17 +127,16 @@ def _write_workbook(
     lines = range(header_line or table.rows[0].line, len(sheet.rows) + 1)
     width = max(len(table.header), *(len(row.cells) for row in sheet.rows))
     places = writing.free_places(out, sheet, lines, width, len(new))
-    added = dict(replaced)
-    for place, (name, cells) in zip(places, new.items(), strict=True):
-        added[place] = {**cells, header_line: name} if header_line else cells
+    added = {
+        place: {line: outputs.as_cell(value) for line, value in cells.items()}
+        for place, cells in (*replaced.items(), *zip(places, new.values(), strict=True))
+    }
+    for place, name in zip(places, new, strict=True) if header_line else ():
+        added[place][header_line] = name
     if new and not header_line:  # a new first row would move every cell to which formulas refer
         where = (f"{name} is column {letters_of(p)}" for name, p in zip(new, places, strict=True))
         _log.info("%s: the sheet has no header, and gets none: %s", out, ", ".join(where))
-    values = {
-        place: {line: outputs.as_cell(value) for line, value in cells.items()}
-        for place, cells in added.items()
-    }
-    outputs.write_output(out, writing.filled_workbook(out, sheet, header_line, filled, values))
+    outputs.write_output(out, writing.filled_workbook(out, sheet, header_line, filled, added))
 
 
 def _say_what_is_lost(out: Path, table: Table, sheet: Worksheet) -> None:

@@ -33,6 +33,7 @@ class NumberFormat:
         if len(code) > _LONGEST_FORMAT:
             raise UnknownFormat(code)
         self.code, sections = code, sections_of(code)
+        self.is_general = code.lower() in ("general", "@")  # it says nothing of numbers
         self._text = sections.pop() if len(sections) > 3 or "@" in sections[-1].codes else None
         self._sections = sections or sections_of("General")
         self._dates = {
@@ -45,11 +46,6 @@ class NumberFormat:
             for place, section in enumerate(self._sections)
             if place not in self._dates
         }
-
-    @property
-    def is_general(self) -> bool:
-        """Whether the format says nothing of numbers, as General and Text do."""
-        return self.code.lower() in ("general", "@")
 
     def show(self, number: float) -> str:
         """Without the spaces that only align a column."""

@@ -12,8 +12,10 @@ from xml.sax.saxutils import escape, quoteattr
 from launch.data.xlsx.areas import area_of, letters_of, place_of
 
 MAX_CHARACTERS = 2**15 - 1  # of a cell, in Excel
-# XML cannot hold these, so Excel writes them as _x001B_, and that spelling as _x005F_x001B_.
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# XML cannot hold control characters, so Excel writes _x001B_, and that text as _x005F_x001B_.
+_NEEDS_ESCAPE = re.compile(
+    r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
+)
 _NO_MARKUP = r"<!--.*?-->|<!\[CDATA\[.*?\]\]>"
 _REFERENCE = re.compile(r"""\sr\s*=\s*["']([A-Za-z]*)([0-9]*)""")
 _LAST_COLUMN = re.compile(r"""(?<=\sref=["'])([^"':]*):([A-Z]+)(?=[0-9]+["'])""")
@@ -53,9 +55,13 @@ def cell_markup(line: int, place: int, cell: Cell, prefix: str = "") -> str:
         return f"{tag}/>"
     if len(value) > MAX_CHARACTERS:
         raise ValueError(f"a cell holds at most {MAX_CHARACTERS:,} characters")
-    text = escape(_NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
+    text = _NEEDS_ESCAPE.sub(_escaped, value)
     inline = f'<{prefix}is><{prefix}t xml:space="preserve">{text}</{prefix}t></{prefix}is>'
     return f'{tag} t="inlineStr">{inline}</{prefix}c>'
+
+
+def _escaped(found: re.Match[str]) -> str:
+    return escape(found[0]) if found[0] in "&<>" else f"_x{ord(found[0]):04X}_"
 
 
 def with_cells(
@@ -65,7 +71,7 @@ def with_cells(
 
     Args:
       sheet: Its markup as it was.
-      cells: Those to write, by line and place. The sheet has a row for each of these lines.
+      cells: Those to write, by place and line. The sheet has a row for each of these lines.
       stale: By line, the places of formulas that are to lose their stored values.
     """
     line = copied = 0
@@ -74,9 +80,10 @@ def with_cells(
             continue
         numbered = _REFERENCE.search(row["tag"])
         line = int(numbered[2]) if numbered else line + 1
-        if line in cells or line in stale:
+        new = {place: column[line] for place, column in cells.items() if line in column}
+        if new or line in stale:
             yield sheet[copied : row.start()]
-            yield _row_with(row, line, cells.get(line, {}), stale.get(line, ()))
+            yield _row_with(row, line, new, stale.get(line, ()))
             copied = row.end()
     yield sheet[copied:]
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import functools
 import io
 import logging
 import math
@@ -23,6 +24,7 @@ from launch.data.xlsx.package import Package, Tab, is_true, text_of, unescaped
 from launch.runtime.errors import UserError, suggest
 
 MAX_CELLS = 20_000_000  # with the empty ones, which take no room in the file
+_REMEMBERED_CELLS = 2**15
 _DIGITS = "0123456789"
 # A cell, a function, or sums. Programs such as pandas also save text like "=) nice" as a formula.
 _COMPUTES = re.compile(r"[A-Z]\$?\d|[A-Za-z]\(|\w\[|^[\d\s.+\-*/^()]*\d\)*$")
@@ -43,6 +45,9 @@ class Kind(NamedTuple):
     holds: str = ""  # "text", "number" or "truth"; nothing in an empty cell
     style: int = 0
     is_formula: bool = False
+
+
+_EMPTY = Kind()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -73,11 +78,12 @@ class Worksheet:
 
     def text(self, line: int, place: int) -> str:
         """What a cell shows."""
-        return "".join(self.rows[line - 1].cells[place : place + 1])
+        cells = self.rows[line - 1].cells
+        return cells[place] if place < len(cells) else ""
 
     def kind(self, line: int, place: int) -> Kind:
         """What a cell is. One that the file does not list is empty, and has no style."""
-        return self.kinds.get(line, {}).get(place) or Kind()
+        return self.kinds[line].get(place, _EMPTY) if line in self.kinds else _EMPTY
 
     def describe_fault(self, line: int, place: int) -> str:
         """A sentence about one of `faults`."""
@@ -152,6 +158,7 @@ class _Reader:
         self._package, self._path = package, path
         self._texts, self._formats = package.shared_texts(), _Formats(package)
         self._cell_count = 0
+        self._show_number = functools.lru_cache(_REMEMBERED_CELLS)(self._show)  # dates recur
         # Most rows have the same kinds of cells, and so share one mapping.
         self._known_kinds: dict[tuple, Mapping[int, Kind]] = {}
 
@@ -183,7 +190,8 @@ class _Reader:
         for place, cell_type, style, value, formula in cells_of(row):
             holds, text = "", ""
             if value:
-                holds, text = self._shown(cell_type, style, value)
+                show = self._show_number if cell_type == "n" else self._show
+                holds, text = show(cell_type, style, value)
             if holds == "number" and not self._formats[style]:
                 sheet.faults[line, place] = (
                     f"has the number format {self._formats.codes[style]}, which we cannot show. "
@@ -209,7 +217,7 @@ class _Reader:
         if is_true(row.get("hidden")):
             sheet.hidden_lines.add(line)
 
-    def _shown(self, cell_type: str, style: int, value: str) -> tuple[str, str]:
+    def _show(self, cell_type: str, style: int, value: str) -> tuple[str, str]:
         """What a cell holds, and its text."""
         number_format = self._formats[style]
         if cell_type == "b":

@@ -4,7 +4,7 @@ import collections
 import io
 import logging
 import zipfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from launch.data.xlsx import formulas, markup
@@ -86,13 +86,15 @@ def filled_workbook(
         cells that the column already has.
       added: The cells of our columns, by place, with any header.
     """
-    cells: dict[int, dict[int, Cell]] = collections.defaultdict(dict)
-    for place, column in filled.items():
-        for line, cell in _like_the_rest(out, sheet, header_line, place, column).items():
-            cells[line][place] = cell
+    cells = {
+        place: _like_the_rest(out, sheet, header_line, place, column)
+        for place, column in filled.items()
+    }
     for place, column in added.items():
-        for line, value in _writable(out, sheet, place, column):
-            cells[line][place] = Cell(value, _added_style(sheet, line, place, header_line))
+        cells[place] = {
+            line: Cell(value, _added_style(sheet, own, line, header_line))
+            for line, value, own in _writable(out, sheet, place, column)
+        }
     names = {p: str(column[header_line]) for p, column in added.items() if header_line in column}
     try:
         parts = _changed_parts(out, sheet, cells, header_line, names)
@@ -103,18 +105,20 @@ def filled_workbook(
     return sheet.package.with_parts(parts)
 
 
-def _writable(out: Path, sheet: Worksheet, place: int, column: Column) -> list[tuple[int, Value]]:
-    """A cell may look empty and not be: it is a formula, hides its value, or is merged away."""
-    cells, kept = [], []
+def _writable(
+    out: Path, sheet: Worksheet, place: int, column: Column
+) -> Iterator[tuple[int, Value, Kind]]:
+    """The cells that change, and what each is now. One may look empty, and not be."""
+    kept = []
     for line, value in column.items():
-        kind, shown = sheet.kind(line, place), sheet.text(line, place)
-        if value == shown:
+        if value == (shown := sheet.text(line, place)):
             continue
+        kind = sheet.kind(line, place)
         is_unseen = kind.holds and not shown
         if kind.is_formula or is_unseen or (line, place) in sheet.covered:
             kept.append(line)
         else:
-            cells.append((line, value))
+            yield line, value, kind
     if kept:
         _log.warning(
             "%s: %d cell(s) are not filled in, since they are merged into another, or hold a "
@@ -124,7 +128,6 @@ def _writable(out: Path, sheet: Worksheet, place: int, column: Column) -> list[t
             letters_of(place),
             kept[0],
         )
-    return cells
 
 
 def _like_the_rest(
@@ -132,8 +135,8 @@ def _like_the_rest(
 ) -> dict[int, Cell]:
     usual = _usual_kind(sheet, place, header_line)
     cells = {
-        line: _like(usual, str(text), sheet, sheet.kind(line, place))
-        for line, text in _writable(out, sheet, place, column)
+        line: _like(usual, str(text), sheet, own)
+        for line, text, own in _writable(out, sheet, place, column)
     }
     texts = [line for line, cell in cells.items() if isinstance(cell.value, str)]
     if texts and usual and usual.holds == "number":
@@ -173,12 +176,11 @@ def _like(usual: Kind | None, text: str, sheet: Worksheet, own: Kind) -> Cell:
     return Cell(text, style if shows_as_it_is else 0)
 
 
-def _added_style(sheet: Worksheet, line: int, place: int, header_line: int) -> int:
+def _added_style(sheet: Worksheet, own: Kind, line: int, header_line: int) -> int:
     if line == header_line:
         return sheet.kind(line, len(sheet.rows[line - 1].cells) - 1).style
-    style = sheet.kind(line, place).style
-    number_format = sheet.formats[style]
-    return style if number_format and number_format.is_general else 0
+    number_format = sheet.formats[own.style]
+    return own.style if number_format and number_format.is_general else 0
 
 
 def _changed_parts(
@@ -188,8 +190,9 @@ def _changed_parts(
     header_line: int,
     names: Mapping[int, str],
 ) -> dict[str, bytes]:
-    """`names` has the headers of added columns, by place."""
-    package, parts, changed = sheet.package, {}, _spans(cells)
+    """`cells` are by place and line, and `names` has the headers of added columns."""
+    package, parts = sheet.package, {}
+    changed = {place: range(min(lines), max(lines) + 1) for place, lines in cells.items() if lines}
     stale: formulas.Cells = {}
     if changed and formulas.has_formulas(package):
         if not package.is_set("calcPr", "fullCalcOnLoad"):
@@ -217,15 +220,6 @@ def _changed_parts(
                 parts[part] = markup.with_table_columns(wider, [names[p] for p in new]).encode()
     parts[sheet.tab.part] = _joined(markup.with_cells(text, cells, stale.get(sheet.tab, {})))
     return parts
-
-
-def _spans(cells: Mapping[int, Mapping[int, Cell]]) -> dict[int, range]:
-    """From the first to the last line of each column."""
-    lines = collections.defaultdict(list)
-    for line, row in cells.items():
-        for place in row:
-            lines[place].append(line)
-    return {place: range(min(each), max(each) + 1) for place, each in lines.items()}
 
 
 def _joined(pieces: Iterable[str]) -> bytes:
