@@ -18,6 +18,7 @@ from launch.runtime.errors import UserError
 MAX_FILE_BYTES = 100_000_000
 MAX_LINES = 5_000_000
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
+_OTHER_WORKBOOKS = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers")
 
 
 def as_path(name: str | Path) -> Path:
@@ -70,6 +71,8 @@ def read_text(path: Path, limit: int | None = None) -> str:
     except OSError as error:
         raise UserError(f"{path}: cannot be read: {error.strerror or error}") from None
     except UnicodeDecodeError as error:
+        if path.suffix.lower() in _OTHER_WORKBOOKS:
+            raise UserError(f"{path}: of workbooks, only .xlsx is read; save it as one") from None
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UserError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:

@@ -30,9 +30,10 @@ _CURRENCY = "[$¢-¥֏؋৳฿₠-⃀]"
 _RUNS_NOTHING = re.compile(
     rf"""[=+\-@]+ | [+-]/[+-]                            # signs alone
     | @[\w.-]+ (@[\w.-]+)?                               # a handle
-    | [+-] \s* ([A-Z]{{0,3}} {_CURRENCY} \s* | [A-Z]{{3}} \s*(?=\d))?
-      [(.,]? \d [\d\s.,:'’()/-]*+ ([eE][+-]?\d+)?        # a number, an amount or a phone number
-      \s*+ ([%‰] | {_CURRENCY} | °?[^\W\d]{{0,5}} \.? \s*+ \d*)  # its unit, or an extension
+    | [+-] (/-)? \s* ([A-Z]{{0,3}} {_CURRENCY} \s* | [A-Z]{{3}} \s*(?=\d))?
+      [(.,]? [\d¼-¾] ([\d\s.,:'’()/#-] | ;\s*\+?)*+ ([eE][+-]?\d+)?  # a number, or phone numbers
+      \s*+ ([%‰] | [A-Z]{{0,3}} {_CURRENCY} | °?[^\W\d]{{0,8}} \.? \s*+ \d*)  # a unit, or ext. 1
+      (/[^\W\d]{{1,8}})?                                  # as in km/h
     """,
     re.VERBOSE,
 )

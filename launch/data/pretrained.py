@@ -39,7 +39,7 @@ def revision_of(name: str, found: Path) -> str:
 
 def _is_hub_name(name: str) -> bool:
     from huggingface_hub.errors import HFValidationError
-    from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
+    from huggingface_hub.utils import validate_repo_id
 
     try:
         validate_repo_id(name)

@@ -163,15 +163,19 @@ def has_header(contents: Contents, layout: Layout) -> bool:
 def samples(contents: Contents) -> dict[str, list[Row]]:
     """The first rows: of each sheet, or else as each possible delimiter splits them."""
     if contents.sheets:
-        return {
-            title: splitting.stripped([row for row in sheet.rows if row.cells][:_LINES_TO_SNIFF])
-            for title, sheet in contents.sheets.items()
-        }
+        return {title: _sample_of(sheet) for title, sheet in contents.sheets.items()}
     declared, text = splitting.take_sep_line(contents.text)
     return {
         delimiter: splitting.sample(text, delimiter, _LINES_TO_SNIFF)
         for delimiter in declared or DELIMITERS
     }
+
+
+def _sample_of(sheet: Worksheet) -> list[Row]:
+    """Without the columns that an earlier run added, where no header tells them from data."""
+    width = min(sheet.added_columns(), default=None)
+    rows = (Row(line, cells[:width]) for line, cells in sheet.rows if cells)
+    return splitting.stripped(list(itertools.islice(rows, _LINES_TO_SNIFF)))
 
 
 def is_number(column: str) -> bool:
@@ -221,6 +225,12 @@ def usual_width(rows: Sequence[Row], original: Original) -> int:
 def without_header(rows: list[Row], original: Original, layout: Layout) -> Table:
     """The table of these rows, which are stripped."""
     path, columns = original.path, layout.columns
+    added = original.sheet.added_columns() if original.sheet else {}
+
+    def named(names: Sequence[str]) -> tuple[str, ...]:
+        header = dict(enumerate(names)) | added
+        return tuple(header.get(place, "") for place in range(max(header, default=-1) + 1))
+
     if all(map(is_number, columns)):
         width = usual_width(rows, original)
         if wider := next((row for row in rows if any(row.cells[width:])), None):
@@ -229,16 +239,16 @@ def without_header(rows: list[Row], original: Original, layout: Layout) -> Table
                 f"{_quoting(original)}"
             )
         places = [_place_by_number(column, width, path, layout) for column in layout.all]
-        return Table(tuple(f"column {n + 1}" for n in range(width)), places, rows, original)
+        return Table(named([f"column {n + 1}" for n in range(width)]), places, rows, original)
     if layout.needs_header:
         raise no_header(path, layout, ",".join(rows[0].cells) if rows else "")
     for row in rows:
-        if any(row.cells[len(columns) :]):
+        if any(cell and p not in added for p, cell in enumerate(row.cells) if p >= len(columns)):
             raise UserError(
                 f"{path}, line {row.line}: more than {len(columns)} cells{_quoting(original)}. "
                 f"With other columns, add a header that names {' and '.join(columns)}"
             )
-    return Table(columns, list(range(len(layout.all))), rows, original)
+    return Table(named(columns), list(range(len(layout.all))), rows, original)
 
 
 def _place_by_number(column: str, width: int, path: Path, layout: Layout) -> int:

@@ -12,7 +12,6 @@ from launch.data import outputs
 from launch.data.files import JSON_SUFFIXES, plain_suffix
 from launch.data.tables import Table
 from launch.data.xlsx import formulas, writing
-from launch.data.xlsx.areas import letters_of
 from launch.data.xlsx.reading import Worksheet
 from launch.runtime.errors import UserError
 
@@ -131,12 +130,9 @@ def _write_workbook(
         place: {line: outputs.as_cell(value) for line, value in cells.items()}
         for place, cells in (*replaced.items(), *zip(places, new.values(), strict=True))
     }
-    for place, name in zip(places, new, strict=True) if header_line else ():
-        added[place][header_line] = name
-    if new and not header_line:  # a new first row would move every cell to which formulas refer
-        where = (f"{name} is column {letters_of(p)}" for name, p in zip(new, places, strict=True))
-        _log.info("%s: the sheet has no header, and gets none: %s", out, ", ".join(where))
-    outputs.write_output(out, writing.filled_workbook(out, sheet, header_line, filled, added))
+    names = dict(zip(places, new, strict=True))
+    content = writing.filled_workbook(out, sheet, header_line, filled, added, names)
+    outputs.write_output(out, content)
 
 
 def _say_what_is_lost(out: Path, table: Table, sheet: Worksheet) -> None:

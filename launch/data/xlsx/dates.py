@@ -4,7 +4,7 @@ import datetime
 import itertools
 import locale
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from launch.data.xlsx.format_codes import Section, Token, UnknownFormat
@@ -67,7 +67,9 @@ class DateFormat:
             return self._names[code][moment.month if code[0] == "m" else moment.weekday()]
         match code[0]:
             case "y":
-                return f"{moment.year:04}" if len(code) > 2 else f"{moment.year % 100:02}"
+                # Two digits of a birthday in 1935 would be read as 2035.
+                is_short = len(code) <= 2 and 0 <= moment.year - _FIRST_SHORT_YEAR < 100
+                return f"{moment.year % 100:02}" if is_short else f"{moment.year:04}"
             case "a":
                 half = "AM" if moment.hour < 12 else "PM"
                 return half if code == "am/pm" else half[0]
@@ -87,8 +89,11 @@ class DateFormat:
                 number = ticks
         return str(number).zfill(len(code))
 
-    def read(self, text: str) -> float | None:
-        """The count of days that is shown as this text, if the text settles one."""
+    def read(self, text: str, beside: Sequence[str] = ()) -> float | None:
+        """The count of days that is shown as this text, if the text settles one.
+
+        A year of two digits takes its century from a cell `beside` it that has the same day.
+        """
         pattern = "".join(self._pattern(*field) for field in self._fields)
         if not (found := re.fullmatch(pattern.strip(), text, re.IGNORECASE)):
             return None
@@ -98,14 +103,17 @@ class DateFormat:
             parts["h"] = parts.get("h", 0) % 12 + parts["a"]
         seconds = 3600 * parts.get("h", 0) + 60 * parts.get("n", 0) + parts.get("s", 0)
         days = (seconds + parts.get("0", 0) / self._ticks) / _DAY
+        shift = 0
         if parts.keys() & {"y", "m", "d", "weekday"}:
             try:
                 day = datetime.datetime(parts["y"], parts["m"], parts.get("d", 1))
             except (KeyError, ValueError):  # no year, say, or no such day
                 return None
             days += serial_of(day, self._is_1904)
+            if str(day.year) not in text:
+                shift = (_in_century_of(beside, day) - day).days
         # 25:00 under h:mm, or a wrong weekday, would come back as other text.
-        return days if _unpadded(self.show(days)) == _unpadded(text) else None
+        return days + shift if _unpadded(self.show(days)) == _unpadded(text) else None
 
     def _pattern(self, code: str, text: str) -> str:
         if code in self._names:
@@ -127,6 +135,14 @@ class DateFormat:
         if code[0] == "y" and len(text) <= 2:
             return "y", _FIRST_SHORT_YEAR + (int(text) - _FIRST_SHORT_YEAR) % 100
         return code[1].replace("m", "n") if code[0] == "[" else code[0], int(text)
+
+
+def _in_century_of(cells: Sequence[str], day: datetime.datetime) -> datetime.datetime:
+    numbers = [set(map(int, re.findall(r"\b[0-9]{1,4}\b", cell))) for cell in cells]
+    for year in day.year, day.year - 100, day.year + 100:
+        if year > 1900 and year % 100 and any({year, day.day} <= each for each in numbers):
+            return day.replace(year=year)
+    return day
 
 
 def _unpadded(text: str) -> str:

@@ -5,7 +5,7 @@ computer shows for them.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from launch.data.xlsx import dates, numbers
@@ -63,13 +63,14 @@ class NumberFormat:
             return text
         return "".join(text if code == "@" else part for code, part in self._text.tokens).strip()
 
-    def read(self, text: str) -> float | None:
+    def read(self, text: str, beside: Sequence[str] = ()) -> float | None:
         """The number that is shown as this text, but for commas, last zeros and the sign's place.
 
-        None if there is none, as for 007 under General, or if digits would be lost.
+        None if there is none, as for 007 under General, or if digits would be lost. The cells
+        `beside` it may tell a date's century.
         """
         if self._dates:
-            return next(iter(self._dates.values())).read(text)
+            return next(iter(self._dates.values())).read(text, beside)
         digits = re.sub("[^0-9]", "", text)
         if len(digits.lstrip("0")) > _MOST_DIGITS:
             return None

@@ -107,7 +107,8 @@ class _Finder:
 
     def _formulas_of(self, tab: Tab) -> Iterator[_Formula]:
         line, shared = 0, {}
-        for _, row in self._package.elements(tab.part, "row"):
+        elements = self._package.elements(tab.part, depth=2)
+        for row in (element for element in elements if element.tag.endswith("}row")):
             line = int(row.get("r") or line + 1)
             for place, *_, formula in cells_of(row):
                 if formula is None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
 from launch.data.xlsx.areas import area_of, letters_of, place_of
+from launch.data.xlsx.package import Tab
 
 MAX_CHARACTERS = 2**15 - 1  # of a cell, in Excel
 # XML cannot hold control characters, so Excel writes _x001B_, and that text as _x005F_x001B_.
@@ -18,6 +19,7 @@ _NEEDS_ESCAPE = re.compile(
 )
 _NO_MARKUP = r"<!--.*?-->|<!\[CDATA\[.*?\]\]>"
 _REFERENCE = re.compile(r"""\sr\s*=\s*["']([A-Za-z]*)([0-9]*)""")
+_LAST_CELL = re.compile(r'.*(?=<c r="([A-Z]+))', re.DOTALL)
 _LAST_COLUMN = re.compile(r"""(?<=\sref=["'])([^"':]*):([A-Z]+)(?=[0-9]+["'])""")
 
 Value = str | float | bool
@@ -41,6 +43,7 @@ def _element(name: str) -> re.Pattern[str]:
 
 
 _ROW, _CELL, _VALUE = _element("row"), _element("c"), _element("v")
+_NAMES, _NAME = _element("definedNames"), _element("definedName")
 
 
 def cell_markup(line: int, place: int, cell: Cell, prefix: str = "") -> str:
@@ -92,8 +95,11 @@ def _row_with(
     row: re.Match[str], line: int, new: Mapping[int, Cell], stale: Collection[int]
 ) -> str:
     prefix, content, place, end = row["prefix"], row["content"] or "", -1, 0
-    cells = {}
-    for cell in _CELL.finditer(content):
+    # Most new cells go at a row's end, and then only its last cell need be looked at.
+    last = _LAST_CELL.match(content) if "<!" not in content else None
+    start = last.end() if last and place_of(last[1]) <= min((*new, *stale)) else 0
+    cells = {-1: content[:start]}
+    for cell in _CELL.finditer(content, start):
         if cell["tag"]:
             named = _REFERENCE.search(cell["tag"])
             place, end = place_of(named[1]) if named else place + 1, cell.end()
@@ -158,6 +164,32 @@ def with_recalculation(workbook: str) -> str:
     if settings := re.search(r"<(?:\w+:)?calcPr\b[^>]*?(?=/?>)", workbook):
         tag = _without(settings[0], "fullCalcOnLoad") + ' fullCalcOnLoad="1"'
         return workbook[: settings.start()] + tag + workbook[settings.end() :]
-    earlier = "sheets|functionGroups|externalReferences|definedNames"  # the standard fixes an order
-    *_, last = re.finditer(rf"<(?=/|[^>]*/>)/?(\w+:|)(?:{earlier})\b[^>]*>", workbook)
+    last = _last_end(workbook, "sheets|functionGroups|externalReferences|definedNames")
     return f'{workbook[: last.end()]}<{last[1]}calcPr fullCalcOnLoad="1"/>{workbook[last.end() :]}'
+
+
+def with_column_names(workbook: str, tab: Tab, names: Mapping[int, str]) -> str:
+    """Names columns of a sheet, by place. A spreadsheet keeps track of them as they move."""
+    last = _last_end(workbook, "sheets|functionGroups|externalReferences")
+    prefix, title = last[1], escape(tab.title.replace("'", "''"))
+    new = "".join(
+        f'<{prefix}definedName name="{name}" localSheetId="{tab.number}">'
+        f"'{title}'!${letters_of(place)}:${letters_of(place)}</{prefix}definedName>"
+        for place, name in names.items()
+    )
+    old = next((found for found in _NAMES.finditer(workbook) if found["tag"]), None)
+    start, end = old.span() if old else (last.end(), last.end())
+    kept = "".join(
+        name[0]
+        for name in _NAME.finditer(workbook, start, end)
+        # One is left behind when its column is deleted, and no two may be alike.
+        if not any(f'"{n}"' in name[0] and f'Id="{tab.number}"' in name[0] for n in names.values())
+    )
+    listed = f"<{prefix}definedNames>{kept}{new}</{prefix}definedNames>"
+    return workbook[:start] + listed + workbook[end:]
+
+
+def _last_end(workbook: str, names: str) -> re.Match[str]:
+    """The standard fixes an order, so a new element follows the last of those that go before it."""
+    *_, last = re.finditer(rf"<(?=/|[^>]*/>)/?(\w+:|)(?:{names})\b[^>]*>", workbook)
+    return last

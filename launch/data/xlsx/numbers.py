@@ -1,6 +1,7 @@
 """One section of a number format, for a number that is no date."""
 
 import decimal
+import functools
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
@@ -9,6 +10,7 @@ from fractions import Fraction
 from launch.data.xlsx.format_codes import Section, Token, UnknownFormat
 
 _PLACEHOLDERS = {"0": "0", "?": " ", "#": ""}  # what each shows where it has no digit
+_DIGIT = "\0"  # stands for any; no format holds it, since XML cannot
 _ROUNDING = decimal.Context(prec=400, rounding=decimal.ROUND_HALF_UP)
 _FRACTION = re.compile(r"(?P<whole>[#0,]+ +)?[?#0]+/(?:(?P<free>[?#]+)|(?P<fixed>[1-9]\d*))")
 _PLAIN_EXPONENTS = range(-9, 21)  # General shows other numbers as 1E-10
@@ -67,9 +69,17 @@ def _fixed_point(tokens: Sequence[Token]) -> Show:
         whole = [*whole, Token("#")]
     decimals = _count_digits(fraction)
 
+    @functools.cache
+    def template(before: int, after: int) -> str:
+        """Numbers with as many digits before and after the point are laid out alike."""
+        text = _whole_part(whole, _DIGIT * before, is_grouped) + _decimals(fraction, _DIGIT * after)
+        return text.replace("%", "%%").replace(_DIGIT, "%s")
+
     def show(number: Decimal) -> str:
-        digits, _, rest = f"{_rounded(number.scaleb(exponent), decimals):f}".partition(".")
-        return _whole_part(whole, digits.lstrip("0"), is_grouped) + _decimals(fraction, rest)
+        spelt = f"{_rounded(number.scaleb(exponent), decimals):f}"
+        before, _, after = spelt.lstrip("0").partition(".")
+        after = after.rstrip("0")
+        return template(len(before), len(after)) % (*before, *after)
 
     return show
 
@@ -91,7 +101,7 @@ def _whole_part(tokens: Sequence[Token], digits: str, is_grouped: bool) -> str:
 
 
 def _decimals(tokens: Sequence[Token], digits: str) -> str:
-    left = iter(digits.rstrip("0"))
+    left = iter(digits)
     return "".join(
         [
             next(left, _PLACEHOLDERS[code]) if code in _PLACEHOLDERS else text

@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -22,6 +22,7 @@ _NUMBERED_FORMATS = {
     32: "h:mm",
     33: "h:mm:ss",
 }
+_BYTES_AT_ONCE = 2**16
 _ESCAPED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
@@ -31,6 +32,7 @@ class Tab(NamedTuple):
     title: str
     part: str
     is_hidden: bool
+    number: int  # from 0, among all sheets
 
 
 class Package:
@@ -50,8 +52,8 @@ class Package:
         self.main = self.parsed(self.main_part)
         parts = self.related(self.main_part, "worksheet")
         self.tabs = [
-            Tab(sheet.attrib["name"], parts[link], sheet.get("state", "visible") != "visible")
-            for sheet in self.main.iterfind("{*}sheets/{*}sheet")
+            Tab(sheet.attrib["name"], parts[link], sheet.get("state", "visible") != "visible", n)
+            for n, sheet in enumerate(self.main.iterfind("{*}sheets/{*}sheet"))
             for name, link in sheet.items()
             if name.endswith("}id") and link in parts
         ]
@@ -66,16 +68,21 @@ class Package:
     def parsed(self, part: str) -> Element:
         return ElementTree.fromstring(self.xml(part))
 
-    def elements(self, part: str, *names: str) -> Iterator[tuple[str, Element]]:
-        """Those of these names, with the name. Each is emptied once the next is asked for."""
-        wanted: dict[str, str] = {}
-        for _, element in ElementTree.iterparse(io.BytesIO(self.xml(part))):
-            if (name := wanted.get(element.tag)) is None:
-                local = element.tag.rpartition("}")[2]
-                name = wanted[element.tag] = local if local in names else ""
-            if name:
-                yield name, element
-                element.clear()
+    def elements(self, part: str, depth: int) -> Iterator[Element]:
+        """Those so far below a part's root, in order, with only a few in memory at a time.
+
+        `iterparse` would hand over the elements inside them too, and take twice as long.
+        """
+        content, builder = self.xml(part), ElementTree.TreeBuilder()
+        above_root, parser = builder.start("", {}), ElementTree.XMLParser(target=builder)
+        for start in range(0, len(content), _BYTES_AT_ONCE):
+            parser.feed(content[start : start + _BYTES_AT_ONCE])
+            *closed, last = above_root.findall("/".join("*" * depth)) or [Element("")]
+            for parent, count in [*((each, len(each)) for each in closed), (last, len(last) - 1)]:
+                yield from parent[:count]
+                del parent[:count]
+        parser.close()
+        yield from above_root.iterfind("/".join("*" * (depth + 1)))
 
     def related(self, part: str, kind: str) -> dict[str, str]:
         """The parts of one kind to which a part links, by the link's id."""
@@ -95,7 +102,7 @@ class Package:
     def shared_texts(self) -> list[str]:
         """The texts to which cells refer by number."""
         parts = self.related(self.main_part, "sharedStrings").values()
-        return [text_of(item) for part in parts for _, item in self.elements(part, "si")]
+        return [text_of(item) for part in parts for item in self.elements(part, depth=1)]
 
     def format_codes(self) -> list[str]:
         """The number format of each style. One that we cannot name is its number, in brackets."""
@@ -112,13 +119,17 @@ class Package:
                 codes.append(known.get(number, f"[built-in format {number}]"))
         return codes
 
-    def with_parts(self, changed: Mapping[str, bytes]) -> bytes:
-        """The file again, with these parts in place of its own."""
+    def with_parts(self, changed: Mapping[str, Iterable[str]]) -> bytes:
+        """The file again, with these parts, each given in pieces, in place of its own."""
         content = io.BytesIO()
-        with zipfile.ZipFile(content, "w") as archive:
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
             for name in self._names.values():
-                part = changed[name] if name in changed else self.archive.read(name)
-                archive.writestr(zipfile.ZipInfo(name), part, zipfile.ZIP_DEFLATED, compresslevel=3)
+                with archive.open(name, "w") as part:
+                    if name in changed:
+                        with io.TextIOWrapper(part, "utf-8", newline="") as text:
+                            text.writelines(changed[name])
+                    else:
+                        part.write(self.archive.read(name))
         return content.getvalue()
 
 

@@ -24,6 +24,8 @@ from launch.data.xlsx.package import Package, Tab, is_true, text_of, unescaped
 from launch.runtime.errors import UserError, suggest
 
 MAX_CELLS = 20_000_000  # with the empty ones, which take no room in the file
+ADDED = "added."  # starts the name that a column of ours gets in place of a header
+_WHOLE_COLUMN = re.compile(r"!\$([A-Z]{1,3}):\$\1$")
 _REMEMBERED_CELLS = 2**15
 _DIGITS = "0123456789"
 # A cell, a function, or sums. Programs such as pandas also save text like "=) nice" as a formula.
@@ -84,6 +86,16 @@ class Worksheet:
     def kind(self, line: int, place: int) -> Kind:
         """What a cell is. One that the file does not list is empty, and has no style."""
         return self.kinds[line].get(place, _EMPTY) if line in self.kinds else _EMPTY
+
+    def added_columns(self) -> dict[int, str]:
+        """The names, by place, of those that an earlier run added where there was no header."""
+        own = f"{{*}}definedNames/{{*}}definedName[@localSheetId='{self.tab.number}']"
+        names = ((name.attrib["name"], name.text or "") for name in self.package.main.iterfind(own))
+        return {
+            place_of(column[1]): name.removeprefix(ADDED)
+            for name, reference in names
+            if name.startswith(ADDED) and (column := _WHOLE_COLUMN.search(reference))
+        }
 
     def describe_fault(self, line: int, place: int) -> str:
         """A sentence about one of `faults`."""
@@ -165,13 +177,14 @@ class _Reader:
     def read(self, tab: Tab) -> Worksheet:
         sheet, line = Worksheet(self._package, tab, self._formats), 0
         doubtful: _Doubtful = {}
-        for name, element in self._package.elements(tab.part, "row", "col", "mergeCell"):
+        for element in self._package.elements(tab.part, depth=2):
+            name = element.tag.rpartition("}")[2]
             if name == "row":
                 line = int(element.get("r") or line + 1)
                 self._add_row(sheet, line, element, doubtful)
             elif name == "mergeCell":
                 self._merge(sheet, area_of(element.attrib["ref"]))
-            elif is_true(element.get("hidden")) or float(element.get("width", 1)) == 0:
+            elif name == "col" and _is_hidden(element):
                 first, last = int(element.attrib["min"]), int(element.attrib["max"])
                 sheet.hidden_places.update(range(max(first, 1) - 1, min(last, MAX_COLUMNS)))
         self._find_uncalculated(sheet, doubtful)
@@ -212,7 +225,7 @@ class _Reader:
         sheet.rows.extend(Row(blank, ()) for blank in range(len(sheet.rows) + 1, line))
         sheet.rows.append(Row(line, tuple(texts)))
         if (key := tuple(kinds)) not in self._known_kinds:
-            self._known_kinds[key] = {place: Kind(*kind) for place, *kind in kinds}
+            self._known_kinds[key] = {kind[0]: Kind(*kind[1:]) for kind in kinds}
         sheet.kinds[line] = self._known_kinds[key]
         if is_true(row.get("hidden")):
             sheet.hidden_lines.add(line)
@@ -277,6 +290,10 @@ class _Reader:
             )
 
 
+def _is_hidden(column: Element) -> bool:
+    return is_true(column.get("hidden")) or float(column.get("width", 1)) == 0
+
+
 def _is_id(value: str) -> bool:
     """Whole numbers keep every digit that the file has, even past a spreadsheet's 15."""
     return value.isdigit() and value[0] != "0"
@@ -284,13 +301,19 @@ def _is_id(value: str) -> bool:
 
 def cells_of(row: Element) -> Iterator[tuple[int, str, int, str | None, Element | None]]:
     """Each cell's place, type, style, stored value and formula."""
-    namespace, place = row.tag.removesuffix("row"), -1
-    for cell in row.findall(namespace + "c"):
+    cell_tag, value_tag, formula_tag, inline_tag = _tags_in(row.tag)
+    place = -1
+    for cell in row.findall(cell_tag):
         reference, cell_type = cell.get("r"), cell.get("t", "n")
         place = place_of(reference.rstrip(_DIGITS)) if reference else place + 1
-        value = cell.findtext(namespace + "v")
-        if cell_type == "inlineStr" and (inline := cell.find(namespace + "is")) is not None:
+        value = cell.findtext(value_tag)
+        if cell_type == "inlineStr" and (inline := cell.find(inline_tag)) is not None:
             value = text_of(inline)
         elif cell_type == "str" and value:
             value = unescaped(value)
-        yield place, cell_type, int(cell.get("s") or 0), value, cell.find(namespace + "f")
+        yield place, cell_type, int(cell.get("s") or 0), value, cell.find(formula_tag)
+
+
+@functools.cache
+def _tags_in(row_tag: str) -> list[str]:
+    return [row_tag.removesuffix("row") + name for name in ("c", "v", "f", "is")]

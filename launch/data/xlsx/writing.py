@@ -2,7 +2,9 @@
 
 import collections
 import io
+import itertools
 import logging
+import re
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,7 +13,7 @@ from launch.data.xlsx import formulas, markup
 from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, letters_of
 from launch.data.xlsx.markup import Cell, Value
 from launch.data.xlsx.package import Package
-from launch.data.xlsx.reading import Kind, Worksheet
+from launch.data.xlsx.reading import ADDED, Kind, Worksheet
 from launch.runtime.errors import UserError
 
 _TRUTHS = {"TRUE": True, "FALSE": False}
@@ -34,15 +36,21 @@ def new_workbook(out: Path, rows: Sequence[Sequence[Value]]) -> bytes:
     book.save(empty)
     package = Package(zipfile.ZipFile(empty))
     (tab,) = package.tabs
-    head, _, rest = package.xml(tab.part).partition(b"<sheetData>")
-    try:
-        data = b"".join(_new_row(line, row).encode() for line, row in enumerate(rows, 1))
-    except ValueError as error:
-        raise _past_a_limit(out, str(error)) from None
+    head, _, rest = package.xml(tab.part).decode().partition("<sheetData>")
     size = f"{letters_of(max(width, 1) - 1)}{max(len(rows), 1)}"
-    head = head.replace(f'"{size}:'.encode(), b'"A1:')
-    tail = rest[rest.index(b"</sheetData>") :]
-    return package.with_parts({tab.part: head + b"<sheetData>" + data + tail})
+    pieces = itertools.chain(
+        [head.replace(f'"{size}:', '"A1:'), "<sheetData>"],
+        itertools.starmap(_new_row, enumerate(rows, 1)),
+        [rest[rest.index("</sheetData>") :]],
+    )
+    return _packed(out, package, {tab.part: pieces})
+
+
+def _packed(out: Path, package: Package, parts: Mapping[str, Iterable[str]]) -> bytes:
+    try:
+        return package.with_parts(parts)
+    except ValueError as error:  # from the markup of a cell, which is made only now
+        raise _past_a_limit(out, str(error)) from None
 
 
 def _new_row(line: int, values: Sequence[Value]) -> str:
@@ -75,6 +83,7 @@ def filled_workbook(
     header_line: int,
     filled: Mapping[int, Column],
     added: Mapping[int, Column],
+    names: Mapping[int, str],
 ) -> bytes:
     """The sheet's workbook, with these cells. It logs whatever cannot be kept or written.
 
@@ -84,25 +93,23 @@ def filled_workbook(
       header_line: 0 if the table has no header.
       filled: Text for the user's own columns, by place. It takes the type and the style of the
         cells that the column already has.
-      added: The cells of our columns, by place, with any header.
+      added: The cells of our columns, by place.
+      names: Of those that are new, by place. They go into the header, if there is one.
     """
     cells = {
         place: _like_the_rest(out, sheet, header_line, place, column)
         for place, column in filled.items()
     }
     for place, column in added.items():
+        if header_line and place in names:
+            column = {**column, header_line: names[place]}
         cells[place] = {
             line: Cell(value, _added_style(sheet, own, line, header_line))
             for line, value, own in _writable(out, sheet, place, column)
         }
-    names = {p: str(column[header_line]) for p, column in added.items() if header_line in column}
-    try:
-        parts = _changed_parts(out, sheet, cells, header_line, names)
-    except ValueError as error:
-        raise _past_a_limit(out, str(error)) from None
     if any(name.startswith("_xmlsignatures/") for name in sheet.package.archive.namelist()):
         _log.warning("%s: the workbook's digital signature does not hold for the new cells", out)
-    return sheet.package.with_parts(parts)
+    return _packed(out, sheet.package, _changed_parts(out, sheet, cells, header_line, names))
 
 
 def _writable(
@@ -135,7 +142,7 @@ def _like_the_rest(
 ) -> dict[int, Cell]:
     usual = _usual_kind(sheet, place, header_line)
     cells = {
-        line: _like(usual, str(text), sheet, own)
+        line: _like(usual, str(text), sheet, line, own)
         for line, text, own in _writable(out, sheet, place, column)
     }
     texts = [line for line, cell in cells.items() if isinstance(cell.value, str)]
@@ -157,7 +164,7 @@ def _usual_kind(sheet: Worksheet, place: int, header_line: int) -> Kind | None:
     return max(counts, key=lambda kind: (not kind.is_formula, counts[kind]), default=None)
 
 
-def _like(usual: Kind | None, text: str, sheet: Worksheet, own: Kind) -> Cell:
+def _like(usual: Kind | None, text: str, sheet: Worksheet, line: int, own: Kind) -> Cell:
     """Text as a cell of the usual kind. It stays text unless a number would show the same."""
     own_format = sheet.formats[own.style]
     if not usual:  # the user may have formatted the empty column
@@ -169,9 +176,10 @@ def _like(usual: Kind | None, text: str, sheet: Worksheet, own: Kind) -> Cell:
     style = own.style if is_alike else usual.style
     if usual.holds == "truth":
         return Cell(_TRUTHS.get(text, text), style)
-    number = number_format.read(text) if usual.holds == "number" and number_format else None
-    if number is not None:
-        return Cell(number, style)
+    if usual.holds == "number" and number_format:
+        number = number_format.read(text, beside=sheet.rows[line - 1].cells)
+        if number is not None:
+            return Cell(number, style)
     shows_as_it_is = number_format and number_format.show_text(text) == text
     return Cell(text, style if shows_as_it_is else 0)
 
@@ -189,17 +197,24 @@ def _changed_parts(
     cells: Mapping[int, Mapping[int, Cell]],
     header_line: int,
     names: Mapping[int, str],
-) -> dict[str, bytes]:
-    """`cells` are by place and line, and `names` has the headers of added columns."""
-    package, parts = sheet.package, {}
+) -> dict[str, Iterable[str]]:
+    """`cells` are by place and line, and `names` has those of new columns."""
+    package = sheet.package
+    parts: dict[str, Iterable[str]] = {}
     changed = {place: range(min(lines), max(lines) + 1) for place, lines in cells.items() if lines}
     stale: formulas.Cells = {}
+    workbook = package.xml(package.main_part).decode()
+    if names and not header_line:  # a new first row would move every cell to which formulas refer
+        words = {place: ADDED + re.sub(r"\W", "_", name) for place, name in names.items()}
+        workbook = markup.with_column_names(workbook, sheet.tab, words)
+        where = ", ".join(f"{name} is column {letters_of(p)}" for p, name in names.items())
+        _log.info("%s: the sheet has no header, and gets none: %s", out, where)
     if changed and formulas.has_formulas(package):
         if not package.is_set("calcPr", "fullCalcOnLoad"):
-            workbook = package.xml(package.main_part).decode()
-            parts[package.main_part] = markup.with_recalculation(workbook).encode()
+            workbook = markup.with_recalculation(workbook)
         # LibreOffice and pandas would show the old values, whatever the workbook asks.
         stale = formulas.dependents(package, sheet.tab, changed)
+    parts[package.main_part] = [workbook]
     if count := sum(len(places) for lines in stale.values() for places in lines.values()):
         _log.warning(
             "%s: %d formula(s) read the new cells, and have no value until a spreadsheet opens it",
@@ -207,22 +222,16 @@ def _changed_parts(
             count,
         )
     for tab in stale.keys() - {sheet.tab}:
-        parts[tab.part] = _joined(markup.with_cells(package.xml(tab.part).decode(), {}, stale[tab]))
+        parts[tab.part] = markup.with_cells(package.xml(tab.part).decode(), {}, stale[tab])
 
     text = markup.with_dimension(package.xml(sheet.tab.part).decode(), max(changed, default=0))
     new = range(min(names, default=0), max(names, default=-1) + 1)
-    if names and len(names) == len(new):
+    if header_line and names and len(names) == len(new):
         text = markup.with_wider_ranges(text, header_line, new)
         for part in package.related(sheet.tab.part, "table").values():
             table = package.xml(part).decode()
             wider = markup.with_wider_ranges(table, header_line, new)
             if wider != table and "tableType" not in table:  # a query decides its own columns
-                parts[part] = markup.with_table_columns(wider, [names[p] for p in new]).encode()
-    parts[sheet.tab.part] = _joined(markup.with_cells(text, cells, stale.get(sheet.tab, {})))
+                parts[part] = [markup.with_table_columns(wider, [names[p] for p in new])]
+    parts[sheet.tab.part] = markup.with_cells(text, cells, stale.get(sheet.tab, {}))
     return parts
-
-
-def _joined(pieces: Iterable[str]) -> bytes:
-    content = io.BytesIO()
-    content.writelines(piece.encode() for piece in pieces)
-    return content.getvalue()

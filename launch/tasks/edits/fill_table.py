@@ -86,11 +86,12 @@ def _earlier_marks(sheet: Sheet) -> dict[int, tuple[Any, str]]:
     if not sheet.earlier:
         return {}
     rows = (tables.widened(row, len(sheet.table.header)) for row in sheet.table.rows)
-    marks = ((line, *(cells[place] for place in sheet.earlier)) for line, cells in rows)
+    first, second = sheet.earlier
+    marks = {line: (cells[first], cells[second]) for line, cells in rows if line in sheet.examples}
     return {
         line: (confidence, note)
-        for line, confidence, note in marks
-        if line in sheet.examples and confidence and (not note or note.startswith(_CHECK))
+        for line, (confidence, note) in marks.items()
+        if confidence and (not note or note.startswith(_CHECK))
     }
 
 

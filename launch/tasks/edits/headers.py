@@ -17,7 +17,9 @@ _WORDS = (
     "customer|day|department|description|domain|employee|field|file|first|given|initial|item|key|"
     "label|last|line|link|location|login|month|new|note|old|order|original|path|person|product|"
     "qty|quantity|rate|raw|reference|region|remark|result|score|sku|source|state|status|street|"
-    "surname|target|title|type|unit|url|user|username|word|year|zip"
+    "surname|target|title|type|unit|url|user|username|word|year|zip|"
+    "brand|colou?r|currency|gender|group|language|role|term|"
+    "betrag|datum|kunde|land|produkt|stadt|client|nom|pays|produit|ville|cliente|nombre|producto"
 )
 _HEADING = re.compile(rf"(([^\W\d]+[ .-]+){{0,3}}({_LAST_WORDS})|{_WORDS})s?( ?\d)?( \(.*\))?")
 _NO_VALUE = re.compile(r"\W*(n\W?a|nan|none|null|tbd|unknown|inf|infinity|#.*)?\W*", re.IGNORECASE)
@@ -164,7 +166,13 @@ def named_header(rows: Sequence[Row], first: int, asked: Collection[str]) -> Row
         ours = [name for name in names[index] if name == "output" or is_input_name(name)]
         # In a list of words, input is one like any other.
         follows_title = index == first + 1 and row.line > rows[first].line + 1 and not is_headed
-        is_pair = len(ours) > 1 and (index == first + 1 or not is_headed)
+        # Under a header such as "pin,kind", they are values, and recur in their columns.
+        is_pair = len(ours) > 1 and (index == first + 1 or not is_headed) and not _recurs(row, rows)
         if ours and (index <= first or follows_title or is_pair):
             return row
     return None
+
+
+def _recurs(row: Row, rows: Sequence[Row]) -> bool:
+    others = [other for other in rows if other.line < row.line]
+    return any(cell in cells_at(others, place) for place, cell in enumerate(row.cells))

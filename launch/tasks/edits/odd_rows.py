@@ -13,7 +13,10 @@ _TOTAL_WORDS = (
 )
 _TOTAL = re.compile(rf"({_TOTAL_WORDS}) ?:?", re.IGNORECASE)
 _WORDY_TOTAL = re.compile(rf"({_TOTAL_WORDS})\b.{{0,30}}|.{{1,30}} total:?", re.IGNORECASE)
-_UNIT = re.compile(r"[(\[].*[)\]]|(in )?[^\s\d]{1,7}[23]?|[dmy]{2,4}([./-][dmy]{2,4})+", re.I)
+_BRACKETED = re.compile(r"[(\[].*[)\]]")
+_UNIT = re.compile(
+    _BRACKETED.pattern + r"|(in )?[^\s\d]{1,7}[23]?|[dmy]{2,4}([./-][dmy]{2,4})+", re.IGNORECASE
+)
 _NUMBER = re.compile(r"=.*|[^\w]*([A-Z]{3} ?)?\d[\d\s.,:']*\D{0,4}")  # or an uncalculated formula
 _LAST_ROWS = 4  # a total may have an average or a footnote below it
 
@@ -46,6 +49,9 @@ def _kind_under_header(row: Row, below: Sequence[Row]) -> str:
     widest = max(map(headers.filled_count, below))
     if widest > 1 and not "".join(row.cells).strip("-–—"):  # for columns that have none
         return "a row of units"
+    is_bracketed = len(cells) > 1 and all(map(_BRACKETED.fullmatch, cells.values()))
+    if is_bracketed and not any(_BRACKETED.search(cell) for r in below for cell in r.cells):
+        return "a row of units"
     over_digits = {place for place in cells if headers.holds_digits(cells_at(below, place))}
     units = [cell for place, cell in cells.items() if place in over_digits and _is_unit(cell)]
     # A row of data may say "free" for a price, but it has a name like the others.
@@ -72,7 +78,8 @@ def _is_unit(cell: str) -> bool:
 
 
 def _is_total(row: Row, above: Sequence[Row], after: Sequence[Row]) -> bool:
-    label, *others = filter(None, row.cells)
+    width = max((len(other.cells) for other in above), default=None)  # past it are only remarks
+    label, *others = list(filter(None, row.cells[:width])) or [""]
     ends_block = not after or after[0].line > row.line + 1 or _is_summary(after[0])
     has_only_numbers = all(map(_NUMBER.fullmatch, others))
     if _TOTAL.fullmatch(label):

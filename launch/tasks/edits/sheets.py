@@ -23,6 +23,7 @@ from launch.tasks.edits.odd_rows import odd_rows
 OWN_COLUMNS = OwnColumns(("confidence", "note"), "confidence")  # that `--out` adds
 _ANY_COLUMNS = Layout(("1",), prose=True)
 _NOTES = re.compile("read ?me|notes?|info|about|cover|instructions", re.IGNORECASE)  # as a sheet
+_FIELD_NAMES = re.compile("[a-z_]+")
 _TRIAL_EXAMPLES, _TRIAL_ROWS = 6, 20
 _log = logging.getLogger(__name__)
 
@@ -108,10 +109,10 @@ def _find_header(
     top = rows[: headers.ROWS_TO_COMPARE]
     first = headers.first_of_table(top)
     if named := headers.named_header(top, first, _asked(flags)):
-        return _as_sheet(tables.under_header(named, rows, original, Layout(())), flags, search)
+        return _as_sheet(_under(named, rows, original), flags, search)
     header = tables.widened(rows[first], tables.usual_width(rows, original))
     if flags.header == "yes" or _asked(flags) or tables.find_header(top[:1], _ANY_COLUMNS):
-        return _as_sheet(tables.under_header(header, rows, original, Layout(())), flags, search)
+        return _as_sheet(_under(header, rows, original), flags, search)
 
     below = top[first + 1 :]
     # A lone name heads the first of several columns, unless it names a group above the header.
@@ -120,11 +121,7 @@ def _find_header(
         lower = tables.widened(below[0], len(header.cells))
         header = lower if _is_header(lower, below[1:], original, flags, search) else header
     if header.line > rows[first].line or _is_header(header, below, original, flags, search):
-        table, taken, other = (
-            tables.under_header(header, rows, original, Layout(())),
-            "a header",
-            "no",
-        )
+        table, taken, other = _under(header, rows, original), "a header", "no"
     else:
         table, taken, other = _bare(rows, original), "data", "yes"
     guess = f"took line {header.line} as {taken}; if it is not, add --header={other}"
@@ -185,6 +182,15 @@ def _is_one_column(rows: Sequence[splitting.Row], original: Original, flags: Inf
     )
 
 
+def _under(header: splitting.Row, rows: list[splitting.Row], original: Original) -> Table:
+    """A row that is no data, such as a total with a remark, may be wider than the header."""
+    body = [row for row in rows if row.line > header.line]
+    wider = {line: len(cells) for line, cells in body if any(cells[len(header.cells) :])}
+    if wider and wider.keys() <= odd_rows(body, has_header=True).keys():
+        header = tables.widened(header, max(wider.values()))
+    return tables.under_header(header, rows, original, Layout(()))
+
+
 def _bare(rows: list[splitting.Row], original: Original) -> Table:
     """People leave off the delimiter before an empty last cell, so the first row's width counts."""
     width = max(tables.usual_width(rows, original), len(rows[0].cells))
@@ -214,6 +220,10 @@ def _is_header(
             return False
         if (follows := _first_follows_the_rest(as_data, search)) is not None:
             return not follows
+        # With no rule to tell by, words in lower case are names, unless they look like an example.
+        inputs, output = as_data.examples[row.line]
+        if _FIELD_NAMES.fullmatch("".join(row.cells)) and not headers.is_made_of(output, inputs):
+            return True
         return headers.is_unlike_the_rest(row, [r for r in below if r.line in as_data.examples])
     return headers.is_unlike_the_rest(row, below)
 

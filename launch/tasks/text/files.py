@@ -91,9 +91,8 @@ def _without_header(contents: Contents, reading: Reading) -> RecordFile:
         raise UserError(f"{tables.no_header(contents.path, layout, first)}; {_AS_LINES}")
     if contents.sheets or signs.quotes_one_column(contents):
         table = tables.table_of(contents, layout._replace(columns=("1",), optional=()))
-        return records.of_rows(
-            contents.path, layout.columns[:1], _bare(table), table.original.sheet
-        )
+        columns = (layout.columns[0], *table.header[1:])
+        return records.of_rows(contents.path, columns, _bare(table), table.original.sheet)
     return _lines(contents, reading)
 
 

@@ -66,6 +66,12 @@ def test_refusals_name_the_cause(tmp_path, content, message):
         read(tmp_path, content)
 
 
+def test_another_kind_of_workbook_is_named(tmp_path):
+    (path := tmp_path / "old.xls").write_bytes(b"\xd0\xcf\x11\xe0")
+    with pytest.raises(UserError, match=r"only \.xlsx is read"):
+        read_table(path, ["input"])
+
+
 def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
     with pytest.raises(UserError, match="larger than the limit"):

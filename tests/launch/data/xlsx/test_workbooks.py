@@ -180,6 +180,14 @@ def test_new_cells_take_the_examples_type_and_format(saved, filled, example, cod
     assert cell.data_type != "f" and bool(cell.font.bold) == (example is not None)
 
 
+def test_a_year_of_two_digits_keeps_its_century(saved, filled):
+    born, due = datetime.datetime(1935, 7, 4), datetime.datetime(2035, 7, 4)
+    table = saved(book_of([due, due], [born], ["1935"], A="d-mmm-yy", B="d-mmm-yy"))
+    assert inputs(table) == ["4-Jul-35", "4-Jul-1935", "1935"]
+    sheet = openpyxl.load_workbook(filled(table, {3: "4-Jul-35", 4: "4-Jul-35"})).active
+    assert (sheet["B3"].value, sheet["B4"].value) == (born, due)
+
+
 def test_cells_that_only_look_empty_are_not_overwritten(saved, filled):
     book = book_of(["a", '=""'], ["b", 0], ["c"], ["d"], B="0;-0;;@")
     book.active.merge_cells("A4:B4")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.workbook.defined_name import DefinedName
 
 ROOT = Path(__file__).parents[4]
 DONE = "Ann Lee,LEE\nBo van Diaz,DIAZ\nCy Wu,WU\n"
@@ -147,10 +148,35 @@ def test_a_description_writes_only_into_a_column_whose_cells_fit(fill, tmp_path)
     ]
 
 
-def test_a_header_stays_one_when_no_rule_fits(fill, tmp_path):
-    fill("Menge,Preis,Betrag\n3,4.50,13.50\n2,19.99,39.98\n7,2.10,\n", f"--out={tmp_path}/out.csv")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Menge,Preis,Betrag\n3,4.50,13.50\n2,19.99,39.98\n7,2.10,\n",
+        "animal,sound\ndog,bark\ncat,meow\nduck,\n",
+    ],
+)
+def test_a_header_stays_one_when_no_rule_fits(fill, tmp_path, text):
+    fill(text, f"--out={tmp_path}/out.csv")
     header, *rows = rows_of(tmp_path / "out.csv")
-    assert (header, len(rows)) == (["Menge", "Preis", "Betrag", "confidence", "note"], 3)
+    assert (header, len(rows)) == ([*text.split()[0].split(","), "confidence", "note"], 3)
+
+
+def test_a_sheet_with_no_header_remembers_which_columns_were_added(l3, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Ann's"
+    book.defined_names["first"] = DefinedName("first", attr_text="'Ann''s'!$A$1")
+    for line in f"{DONE}Di Ng".splitlines():
+        book.active.append(line.split(","))
+    book.save(first := tmp_path / "0.xlsx")
+    l3("infer", "--model=edits", first, f"--out={tmp_path}/1.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "1.xlsx")
+    book.active.append(["Ed Ho"])
+    book.save(first)
+    done = l3("infer", "--model=edits", first, f"--out={tmp_path}/2.xlsx", "--json")
+    assert (done.json["input_columns"], outputs(done)) == (["column 1"], ["HO"])
+    book = openpyxl.load_workbook(tmp_path / "2.xlsx")
+    assert book.active["C5"].value > 0 and book.active.max_column <= 4
+    assert list(book.defined_names) == ["first"]
 
 
 def test_a_second_run_replaces_its_columns_and_keeps_what_is_still_to_check(fill, tmp_path):

@@ -58,7 +58,9 @@ def job(sheet):
         (HEADER + ",-,\n" + BODY, ["a row of units"]),
         (HEADER + ",$,\n" + BODY, ["a row of units"]),
         (HEADER + "(text),(EUR),(text)\n" + BODY, ["a row of units"]),
+        ("name,label\n(text),(text)\n" + re.sub(r",[\d.]+", "", BODY), ["a row of units"]),
         (HEADER + BODY + "Total,380.00,\n", ["a total row"]),
+        (HEADER + BODY + "Total,380.00,,before tax\n", ["a total row"]),
         (HEADER + BODY + "\nGrand total:,380.00,5\n", ["a total row"]),
         (HEADER + BODY + "Total pay,380,\nAverage,76,\n", ["a total row"] * 2),
         (HEADER + BODY + ",380.00,\n", ["a total row"]),
@@ -106,6 +108,11 @@ def test_the_word_input_in_a_list_is_no_header(read, header, words):
         ("name,\nAnn Lee,LEE\nBo Wu,\n", {}, ("", ["LEE"], ["Bo Wu"])),
         ("Ann Lee,LEE\nBo Wu\nCy Ng\n", {}, ("column 2", ["LEE"], ["Bo Wu", "Cy Ng"])),
         ("My list\n\ninput\nAnn\n", {"description": "x"}, (None, [], ["Ann"])),
+        (
+            "pin,mode,kind\nA1,input,input\nA2,input,output\n",
+            {"description": "x"},
+            (None, [], ["A1", "A2"]),
+        ),
         ("By,Ann\nOn,Monday\ninput,output\na,A\nb,\n", {}, ("output", ["A"], ["b"])),
     ],
 )
