@@ -103,10 +103,6 @@ def read_contents(
     return Contents(name, files.read_text(path, limit))
 
 
-def read_table(path: Path, columns: Sequence[str]) -> list[Row]:
-    return read_whole_table(path, Layout(tuple(columns))).selected()
-
-
 def read_whole_table(path: Path, layout: Layout, sheet: str = "") -> Table:
     return table_of(read_contents(path, sheet=sheet), layout)
 

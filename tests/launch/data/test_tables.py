@@ -6,10 +6,14 @@ import pytest
 
 from launch import UserError
 from launch.data import files
-from launch.data.tables import Layout, read_table, read_whole_table
+from launch.data.tables import Layout, read_whole_table
 
 ROWS = [("null", "NA"), ("007", "čaj"), ("fill", "")]
 CLEAN = "input,output\nnull,NA\n007,čaj\nfill,\n"
+
+
+def read_table(path, columns):
+    return read_whole_table(path, Layout(tuple(columns))).selected()
 
 
 def read(tmp_path, content):
