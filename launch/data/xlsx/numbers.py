@@ -73,13 +73,13 @@ def _fixed_point(tokens: Sequence[Token]) -> Show:
     def template(before: int, after: int) -> str:
         """Numbers with as many digits before and after the point are laid out alike."""
         text = _whole_part(whole, _DIGIT * before, is_grouped) + _decimals(fraction, _DIGIT * after)
-        return text.replace("%", "%%").replace(_DIGIT, "%s")
+        return text.replace("{", "{{").replace("}", "}}").replace(_DIGIT, "{}")
 
     def show(number: Decimal) -> str:
         spelt = f"{_rounded(number.scaleb(exponent), decimals):f}"
         before, _, after = spelt.lstrip("0").partition(".")
         after = after.rstrip("0")
-        return template(len(before), len(after)) % (*before, *after)
+        return template(len(before), len(after)).format(*before, *after)
 
     return show
 

@@ -105,3 +105,7 @@ def test_dates_agree_with_openpyxl():
 def test_other_calendars_and_numerals_are_refused(code):
     with pytest.raises(UnknownFormat):
         NumberFormat(code)
+
+
+def test_a_format_may_show_words_in_place_of_the_digits():
+    assert [NumberFormat('"{Yes}";;"No"').show(number) for number in (25, 0)] == ["{Yes}", "No"]
