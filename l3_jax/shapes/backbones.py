@@ -10,8 +10,20 @@ import numpy as np
 from flax import traverse_util
 from jaxtyping import Array, Float, UInt8
 
+from l3_jax.shapes import winograd
+
 _SIDE = 224
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+# Each block's width and its layers' numbers. timm counts activations and poolings too.
+_VGG16_BLOCKS = (
+    (64, (0, 2)),
+    (128, (5, 7)),
+    (256, (10, 12, 14)),
+    (512, (17, 19, 21)),
+    (512, (24, 26, 28)),
+)
+# With the black image whose cost they share, their last maps fill whole groups of tiles.
+_IMAGES_AT_ONCE = 31
 
 
 class VGG16(nn.Module):
@@ -19,12 +31,10 @@ class VGG16(nn.Module):
 
     @nn.compact
     def __call__(self, x: Array) -> Array:
-        number = 0  # timm counts activations and poolings too
-        for width, depth in (64, 2), (128, 2), (256, 3), (512, 3), (512, 3):
-            for _ in range(depth):
+        for width, numbers in _VGG16_BLOCKS:
+            for number in numbers:
                 x = nn.relu(nn.Conv(width, (3, 3), name=f"features.{number}")(x))
-                number += 2
-            x, number = nn.max_pool(x, (2, 2), (2, 2)), number + 1
+            x = nn.max_pool(x, (2, 2), (2, 2))
         return x
 
 
@@ -76,6 +86,46 @@ def pooled_features(
     network: nn.Module, variables: Any, images: UInt8[Array, "images side side 3"]
 ) -> Float[Array, "images 4608"]:
     """Makes the paper's features: enlarges to 224, runs the network, and averages 3 x 3."""
+    maps: Any = network.apply(variables, _network_inputs(images))
+    return _averaged(maps)
+
+
+class VGG16OnCPU:
+    """Gives `pooled_features` of `VGG16` with far less arithmetic, above all on a black ground."""
+
+    def __init__(self, variables: Any) -> None:
+        """Takes `VGG16`'s variables, as NumPy arrays."""
+        params = variables["params"]
+        self._blocks = [
+            [winograd.Layer.of_weights(**params[f"features.{number}"]) for number in numbers]
+            for _, numbers in _VGG16_BLOCKS
+        ]
+
+    def __call__(
+        self, images: UInt8[np.ndarray, "images side side 3"]
+    ) -> Float[np.ndarray, "images 4608"]:
+        """Makes the features of any number of images."""
+        batches = np.split(images, range(_IMAGES_AT_ONCE, len(images), _IMAGES_AT_ONCE))
+        return np.concatenate([self._of_batch(batch) for batch in batches])
+
+    def _of_batch(self, images: np.ndarray) -> np.ndarray:
+        # With a black image first, no other repeats the work on its ground.
+        with_black = np.concatenate([np.zeros_like(images[:1]), images])
+        maps = winograd.Maps.of_array(np.asarray(_network_inputs(with_black), np.float32))
+        for layers in self._blocks:
+            for layer in layers:
+                maps = winograd.convolve_and_rectify(maps, layer)
+            maps = winograd.max_pool(maps)
+        return np.asarray(_averaged(maps.to_array()[1:]))
+
+
+@jax.jit
+@jax.numpy_rank_promotion("allow")
+def _network_inputs(images: Array | np.ndarray) -> Array:
     large = jax.image.resize(images / 255, (len(images), _SIDE, _SIDE, 3), "bilinear")
-    maps: Any = network.apply(variables, (large - np.array(_MEAN)) / np.array(_DEVIATION))
-    return nn.avg_pool(maps, (3, 3), (2, 2)).reshape(len(images), -1)
+    return (large - np.array(_MEAN)) / np.array(_DEVIATION)
+
+
+@jax.jit
+def _averaged(maps: Array | np.ndarray) -> Array:
+    return nn.avg_pool(maps, (3, 3), (2, 2)).reshape(len(maps), -1)

@@ -30,14 +30,13 @@ _pooled = jax.jit(backbones.pooled_features, static_argnums=0)
 
 @dataclasses.dataclass(frozen=True)
 class FrontEnd:
-    function: Callable[[Any], Any] | None  # None when the data comes as features
+    function: Callable[[np.ndarray], Any] | None  # None when the data comes as features
     digest: str = ""  # of a backbone's weights
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
         if self.function is None:
             raise ValueError("this model was trained on stored features, and cannot read images")
-        batching = devices.batching(on_cpu=_IMAGES_ON_A_CPU).at_most(len(images))
-        return np.array(batching.map(self.function, list(images)), np.float16)
+        return np.array(self.function(images), np.float16)
 
     def of_tasks(self, tasks: Tasks) -> Tasks:
         if self.function is None:
@@ -64,15 +63,27 @@ class FrontEnd:
 
 def open_front_end(settings: ConfigDict) -> FrontEnd:
     if settings.kind not in backbones.BACKBONES:
-        return FrontEnd(_glimpses if settings.kind == "glimpses" else None)
+        return FrontEnd(_on_devices(_glimpses) if settings.kind == "glimpses" else None)
     path = model_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")
     network = backbones.BACKBONES[settings.kind]()
     try:
         variables = backbones.from_timm(network, safetensors.numpy.load_file(path))
     except (ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{path}: not timm's {settings.kind} as safetensors: {error}") from None
-    variables = devices.on_all(variables)
-    return FrontEnd(functools.partial(_pooled, network, variables), _digest(path))
+    if settings.kind == "vgg16" and not devices.is_accelerator():
+        return FrontEnd(backbones.VGG16OnCPU(variables), _digest(path))
+    pooled = functools.partial(_pooled, network, devices.on_all(variables))
+    return FrontEnd(_on_devices(pooled), _digest(path))
+
+
+def _on_devices(of_batch: Callable[[Any], Any]) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """Runs a compiled function in batches of one size, which all the devices share."""
+
+    def of_all(images: np.ndarray) -> list[np.ndarray]:
+        batching = devices.batching(on_cpu=_IMAGES_ON_A_CPU).at_most(len(images))
+        return batching.map(of_batch, list(images))
+
+    return of_all
 
 
 def _digest(path: Path) -> str:

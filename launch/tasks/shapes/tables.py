@@ -25,6 +25,6 @@ TABLE1 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("12 minutes"),
-        "paper": Scale("45 minutes, after 7 hours for VGG-16's features, which are kept"),
+        "paper": Scale("45 minutes, after 2 hours for VGG-16's features, which are kept"),
     },
 )
