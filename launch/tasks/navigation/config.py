@@ -71,14 +71,13 @@ def quick() -> ConfigDict:
     """Our best agent for two CPU cores: a learned planner, and a search that adapts.
 
     l3 train --config=navigation/quick --workdir=runs/navigation
-
-    On generated maps it learns only with a higher optimizer.learning_rate, such as 0.03.
     """
     config = paper()
     config.update(steps=2000, batch_size=64, eval_every=1000)
     config.model.architecture = "planner"
     config.imitation.update(episodes=4, any_best_action=True)
-    config.optimizer.update(learning_rate=1e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
+    # At a third of this rate, it does not learn on generated maps.
+    config.optimizer.update(learning_rate=3e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
     config.search.update(hypotheses=180, episodes=1, later_rounds=((20, 3), (5, 12)))
     config.fine_tuning.update(algorithm="ppo", discount=0.99)
     return config
