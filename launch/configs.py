@@ -1,8 +1,6 @@
-"""Presets, for a config that is a Python file. Each task's own module is here too, by its name."""
+"""Presets, for a config that is a Python file."""
 
-import importlib
 from collections.abc import Mapping
-from types import ModuleType
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -18,9 +16,3 @@ def load(name: str) -> ConfigDict:
 def with_values(config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:
     """A copy with dotted fields set, and checked."""
     return Registry().task_of(config).schema.with_values(config, values)
-
-
-def __getattr__(name: str) -> ModuleType:
-    if name not in Registry().tasks:
-        raise AttributeError(name)
-    return importlib.import_module(f"launch.tasks.{name}.config")

@@ -7,7 +7,6 @@ from etils import epy
 
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
-from launch.cli.runs import GroupFlags, TrainFlags, requested_run, train_all
 from launch.data.outputs import TABLE_SUFFIXES, write_output, write_rows
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
@@ -16,12 +15,7 @@ from launch.tasks.trees.config import TREELESS
 from launch.training.task import Output
 
 with epy.lazy_imports():
-    from launch.tasks.trees import ablation, answers, comparison, parses
-
-
-@flag_set
-class AblateFlags(TrainFlags, GroupFlags):
-    seeds: str = flag("train each variant with all of these", default="", metavar="A,B")
+    from launch.tasks.trees import answers, comparison, parses
 
 
 @flag_set
@@ -49,14 +43,6 @@ class ParseFlags:
 @flag_set
 class BenchFlags:
     config: str = flag("gives the sizes; by default, the first of `{program} configs`", default="")
-
-
-def ablate(call: Call, flags: AblateFlags) -> Output:
-    """Train with each of three baselines, with and without PPO, and compare the six."""
-    base = requested_run(call, flags)
-    runs = ablation.plan(base, flags.seeds)
-    results = train_all(call, runs, flags.steps_per_call, flags.seeds_at_once)
-    return Output(ablation.summarise(runs, results), ablation.format_table)
 
 
 def evaluate(call: Call, flags: EvalFlags) -> Output:
@@ -104,7 +90,6 @@ def bench(call: Call, flags: BenchFlags) -> Output:
 
 
 SUBCOMMANDS = (
-    Subcommand("ablate", AblateFlags, ablate, trains=True, on_hosts=True),
     Subcommand("eval", EvalFlags, evaluate, on_hosts=True),
     Subcommand("parse", ParseFlags, parse),
     Subcommand("bench", BenchFlags, bench),

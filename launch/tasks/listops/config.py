@@ -79,7 +79,7 @@ def gated() -> ConfigDict:
 
     It finds the grammar more often than one start of `quick`, but is worse on long and wide lists.
 
-    latent-tree ablate --config=listops/gated --workdir=runs/ablation
+    latent-tree train --config=listops/gated --workdir=runs/gated
     """
     config = paper()
     trees.use_formal_recipe(config)

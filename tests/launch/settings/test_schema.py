@@ -55,9 +55,9 @@ def test_bad_overrides(name, text, message):
 def test_a_python_file_is_a_config(tmp_path):
     path = tmp_path / "mine.py"
     path.write_text(
-        "from launch.configs import strings\n"
+        "from launch import configs\n"
         "def get_config():\n"
-        "    config = strings.quick()\n"
+        "    config = configs.load('strings/quick')\n"
         "    config.seed = 7\n"
         "    return config\n"
     )

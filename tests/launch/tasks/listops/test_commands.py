@@ -9,12 +9,9 @@ import numpy as np
 import pytest
 
 from launch import configs, load_model
-from launch.settings.schema import flatten
 from launch.storage.checkpoints import Checkpoints
 from launch.tasks.listops.training import make_experiment
 from launch.tasks.registry import Registry
-from launch.tasks.trees import ablation
-from launch.training import loop
 from tree_jax import from_nested
 from tree_jax.tasks.listops import generate
 from tree_jax.tasks.listops.expressions import words
@@ -137,39 +134,6 @@ def test_the_curriculum_has_few_shapes_and_switches_when_told():
         *(("sampled", n) for _, n in later.sampled_windows),
         *(("rehearsed", n) for _, n in later.windows),
     }
-
-
-def test_the_ablation_changes_only_the_estimator(tree, tmp_path, monkeypatch):
-    runs = []
-
-    def record(experiment, run, steps_per_call):
-        runs.append((run.folder, flatten(run.config.to_dict())))
-        scores = {"accuracy": len(runs) / 10, "count": 1, "f1": 0, "operator_spans": None}
-        return {"scores": {"test": scores}}
-
-    monkeypatch.setattr(loop, "train", record)
-    report = tree("ablate", "--config=listops/smoke", f"--workdir={tmp_path}", "--json").json
-    varied = {name for _, fields in runs for name in fields if fields[name] != runs[0][1][name]}
-    assert (varied, len(dict(runs))) == ({"estimator.baseline", "estimator.ppo"}, 6)
-    assert ablation.format_table(report).split()[-4:] == ["self_critical", "yes", "60.0%", "-"]
-
-
-def test_an_ablation_over_seeds_gives_each_variants_mean_and_spread(tree, tmp_path, monkeypatch):
-    folders = []
-
-    def record(experiment, run, steps_per_call):
-        folders.append(run.folder.name)
-        accuracy = run.config.seed / 10 + run.config.estimator.ppo / 2
-        return {"scores": {"val": {"accuracy": accuracy, "count": 9}}}
-
-    monkeypatch.setattr(loop, "train", record)
-    monkeypatch.setattr("launch.tasks.listops.training.make_experiment", lambda *_: None)
-    words = "ablate", "--config=listops/smoke", f"--workdir={tmp_path}", "--seeds_at_once=1"
-    report = tree(*words, "--seeds=1,2,3", "--json").json
-    assert (len(set(folders)), folders[1]) == (18, "none-reinforce,seed=2")
-    assert (report["seeds"], report["results"][0]["accuracies"]) == ([1, 2, 3], [0.1, 0.2, 0.3])
-    assert ablation.format_table(report).split()[-5:] == ["yes", "70.0%", "±", "10.0", "-"]
-    assert tree(*words, "--seeds=1,1").is_refusal("--seeds gives one value twice")
 
 
 @pytest.mark.long
