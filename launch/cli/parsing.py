@@ -15,6 +15,7 @@ from launch.cli.guard import check_outputs
 from launch.cli.hosts import HostFlags
 from launch.cli.repeats import settle_repeats
 from launch.runtime.errors import UserError
+from launch.runtime.version import VERSION
 from launch.settings.flags import WithOverrides
 from launch.storage.models import shipped_models
 from launch.tasks.registry import Registry
@@ -44,6 +45,7 @@ def parse(
 ) -> Parsed:
     epilog = "--flagfile=FILE reads flags from a file, one on each line."
     parser = _Parser(prog=registry.program, description=about, epilog=epilog)
+    parser.add_argument("--version", action="version", version=f"latent-jax {VERSION}")
     group = parser.add_subparsers(required=True, metavar="COMMAND")
     for subcommand in subcommands:
         _add_subcommand(group, subcommand, registry)

@@ -76,7 +76,7 @@ def reproduce(call: Call, flags: ReproduceFlags) -> Output:
         **reproduction.describe_table(table),
         "preset": flags.preset,
         "command": call.command_line,
-        "rows": reproduction.with_earlier_rows(table, rows, earlier),
+        "rows": reproduction.with_earlier_rows(table, rows, earlier or {}),
     }
     hosts.on_first(lambda: stored_tables.write(folder, record, shown_tables.as_files(record)))
     return Output(record, shown_tables.as_text, status=int(any(row["error"] for row in rows)))

@@ -2,12 +2,29 @@
 
 import pytest
 
+from launch.runtime.version import VERSION
+
 
 def test_help_imports_no_jax(python):
     done = python("-X", "importtime", "-m", "launch.l3", "train", "--help")
     assert (done.status, "--workdir" in done.out) == (0, True)
     assert "ml_collections" in done.err
     assert "jax" not in [line.split("|")[-1].strip() for line in done.err.splitlines()]
+
+
+def test_the_version_is_printed(python):
+    assert python("-m", "launch.tree", "--version")[:2] == (0, f"latent-jax {VERSION}\n")
+
+
+@pytest.mark.long
+def test_the_flags_of_absl_and_jax_take_effect(python):
+    program = (
+        "import sys, jax, logging; from launch.l3 import main; status = main(); "
+        "print(status, jax.config.jax_debug_nans, logging.getLogger('launch').level)"
+    )
+    flags = "--jax_debug_nans", "--verbosity=-2", "--pdb_post_mortem"
+    assert python("-c", program, "configs", *flags).out.endswith("\n0 True 40\n")
+    assert python("-c", program, "configs").out.endswith("\n0 False 20\n")
 
 
 def test_configs(l3):
