@@ -10,7 +10,7 @@ from launch.tasks.registry import Registry
 
 def load(name: str) -> ConfigDict:
     """The config that `--config=NAME` gives."""
-    return Registry().load_config(name).unlock()  # a misspelt field is named when the file is read
+    return Registry().load_config(name)
 
 
 def with_values(config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:

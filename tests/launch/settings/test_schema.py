@@ -64,7 +64,7 @@ def test_a_python_file_is_a_config(tmp_path):
     config = configs.load(str(path))
     assert (config.seed, config.model.architecture) == (7, "pointer")
     path.write_text(path.read_text().replace("config.seed", "config.sead"))
-    with pytest.raises(UserError, match="Did you mean seed"):
+    with pytest.raises(UserError, match='Did you mean "seed"'):
         configs.load(str(path))
 
 
