@@ -30,6 +30,27 @@ def test_an_edits_model_still_prefers_the_rule_that_it_learned(name):
     assert found.outputs == ["Eve", "Al"]
 
 
+def test_an_edits_model_keeps_its_own_judge():
+    """It has learned little. The shipped one, which older models use, is sure of this row."""
+    examples = [("Ann Lee", "LEE"), ("Bob Fox", "FOX"), ("Eve Kim", "KIM")]
+    own, borrowed = (
+        edits.infer(load_model(STORED / name), examples, ["Tom Roy"]).confidences[0]
+        for name in ("edits_judge_exported", "edits_exported")
+    )
+    assert own == pytest.approx(0.864, abs=0.002) and borrowed > 0.9
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("data", [f"{STORED}/edits_tasks.jsonl", "generated"])
+def test_an_edits_run_goes_on_with_its_own_features_and_todays_generator(l3, tmp_path, data):
+    folder = shutil.copytree(STORED / "edits_workdir", tmp_path / "run")
+    record = json.loads((folder / "run.json").read_text()) | {"data": data}
+    (folder / "run.json").write_text(json.dumps(record))
+    flags = f"--config={folder}/config.json", f"--workdir={folder}", f"--data={data}"
+    assert "resuming from step 20" in l3("train", *flags, "--config.steps=22").err
+    assert load_model(folder).drawer.features == record["vocabulary"]["features"]
+
+
 def test_a_version_1_workdir_resumes(l3, tmp_path):
     folder = shutil.copytree(STORED / "workdir", tmp_path / "run")
     (folder / "results.json").unlink()

@@ -3,7 +3,6 @@
 Some rule spells out almost any examples, given enough stray letters or enough conditions.
 """
 
-import difflib
 from collections.abc import Sequence
 
 from l3_jax.edits.language.rewrites import Replace
@@ -12,7 +11,6 @@ from l3_jax.edits.language.selections import Pick
 from l3_jax.edits.learner import Fit
 
 HOPELESS = 0.9  # a doubt
-_MOST_SLIPS = 2  # keys, in a typo
 
 
 def _extracts(rule: Rule) -> list[Extract]:
@@ -74,34 +72,3 @@ def are_credible(branches: Sequence[tuple[Fit, Sequence[Example]]]) -> bool:
         if fit.rule not in grounded and len(group) == 1 and not is_fallback:
             return False
     return True
-
-
-def is_near(rule: Rule, odd: Example) -> bool:
-    """Whether an example's output is a slip of a key or two from what the rule gives."""
-    made = rule.apply(odd.row) or ""
-    matcher = difflib.SequenceMatcher(None, made, odd.output, autojunk=False)
-    kept = sum(block.size for block in matcher.get_matching_blocks())
-    return kept > 0 and max(len(made), len(odd.output)) - kept <= _MOST_SLIPS
-
-
-def is_slip(usual: Rule, odd: Example, branched: Rule, is_new_format: bool) -> bool:
-    """Whether a typo is likelier than a second format, where either would explain the examples.
-
-    `is_new_format` says that the odd example's input looks unlike all the others.
-    """
-    if usual.apply(odd.row) is None:
-        return False
-    if not is_new_format:
-        return True
-    pieces = branched.pieces_for(odd.row) or ()
-    adds_letters = any(
-        isinstance(piece, str)
-        and piece not in usual.branches[0].pieces
-        and any(map(str.isalpha, piece))
-        for piece in pieces
-    )
-    is_contrived = len(branched.branches) > 2 or any(
-        condition and condition.unit.kind in ("digit", "character") and condition.count > 1
-        for condition, _ in branched.branches
-    )
-    return is_near(usual, odd) and (adds_letters or is_contrived)

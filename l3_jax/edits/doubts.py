@@ -1,25 +1,25 @@
-"""How far to trust each filled cell, why a cell stays empty, and which row to fill in next."""
+"""How far to trust each filled cell, and which row to fill in next."""
 
 import collections
+import functools
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from l3_jax.edits.english.names import Columns, quoted
-from l3_jax.edits.english.writer import column_name, write_piece
-from l3_jax.edits.language.date_reading import ORDERS, read_date
-from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.language.numbers import Number, read_number
-from l3_jax.edits.language.rules import Example, Extract, Row, Rule
-from l3_jax.edits.learner import Fit
-from l3_jax.edits.shapes import is_placeholder, outline, row_shape, shape
+from l3_jax.edits.english.names import Columns, counted, quoted
+from l3_jax.edits.gaps import why_not
+from l3_jax.edits.hearing import Hearing
+from l3_jax.edits.judge import Judge
+from l3_jax.edits.language.date_reading import valid_orders
+from l3_jax.edits.language.rules import Example, Row, Rule
+from l3_jax.edits.learner import Fit, Rival
+from l3_jax.edits.shapes import row_shape
+from l3_jax.edits.signs import Sign
 
 SURE = 0.9  # a row whose confidence is lower is marked as doubtful
 _LEAST_WEIGHT = 0.005  # of a rule that gets a vote
-_MOST_VOTES = 500_000  # rules times rows; a long table hears only the likeliest rules
-# How much of the proposer's doubt falls on a row, by how many of four signs of strangeness it has.
-_DOUBT_SHARES = (0.3, 0.6, 1.0, 1.0, 1.0)
-_STRANGENESS = (0.0, 0.01, 0.04, 0.08, 0.15)
+_MOST_VOTES = 300_000  # rules times rows; a long table hears only the likeliest rules
+_DATES_COMPARED = 200  # examples
 
 
 class Verdict(NamedTuple):
@@ -36,118 +36,113 @@ class Verdict(NamedTuple):
         return self.applies and self.confidence < SURE
 
 
-def follow(rule: Rule, rows: Sequence[Row], columns: Columns) -> list[Verdict]:
-    """Applies a rule that is not in doubt."""
-    verdicts = {}
+class _Ground(NamedTuple):
+    """One condition for an output to be right, and what to say if it is the weakest."""
+
+    chance: float
+    note: str
+
+
+class _Record:
+    """What the examples say against any rule's output, whoever chose the rule."""
+
+    def __init__(self, examples: Sequence[Example], missed: int) -> None:
+        self._misses = []
+        if missed:
+            # Laplace's rule of succession: the chance that the rule fits one more example.
+            chance = (len(examples) - missed + 1) / (len(examples) + 2)
+            note = f"the rule misses {missed} of {counted(len(examples), 'example')}"
+            self._misses.append(_Ground(chance, note))
+        orders = [valid_orders(output) for _, output in examples[:_DATES_COMPARED]]
+        self._date_orders = frozenset.intersection(*orders) if orders else frozenset()
+
+    def grounds(self, output: str) -> list[_Ground]:
+        if self._date_orders and not self._date_orders & valid_orders(output):
+            return [_Ground(0.0, "the examples are valid dates, and this is none")]
+        return self._misses
+
+
+def _verdict(output: str, grounds: Sequence[_Ground]) -> Verdict:
+    confidence = math.floor(1000 * math.prod([ground.chance for ground in grounds])) / 1000
+    return Verdict(output, confidence, min(grounds).note if confidence < SURE else "")
+
+
+def follow(
+    rule: Rule, examples: Sequence[Example], rows: Sequence[Row], columns: Columns
+) -> list[Verdict]:
+    """Applies a rule that the user gave. Only the examples, if any, can cast doubt on it."""
+    missed = sum(rule.apply(row) != output for row, output in examples)
+    if 0 < missed == len(examples):
+        return [Verdict("", 0.0, "the description fits no example", applies=False)] * len(rows)
+    record, verdicts = _Record(examples, missed), {}
     for row in dict.fromkeys(rows):
         output = rule.apply(row)
         if output is None:
             verdicts[row] = Verdict("", 0.0, why_not(rule, row, columns), applies=False)
         else:
-            verdicts[row] = Verdict(output, 1.0)
+            verdicts[row] = _verdict(output, record.grounds(output))
     return [verdicts[row] for row in rows]
 
 
-def why_not(rule: Rule, row: Row, columns: Columns) -> str:
-    """Why a rule does not apply to a row."""
-    if not any(row):
-        return "the input is blank"
-    extracts = [piece for piece in rule.pieces_for(row) or () if isinstance(piece, Extract)]
-    piece = next((piece for piece in extracts if piece.apply(row) is None), None)
-    if piece is None:
-        return "the row meets none of the rule's conditions"
-    if not row[piece.column]:
-        return f"{column_name(piece.column, columns)} is blank"
-    stems = [Extract(piece.column, piece.steps[:count]) for count in range(len(piece.steps) + 1)]
-    failed = next(stem for stem in stems if stem.apply(row) is None)
-    step, text = failed.steps[-1], stems[len(failed.steps) - 1].apply(row) or ""
-    if isinstance(step, Number):
-        if read_number(text, not step.decimal_comma) is not None:
-            mark = "comma" if step.decimal_comma else "point"
-            return f"the number is not written with a decimal {mark}"
-        return "there is no number"
-    if isinstance(step, Moment):
-        if (
-            not step.order
-            and any(read_date(text, order) for order in ORDERS)
-            and not read_date(text, "")
-        ):
-            return f'the date could have its day or its month first: add "read as {ORDERS[0]}"'
-        order = f", read as {step.order}" if step.order else ""
-        return f"there is no valid date or time{order}"
-    return f"cannot find {write_piece(failed, columns)}"
-
-
 def weigh(
-    fit: Fit, examples: Sequence[Example], rows: Sequence[Row], verdicts: Sequence[Verdict]
+    fit: Fit, hearing: Hearing, judge: Judge, rows: Sequence[Row], columns: Columns
 ) -> tuple[list[Verdict], int | None]:
-    """The verdicts with their confidences, and the index of the row most worth filling in.
+    """Applies a rule that was searched for. Also gives the index of the row to fill in next.
 
-    A confidence is the weight of the rules that agree with the output, among those that apply,
-    less a share of the doubt that any of them is right, which is larger for a strange row.
+    A confidence is the weight of the drawn rules that agree with the output, times the judge's
+    chance that such a rule is right on such a row, and less if the rule misses examples.
     """
-    distinct = dict(zip(rows, verdicts, strict=True))
-    heard = max(3, _MOST_VOTES // max(len(distinct), 1))
-    best, *rivals = fit.rivals[:heard]
+    distinct = dict.fromkeys(rows)
+    best, *rivals = fit.rivals[: max(3, _MOST_VOTES // max(len(distinct), 1))]
     rivals = [rival for rival in rivals if rival.weight >= _LEAST_WEIGHT]
-    strangeness = _Strangeness(examples)
+    record, shown = _Record(hearing.examples, len(hearing.missed)), set(hearing.examples)
+    chances = {branch: judge.chances(facts) for branch, facts in hearing.facts.items()}
+
+    @functools.lru_cache(1 << 14)
+    def judged(branch: int, signs: tuple[Sign, ...]) -> _Ground:
+        chance, sign = chances[branch].of(signs)
+        if sign:
+            return _Ground(chance, f"the row is unlike the examples in {sign.view}")
+        return _Ground(chance, "the examples are too few to be sure")
+
+    verdicts = {}
+    # Rows on which the same rules dissent, or of one shape, are settled by one more example.
     disputes: dict[object, list[Row]] = collections.defaultdict(list)
-    worth: dict[object, float] = collections.defaultdict(float)
-    for row, verdict in distinct.items():
-        if not verdict.applies:
+    for row in distinct:
+        question = hearing.question(row)
+        if question is None:
+            verdicts[row] = Verdict("", 0.0, why_not(hearing.rule, row, columns), applies=False)
             if any(row):
                 disputes[row_shape(row)].append(row)
-                worth[row_shape(row)] += 1.0
             continue
-        outputs = [rival.rule.apply(row) for rival in rivals]
-        votes = collections.defaultdict(float, {verdict.output: best.weight})
-        for output, rival in zip(outputs, rivals, strict=True):
-            if output is not None:
-                votes[output] += rival.weight
-        agreement = votes[verdict.output] / sum(votes.values())
-        signs = strangeness.signs(row, verdict.output)
-        trust = (1 - _DOUBT_SHARES[signs] * fit.doubt) * (1 - _STRANGENESS[signs])
-        verdict = verdict._replace(confidence=math.floor(1000 * agreement * trust) / 1000)
-        if verdict.doubtful:
-            del votes[verdict.output]
-            if agreement < trust:
-                note = f"another rule that fits gives {quoted(max(votes, key=votes.__getitem__))}"
-            else:
-                note = (
-                    "the row is unlike the examples"
-                    if signs
-                    else "the examples are too few to be sure"
-                )
-            verdict = verdict._replace(note=note)
-            # Rows on which the same rules dissent are settled together, by one more example.
-            dispute = tuple(output == verdict.output for output in outputs)
-            disputes[dispute].append(row)
-            worth[dispute] += 1 - verdict.confidence
-        distinct[row] = verdict
-    weighed = [distinct[row] for row in rows]
-    if not worth:
+        output, others = question.output, [rival.rule.apply(row) for rival in rivals]
+        grounds = record.grounds(output)
+        if (row, output) not in shown:
+            vote = _vote(output, best.weight, others, rivals)
+            grounds = [*grounds, vote, judged(question.branch, question.signs)]
+        verdicts[row] = _verdict(output, grounds)
+        if verdicts[row].doubtful:
+            disputes[tuple(other == output for other in others)].append(row)
+    weighed = [verdicts[row] for row in rows]
+    if not disputes:
         return weighed, None
-    settled = disputes[max(worth, key=worth.__getitem__)]
-    return weighed, rows.index(min(settled, key=lambda row: distinct[row].confidence))
+    settled = max(
+        disputes.values(), key=lambda group: sum(1 - verdicts[row].confidence for row in group)
+    )
+    return weighed, rows.index(min(settled, key=lambda row: verdicts[row].confidence))
 
 
-class _Strangeness:
-    """Counts the ways in which a row and its output look like none of the examples.
-
-    A placeholder, such as "n/a", has them all unless it is among the examples.
-    """
-
-    def __init__(self, examples: Sequence[Example]) -> None:
-        looks = [self._looks(row, output) for row, output in examples]
-        self.known = [set(seen) for seen in zip(*looks, strict=True)]
-        self.shown = {row for row, _ in examples}
-
-    @staticmethod
-    def _looks(row: Row, output: str) -> tuple[object, ...]:
-        return row_shape(row), tuple(map(outline, row)), shape(output), outline(output)
-
-    def signs(self, row: Row, output: str) -> int:
-        looks = self._looks(row, output)
-        if is_placeholder(row) and row not in self.shown:
-            return len(looks)
-        return sum(look not in known for look, known in zip(looks, self.known, strict=True))
+def _vote(
+    output: str, weight: float, others: Sequence[str | None], rivals: Sequence[Rival]
+) -> _Ground:
+    """The share of the weight that agrees with the output, among the rules that apply."""
+    dissent: dict[str, float] = {}
+    for other, rival in zip(others, rivals, strict=True):
+        if other == output:
+            weight += rival.weight
+        elif other is not None:
+            dissent[other] = dissent.get(other, 0.0) + rival.weight
+    if not dissent:
+        return _Ground(1.0, "")
+    note = f"another rule that fits gives {quoted(max(dissent, key=dissent.__getitem__))}"
+    return _Ground(weight / (weight + sum(dissent.values())), note)

@@ -1,6 +1,9 @@
 """Scoring a model on tasks: it is shown each one's first rows, and must fill in all the others."""
 
+import bisect
+import itertools
 from collections.abc import Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from l3_jax.edits.imitator import Imitator
@@ -8,6 +11,8 @@ from l3_jax.edits.inference import Inference, infer
 from l3_jax.edits.language.rules import Example
 from l3_jax.edits.learner import Learner
 from l3_jax.edits.tasks import Task
+
+_BOUNDS = (0.0, 0.5, 0.9, 0.99, 1.0)  # of the bands of confidence
 
 
 class Attempt(NamedTuple):
@@ -46,3 +51,18 @@ def row_scores(attempts: Sequence[Attempt]) -> dict[str, float]:
         "rows_unmarked": len(unmarked) / len(right),
         "unmarked_wrong": unmarked.count(False) / max(len(unmarked), 1),
     }
+
+
+def calibration(attempts: Sequence[Attempt]) -> list[dict[str, float | None]]:
+    """For each band of confidence, how many cells were filled in, and the share that are right."""
+    bands: list[list[bool]] = [[] for _ in _BOUNDS[1:]]
+    for done in attempts:
+        found = done.found
+        rows = zip(done.right, found.confidences, found.doubtful, found.notes, strict=True)
+        for is_right, confidence, is_doubtful, note in rows:
+            if is_doubtful or not note:
+                bands[bisect.bisect(_BOUNDS[1:-1], confidence)].append(is_right)
+    return [
+        {"from": low, "to": high, "rows": len(band), "right": fmean(band) if band else None}
+        for (low, high), band in zip(itertools.pairwise(_BOUNDS), bands, strict=True)
+    ]

@@ -1,72 +1,52 @@
-"""Accounting for examples: by one rule, by a rule and a typo, or by a rule with conditions."""
+"""Choosing an account of the examples: one rule, a rule and typos, or a rule with conditions."""
 
 import itertools
 import math
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from l3_jax.edits.conditions import condition_cost, splits, weighed
-from l3_jax.edits.credibility import (
-    HOPELESS,
-    are_credible,
-    is_credible,
-    is_grounded,
-    is_near,
-    is_slip,
-)
-from l3_jax.edits.graph import Graph, build_graph
+from l3_jax.edits.accounts import Search
+from l3_jax.edits.hearing import Hearing
+from l3_jax.edits.judge import Judge
 from l3_jax.edits.language.rules import Branch, Condition, Example, Extract, Row, Rule
 from l3_jax.edits.language.units import literal
 from l3_jax.edits.learner import Fit, Learner, Rival
-from l3_jax.edits.shapes import classes, is_placeholder, varied
+from l3_jax.edits.shapes import varied
 
 _OTHER_ROWS = 20  # that the proposer looks at
 _FIRST_EXAMPLES, _ROUNDS = 6, 6
 _SCANNED_ROWS, _MOST_TWINS, _MOST_TELLING = 1000, 6, 6
-_MOST_BRANCHES, _MOST_PLANS = 4, 4
-_MOST_RIVALS = 12
-_WORK = 40_000  # characters of examples that graphs may be built from, which bounds the time
-_LEAST_WORK = 400  # that one graph counts for
 _SUSPECT = 0.5  # a doubt at which a typo or a condition is looked for, though one rule fits
-_COST_OF_DOUBT = 8.0
-_TRUST_IN_A_CONDITION = 0.85
-_CHANCE_OF_FAILING = 0.2  # that the intended rule does not apply to some row
-
-
-class Account(NamedTuple):
-    """Rules, and the example that they take for a typo, if any."""
-
-    fit: Fit
-    typo: Example | None = None
+_USUAL_EXAMPLES, _ODDS_OF_A_TYPO = 3, 0.9
+_EXAMPLES_FOR_A_MISS = 5  # so many outweigh one that is missed, though it looks like no typo
 
 
 def explain(
     learner: Learner, examples: Sequence[Example], rows: Sequence[Row], seed: int
-) -> Account | None:
-    """The best account of the examples, or None. `rows` are those to be filled in."""
-    examples = list(dict.fromkeys(examples))
-    # Rules would be bent to make sense of a row that has no value.
-    evidence = [row for row in rows if not is_placeholder(row)]
+) -> Fit | None:
+    """The rules that best account for the examples, or None. `rows` are those to be filled in."""
+    examples, evidence = list(dict.fromkeys(examples)), list(filter(any, rows))
     others = [evidence[index] for index in varied(evidence, _OTHER_ROWS)]
-    account = _cover(_Search(learner, others, seed), examples)
-    if account is None:
+    fit = _cover(Search(learner.drawer, others, seed), learner.judge, examples)
+    if fit is None:
         return _table_of_cases(examples, rows)
-    if telling := _telling_rows(account.fit, evidence):
-        others = [*others, *telling]
-        account = _cover(_Search(learner, others, seed), examples) or account
-    # The proposer's doubt is about all the rows, so one that no rule applies to makes it total.
-    # That row is left empty anyway, and should not cast doubt on those that are filled in.
-    answered = [row for row in others if account.fit.rule.apply(row) is not None]
-    if 0 < len(answered) < len(others):
-        second = _cover(_Search(learner, answered, seed), examples)
-        if second and _act_alike(second.fit.rule, account.fit.rule, answered):
-            account = account._replace(fit=account.fit._replace(doubt=second.fit.doubt))
-    return account
+    if telling := _telling_rows(fit, evidence):
+        search = Search(learner.drawer, [*others, *telling], seed)
+        return _cover(search, learner.judge, examples) or fit
+    return fit
 
 
-def _act_alike(first: Rule, second: Rule, rows: Sequence[Row]) -> bool:
-    return all(first.apply(row) == second.apply(row) for row in rows)
+def likely_typos(judge: Judge, hearing: Hearing) -> list[Example]:
+    """Those of the missed examples on which the rule is likelier to be right than the user."""
+    # The judge has seen only short tasks, and the more that a user types, the likelier is a slip.
+    exposure = math.sqrt(len(hearing.examples) / _USUAL_EXAMPLES)
+    typos = []
+    for example in hearing.missed:
+        if about := hearing.about_miss(example):
+            facts, question = about
+            chance, _ = judge.chances(facts).of(question.signs)
+            if exposure * chance > _ODDS_OF_A_TYPO * (1 - chance):
+                typos.append(example)
+    return typos
 
 
 def _telling_rows(fit: Fit, rows: Sequence[Row]) -> list[Row]:
@@ -85,28 +65,58 @@ def _telling_rows(fit: Fit, rows: Sequence[Row]) -> list[Row]:
     return list(dict.fromkeys(telling))[:_MOST_TELLING]
 
 
-def _cover(search: "_Search", examples: list[Example]) -> Account | None:
-    """Of many examples it starts with a few, and adds one that is missed until none is left."""
+def _cover(search: Search, judge: Judge, examples: list[Example]) -> Fit | None:
+    """Of many examples it starts with a few, and adds one that is missed until none is left.
+
+    Failing that, it settles for the rule that missed the fewest, if they are few.
+    """
     chosen = examples
     if len(examples) > _FIRST_EXAMPLES:
-        chosen = [
-            examples[i] for i in varied([example.row for example in examples], _FIRST_EXAMPLES)
-        ]
+        rows = [example.row for example in examples]
+        chosen = [examples[index] for index in varied(rows, _FIRST_EXAMPLES)]
+    nearly: list[tuple[int, Fit]] = []
     for _ in range(_ROUNDS):
-        account = search.account(tuple(chosen))
-        if account is None:
+        fit = _account(search, judge, tuple(chosen))
+        if fit is None:
             break
-        missed = [
-            example for example in examples if account.fit.rule.apply(example.row) != example.output
-        ]
-        unexplained = [example for example in missed if example not in chosen]
+        missed = [example for example in examples if fit.rule.apply(example.row) != example.output]
+        is_few = _EXAMPLES_FOR_A_MISS * len(missed) <= len(examples)
+        if not missed:
+            return fit
+        typos = []
+        if is_few or len(missed) == 1:
+            typos = likely_typos(judge, Hearing(fit.rule, examples))
+        if typos == missed:
+            return fit
+        if is_few:
+            nearly.append((len(missed), fit))
+        unexplained = [example for example in missed if example not in (*chosen, *typos)]
         if not unexplained:
-            return account
-        chosen = [*chosen, unexplained[0]]
-    return None
+            break
+        chosen = [*(example for example in chosen if example not in typos), unexplained[0]]
+    return min(nearly, key=lambda pair: pair[0])[1] if nearly else None
 
 
-def _table_of_cases(examples: Sequence[Example], rows: Sequence[Row]) -> Account | None:
+def _account(search: Search, judge: Judge, examples: tuple[Example, ...]) -> Fit | None:
+    """As a last resort, the rule misses an example that does not look like a typo."""
+    plain = search.plain(examples)
+    if plain and plain.doubt < _SUSPECT:
+        return plain
+    excused, refuted = [], []
+    for fit in sorted(search.for_all_but_one(examples), key=lambda fit: fit.cost):
+        hearing = Hearing(fit.rule, examples)
+        if likely_typos(judge, hearing) == hearing.missed:
+            excused.append(fit)
+        else:
+            refuted.append(fit)
+    other = excused[0] if excused else search.with_conditions(examples)
+    if plain and other:
+        is_sounder = other.doubt < _SUSPECT / 2 and other.cost < plain.cost
+        return other if is_sounder else plain
+    return plain or other or next(iter(refuted), None)
+
+
+def _table_of_cases(examples: Sequence[Example], rows: Sequence[Row]) -> Fit | None:
     """A branch for each value, for a column of a few values, most of which the examples show."""
     outputs = dict(examples)
     is_closed = sum(row in outputs for row in rows) > len(rows) / 2
@@ -114,138 +124,4 @@ def _table_of_cases(examples: Sequence[Example], rows: Sequence[Row]) -> Account
     if not is_closed or not is_simple or not len(outputs) == len(examples) <= 20:
         return None
     cases = (Branch(Condition(0, "is", literal(cell)), (text,)) for (cell,), text in examples)
-    return Account(Fit([Rival(Rule(tuple(cases)), 1.0)], 0.0, 0.0))
-
-
-class _Plan(NamedTuple):
-    """Groups of examples, each with the conditions that single it out from the later ones."""
-
-    cost: float
-    groups: list[tuple[list[Condition], tuple[Example, ...]]]
-
-
-class _Search:
-    def __init__(self, learner: Learner, others: Sequence[Row], seed: int) -> None:
-        self.learner, self.others, self.seed = learner, tuple(others), seed
-        self.graphs: dict[tuple[tuple[Example, ...], tuple[Row, ...]], Graph | None] = {}
-        self.known_plans: dict[tuple[tuple[Example, ...], int], list[_Plan]] = {}
-        self.work = 0
-
-    def graph(self, examples: tuple[Example, ...], others: tuple[Row, ...]) -> Graph | None:
-        if (examples, others) not in self.graphs:
-            sizes = (sum(map(len, row)) + 3 * len(output) for row, output in examples)
-            self.work += max(sum(sizes), _LEAST_WORK)
-            self.graphs[examples, others] = build_graph(examples, others)
-        return self.graphs[examples, others]
-
-    def fit(self, examples: tuple[Example, ...], others: tuple[Row, ...]) -> Fit | None:
-        graph = self.graph(examples, others)
-        return self.learner.fit(graph, self.seed) if graph else None
-
-    def account(self, examples: tuple[Example, ...]) -> Account | None:
-        fit = self.fit(examples, self.others)
-        plain = Account(fit) if fit and is_credible(fit, examples) else None
-        if plain and plain.fit.doubt < _SUSPECT:
-            return plain
-        typo, branched = self.with_typo(examples), self.with_conditions(examples)
-        if typo and branched:
-            odd = typo.typo
-            if not odd or is_slip(typo.fit.rule, odd, branched.rule, _is_new_format(odd, examples)):
-                branched = None
-        other = Account(branched) if branched else typo
-        if not plain or not other:
-            return plain or other
-        is_sounder = other.fit.doubt < _SUSPECT / 2 and other.fit.cost < plain.fit.cost
-        is_far = other.typo and not is_near(other.fit.rule, other.typo)
-        return other if is_sounder and not is_far else plain
-
-    def with_typo(self, examples: tuple[Example, ...]) -> Account | None:
-        """The best rule for all examples but one."""
-        ranked = []
-        for odd in examples if len(examples) > 2 else ():
-            rest = tuple(example for example in examples if example != odd)
-            fit = self.fit(rest, self.others) if self.work < _WORK / 2 else None
-            if fit and fit.doubt < HOPELESS and is_grounded(fit.rule, rest):
-                if fit.rule.apply(odd.row) == odd.output:  # a rule that the whole graph lacked
-                    return Account(fit)
-                ranked.append(((not is_near(fit.rule, odd), fit.cost), Account(fit, odd)))
-        return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
-
-    def with_conditions(self, examples: tuple[Example, ...]) -> Fit | None:
-        """The likeliest credible rule with the fewest branches."""
-        for branches in range(2, min(_MOST_BRANCHES, len(examples)) + 1):
-            affordable = (plan for plan in self.plans(examples, branches) if self.work < 2 * _WORK)
-            if fits := list(filter(None, map(self.carry_out, affordable))):
-                return min(fits, key=lambda fit: fit.cost + _COST_OF_DOUBT * fit.doubt)
-        return None
-
-    def plans(self, examples: tuple[Example, ...], branches: int) -> list[_Plan]:
-        """The cheapest ways to put the examples in this many groups that each have a rule."""
-        if branches == 1:
-            is_affordable = self.work < _WORK or (examples, ()) in self.graphs
-            graph = self.graph(examples, ()) if is_affordable else None
-            return [_Plan(graph.least_cost, [([], examples)])] if graph else []
-        if (examples, branches) in self.known_plans:
-            return self.known_plans[examples, branches]
-        plans = []
-        for held, conditions in splits([example.row for example in examples]).items():
-            meeting = tuple(itertools.compress(examples, held))
-            rest = tuple(example for example in examples if example not in meeting)
-            for first in self.plans(meeting, 1):
-                for later in self.plans(rest, branches - 1):
-                    cost = condition_cost(conditions[0]) + first.cost + later.cost
-                    plans.append(_Plan(cost, [(conditions, meeting), *later.groups]))
-        plans = sorted(plans, key=lambda plan: plan.cost)[:_MOST_PLANS]
-        return self.known_plans.setdefault((examples, branches), plans)
-
-    def carry_out(self, plan: _Plan) -> Fit | None:
-        """The proposer's rules for each group, in the light of the rows that go its way."""
-        others = self.others
-        waiting = [example for _, group in plan.groups for example in group]
-        choices: list[tuple[tuple[Branch, ...], float]] = [((), 1.0)]
-        fits = []
-        for conditions, group in plan.groups:
-            tests: Sequence[tuple[Condition | None, float]] = [(None, 1.0)]
-            if conditions:
-                tests = weighed(conditions, [example.row for example in waiting], others)
-            best, _ = tests[0]
-            meeting = tuple(row for row in others if best is None or best.holds(row))
-            others = tuple(row for row in others if row not in meeting)
-            waiting = waiting[len(group) :]
-            fit = self.fit(group, meeting)
-            if fit is None:
-                return None
-            fits.append((fit, group))
-            choices = [
-                (
-                    (*branches, Branch(test, rival.rule.branches[0].pieces)),
-                    weight * chance * rival.weight,
-                )
-                for branches, weight in choices
-                for test, chance in tests
-                for rival in fit.rivals[:_MOST_RIVALS]
-            ]
-            choices = sorted(choices, key=lambda choice: -choice[1])[:_MOST_RIVALS]
-        if not are_credible(fits):
-            return None
-        rivals = [self._weighed(Rule(branches), weight) for branches, weight in choices]
-        rivals.sort(key=lambda rival: -rival.weight)
-        trust = _TRUST_IN_A_CONDITION ** (len(fits) - 1) * min(1 - fit.doubt for fit, _ in fits)
-        total = sum(rival.weight for rival in rivals)
-        rivals = [rival._replace(weight=rival.weight / total) for rival in rivals]
-        return Fit(rivals, 1 - trust, plan.cost)
-
-    def _weighed(self, rule: Rule, weight: float) -> Rival:
-        """A condition is less likely if it sends rows to a branch that does not apply to them."""
-        failures = sum(rule.apply(row) is None for row in self.others if any(row))
-        return Rival(rule, weight * _CHANCE_OF_FAILING ** min(failures, 3))
-
-
-def _is_new_format(odd: Example, examples: Sequence[Example]) -> bool:
-    """Whether no other example's input has the odd one's delimiters, digit counts and unit."""
-
-    def look(row: Row) -> object:
-        units = [re.findall(r"\d ?([^\W\d]{1,3})$", cell) for cell in row]  # such as kg
-        return [re.sub("[Aa]+", "a", classes(cell)) for cell in row], units
-
-    return all(look(example.row) != look(odd.row) for example in examples if example != odd)
+    return Fit([Rival(Rule(tuple(cases)), 1.0)], 0.0, 0.0)

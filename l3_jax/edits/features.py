@@ -94,7 +94,9 @@ def _step_tags(step: Step) -> Iterator[str]:
             yield f"order {step.order}"
             if step.multiple:
                 yield from (f"time {step.direction}", f"time multiple {step.multiple}")
-            yield from (f"time {name}" for name in ("origin", "shift") if getattr(step, name))
+            yield from (
+                f"time {name}" for name in ("origin", "shift", "in_utc") if getattr(step, name)
+            )
             if step.multiple and step.multiple - step.shift in (0, 1, MINUTE, HOUR):
                 yield "time at its slot's end"
         case Band(low, _, high):
@@ -103,7 +105,8 @@ def _step_tags(step: Step) -> Iterator[str]:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def _tags(piece: Piece) -> tuple[str, ...]:
+def tags(piece: Piece) -> tuple[str, ...]:
+    """What kind of piece it is."""
     if isinstance(piece, str):
         return ("constant",)
     tags = [tag for step in piece.steps for tag in _step_tags(step)]
@@ -114,7 +117,7 @@ def _share(flags: Sequence[bool], of_none: float = 1.0) -> float:
     return sum(flags) / len(flags) if flags else of_none
 
 
-def _cuts(text: str, at: int) -> bool:
+def cuts(text: str, at: int) -> bool:
     """Whether an offset lies inside a run of letters, or of digits."""
     pair = text[max(at - 1, 0) : at + 1]
     return len(pair) == 2 and (pair.isalpha() or pair.isdigit())
@@ -131,8 +134,8 @@ def _setting(value: str, cell: str) -> tuple[str, str] | None:
     start = cell.find(value)
     while start >= 0 and len(settings) < 4:
         end = start + len(value)
-        left = "cut" if _cuts(cell, start) else classes(cell[:start].rstrip()[-1:])
-        right = "cut" if _cuts(cell, end) else classes(cell[end:].lstrip()[:1])
+        left = "cut" if cuts(cell, start) else classes(cell[:start].rstrip()[-1:])
+        right = "cut" if cuts(cell, end) else classes(cell[end:].lstrip()[:1])
         if "cut" not in (left, right):
             return left, right
         settings.append((left, right))
@@ -167,8 +170,8 @@ def _text_features(edge: Edge, graph: Graph) -> Features:
         "same shape": len(set(map(shape, edge.values))) == 1,
         "first": edge.source == 0,
         "last": edge.target == len(graph.places) - 1,
-        "cuts output at start": _share(list(map(_cuts, outputs, graph.places[edge.source]))),
-        "cuts output at end": _share(list(map(_cuts, outputs, graph.places[edge.target]))),
+        "cuts output at start": _share(list(map(cuts, outputs, graph.places[edge.source]))),
+        "cuts output at end": _share(list(map(cuts, outputs, graph.places[edge.target]))),
         "starts with a mark": not any(value[0].isalnum() for value in edge.values),
         "ends with a mark": not any(value[-1].isalnum() for value in edge.values),
         **{f"has {kind!r}": kind in kinds for kind in "Aa0 "},
@@ -179,12 +182,17 @@ def _text_features(edge: Edge, graph: Graph) -> Features:
     }
 
 
+def failing_share(edge: Edge) -> float:
+    """The share of the other rows for which the edge writes nothing."""
+    return 1 - _share(list(map(bool, edge.elsewhere)))
+
+
 def _behaviour(edge: Edge, graph: Graph) -> Features:
     """How far the edge's text on the other rows is like its text on the examples."""
     piece = edge.pieces[0]
     made = [value for value in edge.elsewhere if value]
     features: Features = {
-        "fails": 1 - len(made) / len(edge.elsewhere) if edge.elsewhere else 0.0,
+        "fails": failing_share(edge),
         "ever fails": len(made) < len(edge.elsewhere),
         "variety": len(set(made)) / len(made) if made else 0.0,
     }
@@ -270,11 +278,11 @@ def edge_features(graph: Graph) -> list[Features]:
             "support": sum(support) / len(support),
             "extra cost": (edge.costs[0] - min(peer.costs[0] for peer in peers)) / 2,
         }
-        if shared["table has 0.0.0"] and "order day/month/year" in _tags(edge.pieces[0]):
+        if shared["table has 0.0.0"] and "order day/month/year" in tags(edge.pieces[0]):
             features["day first with dots"] = 1.0
         wordings = edge.pieces[:_MOST_WORDINGS]
         for piece, cost in reversed(list(zip(wordings, edge.costs, strict=False))):
-            features |= dict.fromkeys(_tags(piece), math.exp(edge.costs[0] - cost))
+            features |= dict.fromkeys(tags(piece), math.exp(edge.costs[0] - cost))
         described.append(features)
     for indices in _by_link(graph).values():
         _compare([described[index] for index in indices])

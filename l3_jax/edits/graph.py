@@ -113,7 +113,7 @@ def _links(pool: Pool, start: Place, end: Place) -> list[_Link]:
 
     def constants(place: Place) -> list[str]:
         """Shared text that ends where another piece can start, or where the outputs do."""
-        shared = _shared_start([output[at:] for output, at in zip(outputs, place, strict=True)])
+        shared = shared_start([output[at:] for output, at in zip(outputs, place, strict=True)])
 
         def is_stop(length: int) -> bool:
             target = tuple([at + length for at in place])
@@ -143,7 +143,7 @@ def _links(pool: Pool, start: Place, end: Place) -> list[_Link]:
     return links
 
 
-def _shared_start(texts: Sequence[str]) -> str:
+def shared_start(texts: Sequence[str]) -> str:
     """The longest text that they all start with."""
     first, last = min(texts), max(texts)  # in the alphabet's order, these two differ soonest
     return first[: len(list(itertools.takewhile(bool, map(operator.eq, first, last))))]
@@ -198,26 +198,3 @@ def _connected(edges: list[Edge], last: int) -> list[Edge]:
         for edge in edges
         if before.get(edge.source, MAX_PIECES) + after.get(edge.target, MAX_PIECES) < MAX_PIECES
     ]
-
-
-def right_edges(graph: Graph, outputs: Sequence[str]) -> list[bool]:
-    """Which edges lie on a path that also gives these outputs for the other rows."""
-    reached: list[set[Place]] = [set() for _ in graph.places]
-    reached[0].add((0,) * len(outputs))
-    moves = []
-    for index, edge in enumerate(graph.edges):
-        texts = [text for text in edge.elsewhere if text is not None]
-        if len(texts) < len(outputs):
-            continue
-        for place in reached[edge.source]:
-            if all(map(str.startswith, outputs, texts, place)):
-                target = tuple(at + len(text) for at, text in zip(place, texts, strict=True))
-                reached[edge.target].add(target)
-                moves.append((index, (edge.source, place), (edge.target, target)))
-    leads_to_end = {(len(graph.places) - 1, tuple(map(len, outputs)))}
-    right = [False] * len(graph.edges)
-    for index, source, destination in reversed(moves):
-        if destination in leads_to_end:
-            leads_to_end.add(source)
-            right[index] = True
-    return right

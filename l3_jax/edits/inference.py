@@ -1,13 +1,14 @@
 """Working out one rule from a user's examples, saying it in English, and applying that English."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from l3_jax.edits.doubts import Verdict, follow, weigh
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import read_rule
 from l3_jax.edits.english.writer import write_rule
-from l3_jax.edits.explaining import explain
+from l3_jax.edits.explaining import explain, likely_typos
+from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.language.rules import Example, Row, Rule
 from l3_jax.edits.learner import Learner
@@ -15,7 +16,6 @@ from l3_jax.edits.tasks import Input, as_example, as_row
 
 _ALTERNATIVES = 3
 _LEAST_ALTERNATIVE = 0.01  # in weight
-_TYPO_DOUBT = 0.1  # that the odd example is right after all
 NO_RULE = "no rule fits the examples"
 
 
@@ -73,11 +73,16 @@ def infer(
       seed: for the draws.
 
     Raises:
-      ValueError: before any compilation, for input past a limit, rows of different widths, or a
-        description that cannot be read. The message names the words, and the nearest wording.
+      ValueError: before any compilation, for a data frame in place of a list, input past a limit,
+        rows of different widths, or a description that cannot be read. The message names the
+        words, and the nearest wording.
     """
-    if isinstance(inputs, str):
-        raise ValueError("inputs is a list, with an entry for each row")
+    for name, given in ("examples", examples), ("inputs", inputs):
+        # A data frame, like a mapping, would give the names of its columns.
+        if isinstance(given, str | Mapping) or hasattr(given, "columns"):
+            raise ValueError(
+                f"{name} is a list, with an entry for each row, and not a {type(given).__name__}"
+            )
     shown = [as_example(given, output) for given, output in examples]
     rows = [as_row(given) for given in inputs]
     names = _columns([*(example.row for example in shown), *rows], columns, column_numbers)
@@ -93,28 +98,26 @@ def infer(
         return _result(None, verdicts, shown, [verdict.output for verdict in made])
     if description is not None:
         rule = read_rule(description, names)
-        return _result(
-            write_rule(rule, names), follow(rule, rows, names), shown, _made(rule, shown)
-        )
+        verdicts = follow(rule, shown, rows, names)
+        return _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
 
-    account = explain(learner, shown, rows, seed)
-    if account is None:
+    fit = explain(learner, shown, rows, seed)
+    if fit is None:
         empty = [Verdict("", 0.0, NO_RULE, applies=False)] * len(rows)
         return _result(None, empty, shown, [""] * len(shown))
-    fit, typo = account
     description = write_rule(fit.rule, names)
     rule = read_rule(description, names)
-    if typo:
-        fit = fit._replace(doubt=max(fit.doubt, _TYPO_DOUBT))
-    trusted = [example for example in shown if example != typo]
-    verdicts, next_row = weigh(fit, trusted, rows, follow(rule, rows, names))
+    hearing = Hearing(rule, list(dict.fromkeys(shown)))
+    verdicts, next_row = weigh(fit, hearing, learner.judge, rows, names)
+    mistyped = set(likely_typos(learner.judge, hearing))
+    typos = [index for index, example in enumerate(shown) if example in mistyped]
     alternatives = [
         Alternative(write_rule(rival.rule, names), _fitted(_made(rival.rule, shown), shown))
         for rival in fit.rivals[1 : 1 + _ALTERNATIVES]
         if rival.weight >= _LEAST_ALTERNATIVE
     ]
     return _result(description, verdicts, shown, _made(rule, shown))._replace(
-        next_row=next_row, typos=[shown.index(typo)] if typo else [], alternatives=alternatives
+        next_row=next_row, typos=typos, alternatives=alternatives
     )
 
 

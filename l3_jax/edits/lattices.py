@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from l3_jax.edits.features import edge_features
+from l3_jax.edits.features import edge_features, failing_share
 from l3_jax.edits.graph import MAX_EDGES, Graph
 from l3_jax.edits.proposer import Lattice
 
@@ -40,7 +40,7 @@ def padded(by_edge: np.ndarray) -> np.ndarray:
 
 def pack(graph: Graph, feature_ids: dict[str, int], *, grow: bool = False) -> Packed:
     """A graph's arrays. A feature with no id is left out or, with `grow`, gets the next id."""
-    described = edge_features(graph)
+    described = edge_features(graph) if feature_ids or grow else [{} for _ in graph.edges]
     counts, columns, values = [], [], []
     for features in described:
         names = [
@@ -56,6 +56,6 @@ def pack(graph: Graph, feature_ids: dict[str, int], *, grow: bool = False) -> Pa
         np.array([edge.source for edge in graph.edges], np.int32),
         np.array([edge.target for edge in graph.edges], np.int32),
         np.array([edge.costs[0] for edge in graph.edges], np.float32),
-        np.array([features["fails"] for features in described], np.float32),
+        np.array([failing_share(edge) for edge in graph.edges], np.float32),
         len(graph.places) - 1,
     )

@@ -1,4 +1,4 @@
-"""A trained proposer, addressed in rules: it draws those that fit some examples."""
+"""A trained model, addressed in rules: it draws those that fit some examples, and judges them."""
 
 import collections
 import dataclasses
@@ -10,12 +10,13 @@ import jax
 from jaxtyping import Array, PyTree
 
 from l3_jax.edits.graph import Edge, Graph
+from l3_jax.edits.judge import Judge
 from l3_jax.edits.language.rules import Piece, Rule, plain_rule
 from l3_jax.edits.lattices import pack
 from l3_jax.edits.proposer import NO_EDGE, Lattice, Proposer, score_path
 from l3_jax.hypotheses import Hypotheses, search
 
-_PLAINNESS = 0.5  # the weight of the costs in choosing among rules that act alike
+_PLAINNESS = 1.5  # the weight of the costs in choosing among rules that act alike
 
 
 class Rival(NamedTuple):
@@ -29,7 +30,7 @@ class Fit(NamedTuple):
     """Rules that fit the same examples and differ on other rows, the likeliest first."""
 
     rivals: list[Rival]
-    doubt: float  # the probability that none of them is right on every row
+    doubt: float  # the probability that none of them is right on most rows
     cost: float  # of the plainest
     # For each piece of the likeliest, the wordings that act alike on the rows looked at.
     wordings: Sequence[Sequence[Piece]] = ()
@@ -55,8 +56,8 @@ def _draw(
 
 
 @dataclasses.dataclass(frozen=True)
-class Learner:
-    """What `load_model` gives for an L³ model of edits."""
+class Drawer:
+    """A trained proposer."""
 
     proposer: Proposer
     params: PyTree
@@ -85,6 +86,14 @@ class Learner:
             for edges, pool in zip(plainest, pools, strict=True)
         ]
         return Fit(rivals, float(doubt), graph.least_cost, [edge.pieces for edge in plainest[0]])
+
+
+@dataclasses.dataclass(frozen=True)
+class Learner:
+    """What `load_model` gives for an L³ model of edits."""
+
+    drawer: Drawer
+    judge: Judge
 
 
 def _outputs(edges: Sequence[Edge]) -> tuple[str | None, ...]:

@@ -1,12 +1,13 @@
 """The proposer's training data: graphs of a few rows, and which edges hold on further rows."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from l3_jax.edits.graph import build_graph, right_edges
+from l3_jax.edits.graph import Graph, build_graph
 from l3_jax.edits.lattices import Packed, pack, padded
 from l3_jax.edits.proposer import Lattice
 from l3_jax.edits.shapes import varied
@@ -14,13 +15,47 @@ from l3_jax.edits.tasks import Task
 
 _EXAMPLE_COUNTS = (1, 1, 2, 2, 3, 3, 3, 3, 3, 4)
 _OTHER_COUNTS = (3, 6, 8, 12, 16)
+_Progress = tuple[int | None, ...]  # how much of each output is written; None once it is wrong
 
 
 class Lesson(NamedTuple):
-    """A graph of some rows of a task, and which of its edges are also right on further rows."""
+    """A graph of some rows of a task, and which of its edges do best on further rows."""
 
     packed: Packed
     right: np.ndarray
+
+
+def best_edges(graph: Graph, outputs: Sequence[str]) -> list[bool]:
+    """Which edges lie on a path that gives the most of these outputs for the other rows.
+
+    There is none unless it gives more than half. Asking for all would teach the proposer to bend
+    its rule to a stray row.
+    """
+    reached: list[set[_Progress]] = [set() for _ in graph.places]
+    reached[0].add((0,) * len(outputs))
+    moves = []
+    for index, edge in enumerate(graph.edges):
+        for before in reached[edge.source]:
+            after = tuple(map(_advanced, before, edge.elsewhere, outputs))
+            if 2 * after.count(None) < len(outputs):
+                reached[edge.target].add(after)
+                moves.append((index, (edge.source, before), (edge.target, after)))
+    ends = [len(output) for output in outputs]
+    counts = {progress: sum(map(operator.eq, progress, ends)) for progress in reached[-1]}
+    enough = max([len(outputs) // 2 + 1, *counts.values()])
+    leads_to_best = {(len(reached) - 1, end) for end, count in counts.items() if count == enough}
+    best = [False] * len(graph.edges)
+    for index, source, target in reversed(moves):
+        if target in leads_to_best:
+            leads_to_best.add(source)
+            best[index] = True
+    return best
+
+
+def _advanced(at: int | None, text: str | None, output: str) -> int | None:
+    if at is None or text is None or not output.startswith(text, at):
+        return None
+    return at + len(text)
 
 
 class Lessons:
@@ -44,7 +79,7 @@ class Lessons:
         """Builds these lessons and takes up their features. Later lessons add none."""
         for number in numbers:
             self._built[number] = self._build(number, grow=True)
-        if not any(self._built.values()):
+        if self._built and not any(self._built.values()):
             raise ValueError("no rule fits any of the training tasks")
 
     def batch(self, rng: np.random.Generator, size: int) -> tuple[Lattice, np.ndarray]:
@@ -72,5 +107,5 @@ class Lessons:
         graph = build_graph(examples[:count], [rest[index].row for index in chosen])
         if graph is None:
             return None
-        right = right_edges(graph, [rest[index].output for index in chosen])
+        right = best_edges(graph, [rest[index].output for index in chosen])
         return Lesson(pack(graph, self._feature_ids, grow=grow), np.array(right))

@@ -117,7 +117,7 @@ class Proposer:
         return draw_path(scores, lattice, key, greedy)
 
     def doubt(self, params: PyTree, lattice: Lattice) -> Array:
-        """The probability that no path is right on all the other rows."""
+        """The probability that no path is right on most of the other rows."""
         scores, none = self.scores(params, lattice)
         return jax.nn.sigmoid(none - log_totals(scores, lattice)[0])
 

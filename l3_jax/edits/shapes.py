@@ -8,7 +8,6 @@ import regex
 
 from l3_jax.edits.language.rules import Row
 
-_PLACEHOLDERS = frozenset(("", "n/a", "n.a", "na", "nan", "none", "null", "tbd", "unknown"))
 _REPEATS = re.compile(r"(?<=A)A+|(?<=a)a+|(?<=0)0+|(?<= ) +")
 _WORDS = re.compile(r"[Aa]+(?:[ '’-][Aa]+)*")
 
@@ -52,11 +51,6 @@ def outline(text: str) -> str:
 def row_shape(row: Row) -> tuple[str, ...]:
     """The shape of each cell."""
     return tuple(map(shape, row))
-
-
-def is_placeholder(row: Row) -> bool:
-    """Whether a row only says that it has no value, as "n/a" and "-" do."""
-    return all(cell.lower().strip("#-–—?.") in _PLACEHOLDERS for cell in row)
 
 
 def varied(rows: Sequence[Row], count: int) -> list[int]:

@@ -111,7 +111,8 @@ def claim(run: Run, facts: Mapping[str, Any]) -> None:
     folder = run.folder
     if (folder / RUN).exists():
         earlier = read_record(folder / RUN, "data", "data_fingerprint")
-        if earlier["data_fingerprint"] != facts["data_fingerprint"]:
+        is_same_source = not facts["data_fingerprint"] and earlier["data"] == run.data
+        if earlier["data_fingerprint"] != facts["data_fingerprint"] and not is_same_source:
             raise UserError(
                 f"{folder}: holds a run on other data ({earlier['data']}, as it was then). "
                 "Choose another workdir"

@@ -33,7 +33,8 @@ class Experiment(Generic[State]):
       evaluate: From a state's "params" and "val" or "test" to scores.
       steps: How many updates to make.
       counts: The size of each split that has data.
-      fingerprint: Of the data, so that a run never resumes on other data.
+      fingerprint: Of the data, so that a run never resumes on other data. If it is empty, the
+        name of the source stands for it.
       vocabulary: What a model needs beside its weights and config. It is stored as JSON.
       notes: For the log: what was left out or held out.
       given_params: Entries of "params" that start as these arrays, being too large to compile

@@ -100,7 +100,7 @@ def _number_cost(step: Number) -> float:
     return (
         cost
         + 0.4 * sum(styles)
-        + 0.9 * bool(step.fewest_decimals or step.trimmed)
+        + 0.9 * bool(step.fewest_decimals or step.trimmed or step.significant)
         + 2.0 * bool(step.modulus)
     )
 

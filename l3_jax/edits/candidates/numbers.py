@@ -36,6 +36,7 @@ _MULTIPLES = [
     for multiple in multiples.split()
 ]
 _STYLE_FIELDS = (
+    "significant",
     "decimals",
     "trimmed",
     "fewest_decimals",
@@ -124,6 +125,17 @@ def _written_numbers(output: str) -> set[Decimal]:
     return {reading for reading in readings if reading is not None and reading.adjusted() < 25}
 
 
+def _significant_digits(outputs: Sequence[str]) -> list[int]:
+    """The most that an output has, if each is one number and their decimals differ in length."""
+    numbers = [re.findall(r"(\d[\d,]*)(?:\.(\d+))?", output) for output in outputs]
+    if any(len(found) != 1 for found in numbers):
+        return []
+    parts = [found[0] for found in numbers]
+    if len({len(fraction) for _, fraction in parts}) == 1:
+        return []
+    return [max(len((whole + fraction).replace(",", "").lstrip("0")) for whole, fraction in parts)]
+
+
 def _styles(cells: Sequence[str], outputs: Sequence[str]) -> list[Number]:
     """The ways of writing a number that the outputs suggest."""
     text = "\n".join(outputs)
@@ -137,6 +149,7 @@ def _styles(cells: Sequence[str], outputs: Sequence[str]) -> list[Number]:
     options = itertools.product(
         [
             *(Number(decimals=count) for count in (None, 0, *sorted(decimals)[:3])),
+            *(Number(significant=count) for count in _significant_digits(outputs)),
             *([Number(trimmed=True)] if has_needless_zeros else []),
             *(Number(fewest_decimals=count) for count in sorted(padded)[:1]),
             *([Number(ordinal=True)] if re.search(r"\d(st|nd|rd|th)", outputs[0]) else []),
@@ -217,6 +230,8 @@ def _written_results(
             continue
         shown = tuple(map(style.write, results))
         if all(map(_stands_alone, shown, outputs)):
+            if style.significant and tuple(map(Number().write, results)) == shown:
+                continue  # no example was rounded
             look = {name: getattr(style, name) for name in _STYLE_FIELDS}
             yield dataclasses.replace(arithmetic, **look), shown
 
@@ -232,6 +247,8 @@ def _is_near(result: Decimal, written: set[Decimal], arithmetic: Number) -> bool
 
 def _is_needless(arithmetic: Number, style: Number) -> bool:
     """Whether the style does again what the arithmetic has done."""
+    if style.significant:
+        return arithmetic.multiple is not None
     if style.trimmed:
         return arithmetic != Number()
     if style.decimals is None or arithmetic.direction != "nearest" or arithmetic.plus:

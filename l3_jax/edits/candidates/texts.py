@@ -68,7 +68,8 @@ def add_texts(pool: Pool, column: int, cells: Sequence[str], others: Sequence[st
     whole = tuple(cells)
     for rewrite in (*_removals(whole), *_substitutions(whole, pool.outputs)):
         _add_rewritten(pool, whole, rewrite, [Extract(column)])
-    for unit in (CHARACTER, UNSPACED, Unit("part", ",")) if len(cells) > 1 else ():
+    marks = [literal(mark) for mark in delimiters_of(cells) if len(mark) == 1]
+    for unit in (CHARACTER, UNSPACED, Unit("part", ","), *marks) if len(cells) > 1 else ():
         if list(map(Count(unit).apply, cells)) == list(pool.outputs):
             pool.add_exact(tuple(pool.outputs), [Extract(column)], (Count(unit),))
     for steps in _maskings(pool.outputs[0]):
@@ -163,6 +164,10 @@ def _substitutions(cells: Values, outputs: Sequence[str]) -> Iterator[Steps]:
             changes += dict.fromkeys(edits)
         distinct = list(dict.fromkeys(changes))
         is_shared = len(distinct) < len(changes)
+        if split is list and len(distinct) > 1:  # letters that one example changes are its own
+            is_shared = is_shared and all(
+                changes.count((old, new)) > 1 for old, new in distinct if any(map(str.isalnum, old))
+            )
         is_lone = len(distinct) == 1 and split is not list
         is_simple = len(distinct) <= _MOST_REPLACEMENTS and all(old for old, _ in distinct)
         if keeps_some and is_simple and (is_shared or is_lone):

@@ -24,6 +24,7 @@ _ARITHMETIC = (
     "divisor",
     "multiple",
     "plus",
+    "significant",
     "decimals",
 )  # in the order of a Number
 _ENDS = {"1": "first", "-1": "last"}
@@ -184,6 +185,10 @@ def _number_changes(cursor: Cursor) -> dict[str, Any] | None:
         return {"digits": 0}
     if match := cursor.take(r"with at least (\d\d?) decimal"):
         return {"fewest_decimals": int(match[1])}
+    if match := cursor.take(
+        r"(?:rounded |written )?(?:to |with )([1-9]\d?) (?:significant|sig) (?:digit|figure|fig)s?"
+    ):
+        return {"significant": int(match[1])}
     if match := cursor.take("(times|plus|minus) <number>%"):
         share = Decimal(match[2]) / 100
         return {"times": {"times": share, "plus": 1 + share, "minus": 1 - share}[match[1]]}

@@ -206,6 +206,8 @@ def _number_clauses(step: Number) -> list[str]:
             clauses.append(f"rounded {step.direction} to a {target}")
     if step.plus:
         clauses.append(f"{'plus' if step.plus > 0 else 'minus'} {plain(abs(step.plus))}")
+    if step.significant:
+        clauses.append(f"rounded to {counted(step.significant, 'significant digit')}")
     if step.decimals is not None:
         places = counted(step.decimals, "decimal") if step.decimals else "no decimals"
         is_rounding = step.multiple is None and step.decimals

@@ -56,7 +56,7 @@ _DATE_PARTS = (
         "{ddd}",
     ),
     *("{MMMM} {YYYY}", "{MMM} {YY}", "{MMM} {D}", "{D} {MMM}", "{YYYY}-{MM}", "{MM}/{YYYY}"),
-    *("Q{Q}", "Q{Q} {YYYY}", "{YYYY}-Q{Q}", "{W}", "{DDD}", "{dddd} {F}"),
+    *("Q{Q}", "Q{Q} {YYYY}", "{YYYY}-Q{Q}", "{W}", "{DDD}"),
     *(
         "{M}/{D}",
         "{D}/{M}",
@@ -218,6 +218,23 @@ def date(writer: Writer) -> Field:
         if clock:
             value["slot"] = slot.apply(text) or ""
         return value | {"text": text}
+
+    return draw
+
+
+def timestamp(writer: Writer) -> Field:
+    """A time with its offset from UTC, which most rows share."""
+    rng = writer.rng
+    usual = "{YYYY}-{MM}-{DD}" + rng.choice("T ") + "{HH}:{mm}:{ss}"
+    offsets, minutes = rng.sample(range(-9, 10), 3), rng.choice((":00", "00"))
+    wanted = (usual, usual + "Z", "{HH}:{mm}")
+
+    def draw() -> Value:
+        when, (hours,) = _moment(writer, 2015, 10), rng.choices(offsets, (7, 2, 1))
+        in_utc = when - datetime.timedelta(hours=hours)
+        local = write_pattern(usual, when, "English")
+        value = {pattern: write_pattern(pattern, in_utc, "English") for pattern in wanted}
+        return value | {"local": local, "text": f"{local}{hours:+03}{minutes}"}
 
     return draw
 

@@ -28,6 +28,7 @@ _KINDS = {
     quantity_fields.measurement: 4,
     quantity_fields.date: 9,
     quantity_fields.time: 3,
+    quantity_fields.timestamp: 1,
 }
 # A cell of one value is more often there to be computed with.
 _KINDS_ALONE = _KINDS | {

@@ -113,8 +113,6 @@ def _in_place(writer: Writer, sample: Record) -> Wish:
 def draw_wish(writer: Writer, sample: Record) -> Wish:
     """Settles what one task's output is."""
     rng = writer.rng
-    if writer.chance(0.02):  # a fact to look up, which no rule gives
-        return lambda record: writer.name()
     if len(sample.row) == 1 and writer.chance(0.05):
         return _in_place(writer, sample)
     parts: list[Wish] = []

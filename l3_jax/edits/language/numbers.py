@@ -52,6 +52,7 @@ class Number:
     multiple: Decimal | None = None  # to round to
     direction: str = "nearest"  # a key of _ROUNDINGS
     plus: Decimal = Decimal(0)
+    significant: int | None = None  # digits to round to; zeros that end its decimals then go
     decimals: int | None = None  # None: as read or, after any arithmetic, as many as needed
     trimmed: bool = False  # of the zeros at the end of its decimals
     fewest_decimals: int = 0
@@ -79,6 +80,8 @@ class Number:
 
     def write(self, value: Decimal) -> str:
         """The value in this step's style."""
+        if self.significant:
+            value = decimal.Context(self.significant, decimal.ROUND_HALF_UP).normalize(value)
         if self.decimals is not None:
             value = value.quantize(Decimal(1).scaleb(-self.decimals), decimal.ROUND_HALF_UP, _EXACT)
         whole, _, fraction = f"{value.copy_abs():f}".partition(".")

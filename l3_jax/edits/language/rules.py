@@ -78,6 +78,17 @@ class Extract(NamedTuple):
 Piece = str | Extract
 
 
+def texts_of(pieces: Iterable[Piece], row: Row) -> list[str] | None:
+    """What each piece writes for the row, or None if one does not apply."""
+    texts = []
+    for piece in pieces:
+        text = piece if isinstance(piece, str) else piece.apply(row)
+        if text is None:
+            return None
+        texts.append(text)
+    return texts
+
+
 @dataclasses.dataclass(frozen=True)
 class Condition:
     """A test of a cell: "is blank", "is", "starts with", "ends with", "at least" or "exactly".
@@ -138,15 +149,8 @@ class Rule(NamedTuple):
     def apply(self, row: Row) -> str | None:
         """The row's output, or None where the rule does not apply."""
         pieces = self.pieces_for(row)
-        if pieces is None:
-            return None
-        texts = []
-        for piece in pieces:
-            text = piece if isinstance(piece, str) else piece.apply(row)
-            if text is None:
-                return None
-            texts.append(text)
-        return "".join(texts)
+        texts = None if pieces is None else texts_of(pieces, row)
+        return None if texts is None else "".join(texts)
 
 
 def _spelled_out(piece: Piece) -> Iterable[Piece]:

@@ -17,7 +17,6 @@ from launch.runtime.errors import UserError
 
 Splits = dict[str, Sequence[Task]]
 _MOST_HELD_OUT = 200
-_FINGERPRINTED = 20  # generated tasks, which show whether the generator has changed
 _SAMPLE = '{"name": "initials", "examples": [["Ann Lee", "AL"], ["Bo Diaz", "BD"]]}'
 
 
@@ -53,10 +52,12 @@ def training_splits(source: str, settings: ConfigDict) -> tuple[Splits, list[str
 
 
 def fingerprint(splits: Mapping[str, Sequence[Task]]) -> str:
+    """Generated tasks have none, so that a run goes on with a later release's generator."""
+    if isinstance(splits["train"], GeneratedTasks):
+        return ""
     digest = hashlib.sha256()
     for split, tasks in sorted(splits.items()):
-        sample = tasks[:_FINGERPRINTED] if isinstance(tasks, GeneratedTasks) else tasks
-        digest.update(json.dumps([split, len(tasks), list(sample)]).encode())
+        digest.update(json.dumps([split, len(tasks), list(tasks)]).encode())
     return digest.hexdigest()
 
 

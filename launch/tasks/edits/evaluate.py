@@ -6,7 +6,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from l3_jax.edits.evaluation import Attempt, attempt, row_scores
+from l3_jax.edits.evaluation import Attempt, attempt, calibration, row_scores
 from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.learner import Learner
 from l3_jax.edits.tasks import Task, as_given
@@ -67,6 +67,7 @@ def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Output:
         write_rows(flags.out, [_as_row(done) for done in attempts])
     report = {
         **scores_of(attempts),
+        "calibration": calibration(attempts),
         **evaluation_facts(stored, config, flags, split),
         "examples": config.data.examples,
         "hypotheses": config.search.hypotheses if searches else None,
@@ -92,9 +93,15 @@ def _as_row(done: Attempt) -> dict[str, Any]:
 
 
 def _format_report(report: Mapping[str, Any]) -> str:
+    bands = "".join(
+        f"\n  At {100 * band['from']:.0f} to {100 * band['to']:.0f}% confidence, "
+        f"{percent(band['right'])} of {band['rows']} are right"
+        for band in report["calibration"]
+        if band["rows"]
+    )
     return (
         f"{report['split']}: {format_accuracy(report)}, from {report['examples']} row(s) a task\n"
         f"Of {report['rows']} rows, {percent(report['rows_right'])} are right, and "
         f"{percent(report['rows_unmarked'])} are filled in and not marked as doubtful. "
-        f"Of those, {percent(report['unmarked_wrong'])} are wrong"
+        f"Of those, {percent(report['unmarked_wrong'])} are wrong{bands}"
     )

@@ -67,10 +67,12 @@ def _write(out: Path, sheet: Sheet, found: Inference, new_column: str) -> None:
         marks[line] = (confidence, _CHECK + note if doubtful else note)
     for line, (_, reason, is_finished) in sheet.unusable.items():
         marks[line] = (None, f"not taken as an example: {reason}") if is_finished else (0.0, reason)
-    lines = list(sheet.examples)
-    for typo in found.typos:
-        note = f"{_CHECK}a likely typo, as the rule gives {found.example_outputs[typo]}"
-        marks[lines[typo]] = (None, note)
+    typos = set(found.typos)
+    examples = zip(sheet.examples.items(), found.example_outputs, strict=True)
+    for index, ((line, example), made) in enumerate(examples):
+        if found.fitted and made != example.output:
+            verdict = "a likely typo, as " if index in typos else ""
+            marks[line] = (None, f"{_CHECK}{verdict}the rule gives {made or 'nothing'}")
 
     cells = dict(zip(sheet.unfilled, found.outputs, strict=True))
     if sheet.output < len(sheet.table.header):

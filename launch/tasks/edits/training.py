@@ -1,6 +1,6 @@
 """Spreadsheet edits as an experiment for the training loop."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -9,20 +9,26 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from l3_jax.edits.copier import Copier
+from l3_jax.edits.generator.tasks import GeneratedTasks
 from l3_jax.edits.imitator import Episodes
+from l3_jax.edits.judge import Assessor
 from l3_jax.edits.lessons import Lessons
 from l3_jax.edits.proposer import Proposer
+from l3_jax.edits.signs import SIGNS, Sign
 from l3_jax.edits.tasks import Task
+from l3_jax.edits.trials import Trials
 from l3_jax.methods import Method
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
+from launch.settings.flags import DataFlags
 from launch.tasks.edits import data
 from launch.tasks.edits.evaluate import attempt_all, scores_of, with_rows_to_fill
 from launch.tasks.edits.learners import make_learner
 from launch.training import optimizers
 from launch.training.experiment import Experiment
 
-_SURVEYED = 1500  # lessons, whose features become the proposer's inputs
+_SURVEYED = 1500  # tasks, whose features and facts become the networks' inputs
+_CASES_FOR_A_LESSON = 16
 
 
 class _Recipe(NamedTuple):
@@ -31,12 +37,11 @@ class _Recipe(NamedTuple):
     init: Callable[[jax.Array], Any]
     batch: Callable[[np.random.Generator], Any]
     losses: Callable[[Any, Any, jax.Array], jax.Array]  # one for each row of a batch
-    features: Sequence[str] = ()
+    vocabulary: Mapping[str, Any] = {"features": []}
 
 
-def make_experiment(
-    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] | None = None
-) -> Experiment:
+def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
+    source = flags.data
     splits, notes = data.training_splits(source, config.data)
     for split in splits.keys() - {"train"}:
         splits[split] = with_rows_to_fill(splits[split], config.data.examples, source)
@@ -44,12 +49,14 @@ def make_experiment(
         if config.method == "meta":
             recipe = _meta(config, splits["train"])
         else:
-            recipe = _l3(config, splits["train"], (earlier_vocabulary or {}).get("features", ()))
+            recipe = _proposer(config, splits["train"], flags)
+            if config.judge.tasks:
+                recipe = _with_judge(recipe, config, flags)
     except ValueError as error:
         raise UserError(f"{source}: {error}") from None
 
     def evaluate(params: Any, split: str) -> dict[str, Any]:
-        learner = make_learner(config, recipe.features, params)
+        learner = make_learner(config, recipe.vocabulary, params)
         return scores_of(attempt_all(learner, splits[split], config))
 
     init, update = optimizers.descent(
@@ -65,22 +72,54 @@ def make_experiment(
         steps=config.steps,
         counts={split: len(tasks) for split, tasks in splits.items()},
         fingerprint=data.fingerprint(splits),
-        vocabulary={"features": list(recipe.features)},
+        vocabulary=recipe.vocabulary,
         notes=notes,
     )
 
 
-def _l3(config: ConfigDict, tasks: Sequence[Task], known_features: Sequence[str]) -> _Recipe:
-    lessons = Lessons(tasks, config.data.train_tasks, known_features)
-    surveyed = range(min(_SURVEYED, config.data.train_tasks))
-    lessons.survey(with_progress(surveyed, "finding features", len(surveyed), "task"))
+def _surveyed(count: int, doing: str, flags: DataFlags) -> Iterable[int]:
+    """None for a run that resumes, whose networks' inputs are settled."""
+    numbers = range(0 if flags.own_vocabulary else min(_SURVEYED, count))
+    return with_progress(numbers, doing, len(numbers), "task")
+
+
+def _proposer(config: ConfigDict, tasks: Sequence[Task], flags: DataFlags) -> _Recipe:
+    known = flags.own_vocabulary or flags.earlier_vocabulary
+    lessons = Lessons(tasks, config.data.train_tasks, known.get("features", ()))
+    lessons.survey(_surveyed(config.data.train_tasks, "finding features", flags))
     proposer = Proposer(config.model.width)
     return _Recipe(
         init=lambda key: proposer.init(key, len(lessons.features)),
         batch=lambda rng: lessons.batch(rng, config.batch_size),
         losses=lambda params, batch, _: jax.vmap(proposer.loss, (None, 0, 0))(params, *batch),
-        features=lessons.features,
+        vocabulary={"features": lessons.features},
     )
+
+
+def _with_judge(proposer: _Recipe, config: ConfigDict, flags: DataFlags) -> _Recipe:
+    """It learns from generated tasks whatever the data, where rules may too seldom fail."""
+    known = flags.own_vocabulary or flags.earlier_vocabulary
+    signs = [Sign(*sign) for sign in flags.own_vocabulary.get("signs", SIGNS)]
+    tasks = GeneratedTasks(config.data.seed, "train", config.judge.tasks)
+    trials = Trials(tasks, known.get("facts", ()), signs)
+    trials.survey(_surveyed(len(tasks), "finding facts", flags))
+    assessor = Assessor(config.judge.width, len(signs))
+
+    def init(key: jax.Array) -> Any:
+        judge = assessor.init(jax.random.fold_in(key, 1), jnp.zeros(len(trials.facts), jnp.float32))
+        return {**proposer.init(key), "judge": judge["params"]}
+
+    def batch(rng: np.random.Generator) -> Any:
+        return proposer.batch(rng), trials.batch(rng, config.batch_size, _CASES_FOR_A_LESSON)
+
+    def losses(params: Any, batch: Any, key: jax.Array) -> jax.Array:
+        lessons, cases = batch
+        keys = jax.random.split(key, len(cases.right))
+        of_judge = jax.vmap(assessor.loss, (None, 0, 0))(params["judge"], cases, keys)
+        return proposer.losses(params, lessons, key) + of_judge
+
+    vocabulary = {**proposer.vocabulary, "facts": trials.facts, "signs": signs}
+    return _Recipe(init, batch, losses, vocabulary)
 
 
 def _meta(config: ConfigDict, tasks: Sequence[Task]) -> _Recipe:

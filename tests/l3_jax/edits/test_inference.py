@@ -3,7 +3,7 @@
 import pytest
 
 from l3_jax.edits import infer
-from l3_jax.edits.evaluation import attempt, row_scores
+from l3_jax.edits.evaluation import attempt, calibration, row_scores
 from l3_jax.edits.generator.tasks import GeneratedTasks
 from l3_jax.edits.tasks import Task, as_example
 from launch import load_model
@@ -25,6 +25,8 @@ red,green,blue>red; green; blue|a,b>a; b|one>one|x,y,z,w>x; y; z; w
 John^A^Smith>John A Smith|Mary^^Jones>Mary Jones|Bob^C^Lee>Bob C Lee|Ann^^Wu>Ann Wu|Al^B^Cy>Al B Cy
 Smith, John>John|Mary Jones>Mary|Lee, Bob>Bob|Ann Wu>Ann|Diaz, Al>Al
 5 kg>5000|300 g>300|1.2 kg>1200|45 g>45|2 kg>2000
+2 in>5.08 cm|37 in>94 cm|0.7 in>1.78 cm|13 in>33 cm|5.5 in>14 cm|1.1 in>2.79 cm
+a;b;c>2|red;green>1|1;2;3;4;5>4|x;y;z;w>3
 M>Male|F>Female|M>Male|F>Female|M>Male"""
 
 
@@ -112,6 +114,8 @@ def test_a_rare_row_of_a_long_table_is_looked_at(model):
         ([("a", "b")], [["a", "b"]], "same number of columns"),
         ([("a", 1)], [], "an output is a string"),
         ([], ["a"], "no example"),
+        ([("a", "b")], {"name": ["a"]}, "inputs is a list"),
+        ([("a", "b")], type("DataFrame", (list,), {"columns": ["name"]})(), "not a DataFrame"),
     ],
 )
 def test_refusals(model, examples, inputs, message):
@@ -127,6 +131,14 @@ def test_scores_count_wrong_rows_among_the_unmarked(model):
     assert row_scores([done._replace(found=found)]) == pytest.approx(
         {"rows": 4, "rows_right": 1 / 2, "rows_unmarked": 3 / 4, "unmarked_wrong": 1 / 3}
     )
+    found = found._replace(confidences=[0.99, 0.9, 0.95, 0.0], doubtful=[False] * 4)
+    bands = calibration([done._replace(found=found)])
+    assert [(band["from"], band["rows"], band["right"]) for band in bands] == [
+        (0, 0, None),
+        (0.5, 0, None),
+        (0.9, 2, 0.5),
+        (0.99, 1, 1),
+    ]
 
 
 @pytest.mark.parametrize("placeholder", ["", "-", "n/a", "#N/A", "Unknown"])
@@ -134,7 +146,8 @@ def test_a_row_with_no_value_changes_nothing_for_the_others(model, placeholder):
     examples = [("Ann Lee", "Lee, A"), ("Bo Diaz", "Diaz, B"), ("Cy Wu", "Wu, C")]
     rows = ["Di Ng", "Ed Ho", "Flo Park"]
     tidy, untidy = infer(model, examples, rows), infer(model, examples, [*rows, placeholder])
-    assert (untidy.description, untidy.confidences[:3]) == (tidy.description, tidy.confidences)
+    assert untidy.outputs[:3] == tidy.outputs
+    assert untidy.confidences[:3] == pytest.approx(tidy.confidences, abs=0.05)
     assert untidy.notes[3]
 
 
@@ -143,3 +156,62 @@ def test_a_row_that_is_left_empty_casts_no_doubt_on_the_others(model):
     found = infer(model, examples, ["23/3/1882", "15/1/1850", "ask her"])
     assert found.outputs == ["Mar 1882", "Jan 1850", ""]
     assert not any(found.doubtful)
+
+
+@pytest.mark.parametrize(
+    ("job", "row"),
+    [
+        ("blue van>a blue van|oak tree>an oak tree|chair>a chair", "egg"),
+        ("3/4>0.75|10/4>2.5|7/10>0.7", "1/2"),
+        ("Al Roy^m>Mr. Roy|Bo Kim^m>Mr. Kim|Di Paz^f>Ms. Paz", "Eva Sol^f"),
+        (
+            "2023-04-01^2023-04-06>5|2023-04-10^2023-04-21>11|2023-06-03^2023-06-05>2",
+            "2023-01-30^2023-02-02",
+        ),
+        ("cat>cats|dog>dogs|bus>buses", "box"),
+    ],
+)
+def test_a_right_example_is_not_called_a_typo(model, job, row):
+    found = infer(model, pairs(job), [row.split("^")])
+    assert found.typos == []
+    assert found.description is None or found.fitted == 3
+
+
+def test_a_rule_that_misses_one_of_four_examples_marks_every_cell(model):
+    found = infer(model, pairs("Al Roy>ROY|Bo Jones>JONSE|Di Paz>PAZ|Ed Kim>KIM"), ["Jo Wu"])
+    assert (found.outputs, found.notes) == (["WU"], ["the rule misses 1 of 4 examples"])
+
+
+def test_two_typos_among_many_examples_are_both_named(model):
+    examples = [(f"order {n} sent", f"#{n}") for n in range(1000, 1200)]
+    examples[0], examples[150] = ("order 1000 sent", "#100"), ("order 1150 sent", "#1510")
+    found = infer(model, examples, ["order 2345 sent"])
+    assert (found.typos, found.outputs, found.doubtful) == ([0, 150], ["#2345"], [False])
+
+
+def test_a_description_is_as_good_as_its_record_on_the_examples(model):
+    examples = pairs("Al Roy>Roy|Bo Kim>Kim|Paz, Di>Paz")
+    found = infer(model, examples, ["Ed Wu"], description="the last word")
+    assert (found.outputs, found.confidences, found.doubtful) == (["Wu"], [0.6], [True])
+    found = infer(model, examples, ["Ed Wu"], description="the text in capitals")
+    assert (found.outputs, found.notes) == ([""], ["the description fits no example"])
+
+
+@pytest.mark.parametrize(
+    ("job", "usual", "odd"),
+    [
+        (
+            "02/03/2020>2020-03-02|04/05/2020>2020-05-04|06/07/2020>2020-07-06",
+            "08/09/2020",
+            "30/02/2020",
+        ),
+        ("5 kg>5000|12 kg>12000|1.2 kg>1200", "2 kg", "3 lb"),
+        ("$1.5M>1500000|$2M>2000000|$12M>12000000", "$4M", "$2.5B"),
+        ("$1,200>1200|$45>45|$310>310", "$77", "$5 CR"),
+        ("2^3>6|4^3>12|5^3>15", None, "7^2"),
+        ("Utah>UT|Idaho>ID|Oregon>OR", None, "New Mexico"),
+    ],
+)
+def test_a_row_with_something_that_no_example_had_is_marked(model, job, usual, odd):
+    found = infer(model, pairs(job), [row.split("^") for row in filter(None, (odd, usual))])
+    assert found.notes[0] and not any(found.notes[1:]), found

@@ -7,10 +7,11 @@ import pytest
 from openpyxl.utils.datetime import from_excel
 
 from l3_jax.edits.english.reader import read_rule
-from l3_jax.edits.graph import build_graph, right_edges
+from l3_jax.edits.graph import build_graph
 from l3_jax.edits.language.date_reading import ORDERS, Date, read_date, valid_orders
 from l3_jax.edits.language.number_reading import read_number
 from l3_jax.edits.language.rules import Example
+from l3_jax.edits.lessons import best_edges
 
 
 def made(description, cell):
@@ -146,7 +147,7 @@ def test_a_surname_may_come_first(cell, output):
 def test_one_rule_serves_names_in_both_orders():
     shown = [Example(("Okafor, Mira",), "Okafor"), Example(("Tom Bell",), "Bell")]
     graph = build_graph(shown, [("Voss, Anna Maria",), ("Eva Lind Berg",)])
-    assert any(right_edges(graph, ["Voss", "Berg"]))
+    assert any(best_edges(graph, ["Voss", "Berg"]))
 
 
 def test_a_long_constant_is_one_piece():

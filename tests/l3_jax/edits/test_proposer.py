@@ -1,11 +1,13 @@
+import itertools
+
 import jax
 import numpy as np
 import pytest
 
 from l3_jax.edits.generator.tasks import GeneratedTasks
-from l3_jax.edits.graph import build_graph, right_edges
+from l3_jax.edits.graph import build_graph
 from l3_jax.edits.language.rules import Example, plain_rule
-from l3_jax.edits.lessons import Lessons
+from l3_jax.edits.lessons import Lessons, best_edges
 from l3_jax.edits.proposer import NO_EDGE, Lattice, Proposer, draw_path, log_totals
 
 # Two edges from node 0 to 1, one from 1 to 2, one from 0 to 2, and one of padding.
@@ -49,19 +51,24 @@ def test_the_loss_is_that_of_the_right_paths_or_of_none():
     assert losses(LATTICE) == pytest.approx([np.log(20 / 6), np.log(20) + 10], rel=1e-4)
 
 
-def test_right_edges_are_those_that_hold_on_further_rows():
+@pytest.mark.parametrize(
+    ("outputs", "best"),
+    [
+        (["Wu", "Ng", "Ho"], {"Wu"}),
+        (["Wu", "Ng", "a stray row"], {"Wu"}),
+        (["Bert", "Eve", "Ho"], {"Bert"}),
+        (["Wu", "Eve", "a stray row"], set()),
+    ],
+)
+def test_the_best_edges_hold_on_the_most_further_rows_and_on_over_half(outputs, best):
     examples = [Example(("Ann Lee",), "Lee"), Example(("Bo Diaz",), "Diaz")]
-    graph = build_graph(examples, [("Al Bert Wu",)])
-    whole = {
-        edge.elsewhere: is_right
-        for edge, is_right in zip(graph.edges, right_edges(graph, ["Wu"]), strict=True)
-        if edge.values == ("Lee", "Diaz")
-    }
-    assert (whole["Wu",], whole["Bert",], whole["Bert Wu",]) == (True, False, False)
+    graph = build_graph(examples, [("Al Bert Wu",), ("Di Eve Ng",), ("Ed Al Ho",)])
+    edges = itertools.compress(graph.edges, best_edges(graph, outputs))
+    assert {edge.elsewhere[0] for edge in edges if edge.values == ("Lee", "Diaz")} == best
 
 
 def test_every_edge_writes_its_stretch_of_every_example():
-    graphs = [build_graph(task.examples[:3], []) for task in GeneratedTasks(0, "edges", 12)]
+    graphs = [build_graph(task.examples[:3], []) for task in GeneratedTasks(0, "edges", 16)]
     assert sum(map(bool, graphs)) > 6
     for graph in filter(None, graphs):
         for edge in graph.edges:

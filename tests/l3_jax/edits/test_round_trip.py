@@ -103,6 +103,7 @@ def random_rewrite(rng):
         **dict.fromkeys(("decimal_comma", "ordinal", "trimmed"), (True,)),
         **dict.fromkeys(("decimals", "fewest_decimals", "digits"), (0, 1, 2, 5)),
         plus=(Decimal(1), Decimal("-0.01")),
+        significant=(1, 3),
         thousands=",. '",
         point=",",
     )

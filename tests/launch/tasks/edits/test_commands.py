@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from launch import configs
+from launch import configs, load_model
 from launch.tasks.registry import Registry
 
 NAMES = ["Ann Lee", "Bo Diaz", "Cy Wu", "Di Eve Ng", "Ed Al Ho"]
@@ -35,6 +35,16 @@ def test_training_on_a_file_changes_which_rule_wins(l3, tmp_path):
 
 
 @pytest.mark.long
+def test_a_judge_trains_beside_the_proposer_and_can_start_from_the_shipped_one(l3, tmp_path):
+    flags = "--config.judge.tasks=20", "--config.model.width=64", "--config.steps=2"
+    done = l3("train", *SMALL, *flags, "--init_from=edits", f"--workdir={tmp_path}/run")
+    shipped, trained = (load_model(name).judge for name in ("edits", tmp_path / "run"))
+    assert f"facts: {len(shipped.facts)} kept" in done.err
+    before, after = (judge.chances({"no condition": 1.0}).holds for judge in (shipped, trained))
+    assert before != after == pytest.approx(before, abs=0.05)
+
+
+@pytest.mark.long
 def test_meta_trains_and_follows_no_description(l3, tmp_path):
     flags = "--config.method=meta", "--config.steps=2", f"--workdir={tmp_path}/run"
     assert l3("train", *SMALL, *flags, "--json").json["method"] == "meta"
@@ -51,6 +61,7 @@ def test_eval_scores_whole_tasks_and_writes_their_first_wrong_rows(l3, tmp_path)
     done = l3("eval", "--model=edits", data, "--examples=2", f"--out={tmp_path}/a.jsonl", "--json")
     assert [done.json[name] for name in ("correct", "count", "rows", "examples")] == [1, 2, 7, 2]
     assert "left out 1 task" in done.err
+    assert sum(band["rows"] for band in done.json["calibration"]) == 7
     _, wrong = map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines())
     fields = "task", "input", "truth", "predicted", "correct"
     assert [wrong[name] for name in fields] == ["line 2", ["Fay", "x"], "?", "FAY", False]

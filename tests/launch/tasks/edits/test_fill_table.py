@@ -88,6 +88,17 @@ def test_a_workbook_gets_a_new_column_that_stays_text(l3, tmp_path):
     assert ([cell.value for cell in row[:3]], row[2].data_type) == (["Ян", 1.5, "=3"], "s")
 
 
+def test_each_missed_example_is_marked_in_the_file(fill, tmp_path):
+    rows = [f"order {n} sent,#{n}" for n in range(1000, 1050)]
+    rows[7], rows[30] = "order 1007 sent,#1070", "order 1030 sent,later"
+    fill("\n".join(["input,output", *rows, "order 2345 sent,"]), f"--out={tmp_path}/out.csv")
+    lines = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert [line for line in lines if "check" in line] == [
+        'order 1007 sent,#1070,,"check: a likely typo, as the rule gives #1007"',
+        "order 1030 sent,later,,check: the rule gives #1030",
+    ]
+
+
 def test_a_typo_and_a_lookup_are_told_and_fail_when_strict(fill):
     typo = fill(f"input,output\n{DONE}Ed Jones,JONSE\nDi Ng,\n", "--strict")
     assert "line 5 is a likely typo: Ed Jones gives JONES, not JONSE" in typo.out

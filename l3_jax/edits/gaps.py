@@ -1,0 +1,39 @@
+"""Why a cell stays empty."""
+
+from l3_jax.edits.english.names import Columns
+from l3_jax.edits.english.writer import column_name, write_piece
+from l3_jax.edits.language.date_reading import ORDERS, read_date
+from l3_jax.edits.language.dates import Moment
+from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.numbers import Number
+from l3_jax.edits.language.rules import Extract, Row, Rule
+
+
+def why_not(rule: Rule, row: Row, columns: Columns) -> str:
+    """Why a rule does not apply to a row."""
+    if not any(row):
+        return "the input is blank"
+    extracts = [piece for piece in rule.pieces_for(row) or () if isinstance(piece, Extract)]
+    piece = next((piece for piece in extracts if piece.apply(row) is None), None)
+    if piece is None:
+        return "the row meets none of the rule's conditions"
+    if not row[piece.column]:
+        return f"{column_name(piece.column, columns)} is blank"
+    stems = [Extract(piece.column, piece.steps[:count]) for count in range(len(piece.steps) + 1)]
+    failed = next(stem for stem in stems if stem.apply(row) is None)
+    step, text = failed.steps[-1], stems[len(failed.steps) - 1].apply(row) or ""
+    if isinstance(step, Number):
+        if read_number(text, not step.decimal_comma) is not None:
+            mark = "comma" if step.decimal_comma else "point"
+            return f"the number is not written with a decimal {mark}"
+        return "there is no number"
+    if isinstance(step, Moment):
+        if (
+            not step.order
+            and any(read_date(text, order) for order in ORDERS)
+            and not read_date(text, "")
+        ):
+            return f'the date could have its day or its month first: add "read as {ORDERS[0]}"'
+        order = f", read as {step.order}" if step.order else ""
+        return f"there is no valid date or time{order}"
+    return f"cannot find {write_piece(failed, columns)}"
