@@ -17,6 +17,7 @@ _FIRST_EXAMPLES, _ROUNDS = 6, 6
 _SCANNED_ROWS, _MOST_TWINS, _MOST_TELLING = 1000, 6, 6
 _SUSPECT = 0.5  # a doubt at which a typo or a condition is looked for, though one rule fits
 _USUAL_EXAMPLES, _ODDS_OF_A_TYPO = 3, 0.9
+_MOST_TYPOS = 200  # more misses than this are no slips, and would be slow to judge
 _EXAMPLES_FOR_A_MISS = 5  # so many outweigh one that is missed, though it looks like no typo
 
 
@@ -40,7 +41,7 @@ def likely_typos(judge: Judge, hearing: Hearing) -> list[Example]:
     # The judge has seen only short tasks, and the more that a user types, the likelier is a slip.
     exposure = math.sqrt(len(hearing.examples) / _USUAL_EXAMPLES)
     typos = []
-    for example in hearing.missed:
+    for example in hearing.missed if len(hearing.missed) <= _MOST_TYPOS else ():
         if about := hearing.about_miss(example):
             facts, question = about
             chance, _ = judge.chances(facts).of(question.signs)
