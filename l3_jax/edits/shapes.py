@@ -36,10 +36,14 @@ def classes(text: str) -> str:
     return text.translate(_CLASSES)
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def shape(text: str) -> str:
     """The classes, with each run cut to one: "Ann Lee, 42" gives "Aa Aa, 0"."""
-    return _REPEATS.sub("", classes(text))
+    return _without_repeats(text.translate(_CLASSES))
+
+
+@functools.lru_cache(maxsize=1 << 14)  # a long table has far fewer of these than of cells
+def _without_repeats(form: str) -> str:
+    return _REPEATS.sub("", form)
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -58,6 +58,12 @@ def _number_sizes(form: str) -> tuple[int, int]:
     return (found[1].count("0"), len(found[2] or "")) if found else (0, 0)
 
 
+def _constants_in_row(text: _Text) -> Collection[str]:
+    row = f"{text.cells} {text.unread}".lower()
+    may_have_one = any(map(row.__contains__, text.constants))  # seldom, and far quicker to ask
+    return text.constants & _tokens(row) if may_have_one else ()
+
+
 def _of_pieces(
     view: Callable[[str], Collection[Hashable]],
 ) -> Callable[[_Form], Collection[Hashable]]:
@@ -104,9 +110,7 @@ _TEXT_VIEWS: Views[_Text] = {
         len("".join(_FIGURES.findall(text.output)).lstrip("0"))
     ],
     "whether the rule changes it": lambda text: [text.cells == text.output],
-    "what the rule takes to be constant": lambda text: (
-        text.constants & _tokens(f"{text.cells} {text.unread}") if text.constants else ()
-    ),
+    "what the rule takes to be constant": _constants_in_row,
     "a column that the rule ignores": lambda text: text.unread.split("\n"),
 }
 SIGNS = tuple(

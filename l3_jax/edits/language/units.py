@@ -103,7 +103,6 @@ def find(unit: Unit, text: str) -> tuple[Span, ...]:
     return tuple(parts if unit.kind == "part" else delimiters[:-1])
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def in_counting_order(unit: Unit, text: str) -> tuple[Span, ...]:
     """As `find`, but a person's names run from the given name to the surname.
 
@@ -111,7 +110,7 @@ def in_counting_order(unit: Unit, text: str) -> tuple[Span, ...]:
     and "Lloyd Webber, Andrew" cannot be told apart, so they have no names.
     """
     spans = find(unit, text)
-    if unit != NAME or "," not in text:
+    if "," not in text or unit != NAME:
         return spans
     head, tail, *_ = text.split(",")
     before = [span for span in spans if span[1] <= len(head)]
