@@ -16,7 +16,7 @@ _OTHER_ROWS = 20  # that the proposer looks at
 _FIRST_EXAMPLES, _ROUNDS = 6, 6
 _SCANNED_ROWS, _MOST_TWINS, _MOST_TELLING = 1000, 6, 6
 _SUSPECT = 0.5  # a doubt at which a typo or a condition is looked for, though one rule fits
-_USUAL_EXAMPLES, _ODDS_OF_A_TYPO = 3, 0.9
+_MANY_EXAMPLES, _ODDS_OF_A_TYPO = 16, 0.85
 _MOST_TYPOS = 200  # more misses than this are no slips, and would be slow to judge
 _EXAMPLES_FOR_A_MISS = 5  # so many outweigh one that is missed, though it looks like no typo
 
@@ -37,9 +37,9 @@ def explain(
 
 
 def likely_typos(judge: Judge, hearing: Hearing) -> list[Example]:
-    """Those of the missed examples on which the rule is likelier to be right than the user."""
+    """Those of the missed examples on which the rule is about as likely right as the user."""
     # The judge has seen only short tasks, and the more that a user types, the likelier is a slip.
-    exposure = math.sqrt(len(hearing.examples) / _USUAL_EXAMPLES)
+    exposure = max(1.0, len(hearing.examples) / _MANY_EXAMPLES)
     typos = []
     for example in hearing.missed if len(hearing.missed) <= _MOST_TYPOS else ():
         if about := hearing.about_miss(example):

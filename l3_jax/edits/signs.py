@@ -58,7 +58,7 @@ def _number_sizes(form: str) -> tuple[int, int]:
     return (found[1].count("0"), len(found[2] or "")) if found else (0, 0)
 
 
-def _constants_in_row(text: _Text) -> Collection[str]:
+def _constants_in_row(text: _Text) -> Collection[Hashable]:
     row = f"{text.cells} {text.unread}".lower()
     may_have_one = any(map(row.__contains__, text.constants))  # seldom, and far quicker to ask
     return text.constants & _tokens(row) if may_have_one else ()

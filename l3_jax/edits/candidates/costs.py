@@ -23,6 +23,8 @@ _UNITS = {
 _RARE_UNIT = 2.2
 _STYLES = {"in capitals": 0.6, "in lower case": 0.6, "in title case": 0.7, "in sentence case": 0.9}
 _RARE_STYLE = 1.2
+# A slot that ends at the time rounded up is empty for a time on its boundary.
+_TIME_DIRECTIONS = {"down": 0.0, "nearest": 0.2, "up": 1.0}
 _ORDERS = {"": 0.0, "day/month/year": 0.1, "month/day/year": 0.1, "year/month/day": 0.4}
 
 
@@ -111,7 +113,7 @@ def _moment_cost(step: Moment) -> float:
     cost = (1.5 if len(fields) > 1 else 2.0) + 0.7 * rare + 0.5 * (step.language != "English")
     cost += _ORDERS.get(step.order, 1.5) + 0.4 * step.in_utc
     if step.multiple:
-        cost += 1.2 + 0.2 * (step.direction != "down") + 0.8 * bool(step.origin)
+        cost += 1.2 + _TIME_DIRECTIONS[step.direction] + 0.8 * bool(step.origin)
     if step.shift:
         is_slot_end = step.multiple and step.multiple - step.shift in (0, 1, 60, 3600)
         # Where cells give their offsets, a shift is more likely from UTC than from their own time.
