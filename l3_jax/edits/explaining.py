@@ -17,6 +17,7 @@ _FIRST_EXAMPLES, _ROUNDS = 6, 6
 _SCANNED_ROWS, _MOST_TWINS, _MOST_TELLING = 1000, 6, 6
 _SUSPECT = 0.5  # a doubt at which a typo or a condition is looked for, though one rule fits
 _MANY_EXAMPLES, _ODDS_OF_A_TYPO = 16, 0.85
+_SOLID = 0.97
 _MOST_TYPOS = 200  # more misses than this are no slips, and would be slow to judge
 _EXAMPLES_FOR_A_MISS = 5  # so many outweigh one that is missed, though it looks like no typo
 
@@ -69,7 +70,7 @@ def _telling_rows(fit: Fit, rows: Sequence[Row]) -> list[Row]:
 def _cover(search: Search, judge: Judge, examples: list[Example]) -> Fit | None:
     """Of many examples it starts with a few, and adds one that is missed until none is left.
 
-    Failing that, it settles for the rule that missed the fewest, if they are few.
+    Failing that, it settles for the rule that missed the fewest, if they are few or it is solid.
     """
     chosen = examples
     if len(examples) > _FIRST_EXAMPLES:
@@ -86,16 +87,23 @@ def _cover(search: Search, judge: Judge, examples: list[Example]) -> Fit | None:
             return fit
         typos = []
         if is_few or len(missed) == 1:
-            typos = likely_typos(judge, Hearing(fit.rule, examples))
-        if typos == missed:
-            return fit
-        if is_few:
-            nearly.append((len(missed), fit))
+            hearing = Hearing(fit.rule, examples)
+            typos = likely_typos(judge, hearing)
+            if typos == missed:
+                return fit
+            if is_few or _is_solid(judge, hearing):
+                nearly.append((len(missed), fit))
         unexplained = [example for example in missed if example not in (*chosen, *typos)]
         if not unexplained:
             break
         chosen = [*(example for example in chosen if example not in typos), unexplained[0]]
     return min(nearly, key=lambda pair: pair[0])[1] if nearly else None
+
+
+def _is_solid(judge: Judge, hearing: Hearing) -> bool:
+    """Whether the examples that the rule fits leave next to no doubt of it, whatever the others."""
+    chances = [judge.chances(facts).holds for facts in hearing.facts.values()]
+    return min(chances, default=0.0) > _SOLID
 
 
 def _account(search: Search, judge: Judge, examples: tuple[Example, ...]) -> Fit | None:

@@ -182,6 +182,12 @@ def test_a_rule_that_misses_one_of_four_examples_marks_every_cell(model):
     assert (found.outputs, found.notes) == (["WU"], ["the rule misses 1 of 4 examples"])
 
 
+def test_a_solid_rule_outlives_an_exception_and_its_cells_are_marked(model):
+    job = "Oak desk 531 kg, new>531 kg|Big red lamp 52 kg, used>52 kg|Pine bed 77 kg, new>ask Jo"
+    found = infer(model, pairs(job), ["Steel shelf 18 kg, used"])
+    assert (found.outputs, found.doubtful, found.typos) == (["18 kg"], [True], [])
+
+
 def test_two_typos_among_many_examples_are_both_named(model):
     examples = [(f"order {n} sent", f"#{n}") for n in range(1000, 1200)]
     examples[0], examples[150] = ("order 1000 sent", "#100"), ("order 1150 sent", "#1510")
