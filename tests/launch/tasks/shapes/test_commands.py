@@ -66,14 +66,13 @@ def test_black_margins_give_the_same_answers_or_a_warning(l3, tmp_path):
     assert "query_2.png: the scale" in infer(*paths[:5], tmp_path / "query_2.png")[1]
 
 
-def test_only_a_model_of_shapes_on_black_says_that_it_is_one(monkeypatch):
-    warnings = []
-    monkeypatch.setattr(familiarity._log, "warning", lambda text, *_: warnings.append(text))
+def test_only_a_model_of_shapes_on_black_says_that_it_is_one():
     scenes, shipped = generate_tasks("val", 2).images, Registry().load_model("shapes")
     for trained_on, count in (255 - scenes, 0), (scenes, 1):
         record = {"scale": familiarity.scale_of_tasks(trained_on)}
         stored = dataclasses.replace(shipped, data="mine", vocabulary=record)
-        familiarity.warn_of_pictures(stored, {"photo": np.full((64, 64, 3), 99, np.uint8)})
+        photo = np.full((64, 64, 3), 99, np.uint8)
+        warnings = familiarity.warn_of_pictures(stored, {"photo": photo})
         assert sum("only shapes on black" in text for text in warnings) == count
 
 
