@@ -5,6 +5,6 @@ Importing this package, or asking a command for `--help`, does not import JAX.
 
 from launch.api import load_image, load_model, run_task
 from launch.runtime.errors import UserError
-from launch.training.experiment import Experiment
+from launch.training.experiment import Experiment, Sampler
 
-__all__ = ["Experiment", "UserError", "load_image", "load_model", "run_task"]
+__all__ = ["Experiment", "Sampler", "UserError", "load_image", "load_model", "run_task"]

@@ -40,13 +40,13 @@ def make_page(
 
 
 def _scores(runs: Runs, task: Task) -> Iterator[str]:
-    papers, unit = task.published, task.published_unit
+    papers = task.tables[0].headlines(task.name) if task.tables else {}
     rows = []
     for name, stored in runs.items():
         method, data = stored.config.get("method", "-"), stored.data
         if stored.test_data != data:
             data += f"; tested on {stored.test_data}"
-        published = f"{papers[method]}{unit}" if method in papers else "-"
+        published = f"{papers[method]}{task.tables[0].unit}" if method in papers else "-"
         if method in task.oracles:
             method += " (oracle)"
         val, test = (_score_cell(stored.scores.get(split)) for split in ("val", "test"))

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     import jax
+    import numpy as np
 
 Scores = dict[str, Any]
+Batch = Any  # a pytree of NumPy arrays, whose first axis is the batch's rows
+Params = Any  # a pytree of arrays
 State = TypeVar("State", bound=Mapping[str, Any])
 
 
@@ -22,13 +25,24 @@ class TrainState(TypedDict):
     params: dict[str, Any]  # all that a model needs to answer, so frozen tables and statistics too
 
 
+class Sampler(NamedTuple):
+    """Stands in for a plain `batch`: for a curriculum, or so that a host loads only its own rows.
+
+    Attributes:
+      draw: From a NumPy generator, the step (from 1) and a slice to those rows of the step's batch.
+        Its random choices must not depend on the slice, since all hosts must make the same.
+    """
+
+    draw: Callable[[np.random.Generator, int, slice], Batch]
+
+
 @dataclasses.dataclass(frozen=True)
 class Experiment(Generic[State]):
     """Pure functions, and facts for the record. The loop derives every key from seed and step.
 
     Attributes:
       init: From a key to the first state, a `TrainState`. It is compiled.
-      batch: From a NumPy generator to arrays of shape `[batch_size, ...]`.
+      batch: From a NumPy generator to arrays of shape `[batch_size, ...]`; or a `Sampler`.
       update: From a state, a batch and a key to the next state, and numbers to log. It is compiled.
       evaluate: From a state's "params" and "val" or "test" to scores.
       steps: How many updates to make.
@@ -40,8 +54,6 @@ class Experiment(Generic[State]):
       given_params: Entries of "params" that start as these arrays, being too large to compile
         into `init`. A name such as "composer/encoder" reaches an entry of an entry.
       score: The checkpoint with the highest value of this score on validation is the best.
-      batch_takes_step: For a curriculum: `batch` also gets the step, from 1.
-      batch_takes_share: `batch` also gets `share=`, the slice of rows that this host must load.
       review: May change the state after each validation, given its scores.
       has_converged: If it holds of a state, training ends early.
       predict: For `eval --out`: from "params" and a split to a row for each input. A row is a dict
@@ -51,9 +63,9 @@ class Experiment(Generic[State]):
     """
 
     init: Callable[[jax.Array], State]
-    batch: Callable[..., Any]
-    update: Callable[[State, Any, jax.Array], tuple[State, dict[str, jax.Array]]]
-    evaluate: Callable[[Any, str], Scores]
+    batch: Callable[[np.random.Generator], Batch] | Sampler
+    update: Callable[[State, Batch, jax.Array], tuple[State, dict[str, jax.Array]]]
+    evaluate: Callable[[Params, str], Scores]
     steps: int
     counts: Mapping[str, int]
     fingerprint: str
@@ -61,10 +73,8 @@ class Experiment(Generic[State]):
     notes: Sequence[str] = ()
     given_params: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     score: str = "accuracy"
-    batch_takes_step: bool = False
-    batch_takes_share: bool = False
     review: Callable[[State, Scores], State] = lambda state, scores: state
     has_converged: Callable[[State], bool] = lambda state: False
-    predict: Callable[[Any, str], Iterable[Mapping[str, Any]]] | None = None
+    predict: Callable[[Params, str], Iterable[Mapping[str, Any]]] | None = None
     skips_to: Callable[[State], int] = lambda state: 0
     warm_start: Callable[[State], State] = lambda state: state

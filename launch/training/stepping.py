@@ -10,7 +10,7 @@ from jax.sharding import NamedSharding, PartitionSpec
 from ml_collections import ConfigDict
 
 from launch.runtime import devices
-from launch.training.experiment import Experiment, TrainState
+from launch.training.experiment import Experiment, Sampler, TrainState
 from launch.training.precision import with_precision
 
 Update = Callable[..., tuple[TrainState, dict[str, jax.Array]]]
@@ -115,10 +115,9 @@ def _over_seeds(of_one_seed: Update) -> Update:
 def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slice(None)) -> Any:
     """Every host makes the same random choices, and so takes the same bucket and stage."""
     rng = np.random.default_rng([seed, step])
-    given = (rng, step) if experiment.batch_takes_step else (rng,)
-    if experiment.batch_takes_share:
-        return experiment.batch(*given, share=share)
-    return jax.tree.map(lambda leaf: leaf[share], experiment.batch(*given))
+    if isinstance(experiment.batch, Sampler):
+        return experiment.batch.draw(rng, step, share)
+    return jax.tree.map(lambda leaf: leaf[share], experiment.batch(rng))
 
 
 def make_step(

@@ -76,9 +76,7 @@ class Task:
     data_flags: type[DataFlags] = DataFlags
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores
-    tables: Sequence[Table] = ()  # for `reproduce`
-    published: Mapping[str, float] = dataclasses.field(default_factory=dict)  # by method, on test
-    published_unit: str = "%"
+    tables: Sequence[Table] = ()  # for `reproduce`; a report quotes the first one's figures
     oracles: tuple[str, ...] = ()  # methods that are given more at test time than the others
     cards: Callable[[CardRequest], Iterable[str]] | None = None  # each is a piece of HTML
     mistakes: Callable[[CardRequest], Iterable[str]] | None = None  # HTML, after the cards

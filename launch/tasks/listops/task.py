@@ -25,8 +25,7 @@ TASK = Task(
         "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),
         "bench": Command(BenchFlags, lambda config, flags: bench.run_bench(config, flags)),
     },
-    tables=(ABLATION, COMPARISON, LONG_INPUTS),
-    published=COMPARISON.headlines("listops"),
+    tables=(COMPARISON, ABLATION, LONG_INPUTS),
     oracles=(ORACLE,),
     cards=lambda request: answers.cards(request),
 )

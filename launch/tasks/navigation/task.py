@@ -29,8 +29,6 @@ TASK = Task(
     },
     format_scores=format_reward,
     tables=(FIGURE8, UNSEEN_RULES),
-    published=FIGURE8.headlines("navigation"),
-    published_unit="",
     cards=lambda request: cards.cards(request),
     bench_without_model=lambda: bench.measure_environment(),
 )

@@ -20,7 +20,7 @@ from launch.tasks.navigation.config import SCHEMA
 from launch.tasks.navigation.evaluate import run_tasks, summarise
 from launch.tasks.navigation.learners import make_agent, make_learner
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Scores
+from launch.training.experiment import Experiment, Sampler, Scores
 
 _MAPS_ON_A_CPU = 50  # at once
 
@@ -55,7 +55,7 @@ def make_experiment(
 
     return Experiment(
         init=init,
-        batch=_make_sampler(config, splits["train"], descriptions),
+        batch=Sampler(_make_sampler(config, splits["train"], descriptions)),
         update=update,
         evaluate=evaluate,
         steps=steps,
@@ -64,8 +64,6 @@ def make_experiment(
         vocabulary={"words": vocabulary.words},
         notes=notes,
         score="search_reward",
-        batch_takes_step=True,
-        batch_takes_share=True,
     )
 
 

@@ -27,6 +27,5 @@ TASK = Task(
         "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
     },
     tables=(TABLE1,),
-    published=TABLE1.headlines("shapes"),
     cards=lambda request: cards.cards(request),
 )

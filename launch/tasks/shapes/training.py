@@ -17,7 +17,7 @@ from launch.tasks.shapes.evaluate import score_tasks
 from launch.tasks.shapes.features import open_front_end
 from launch.tasks.shapes.learners import make_learner, make_method
 from launch.training import optimizers
-from launch.training.experiment import Experiment
+from launch.training.experiment import Experiment, Sampler
 
 
 def make_experiment(
@@ -59,7 +59,7 @@ def make_experiment(
     )
     return Experiment(
         init=init,
-        batch=sampler,
+        batch=Sampler(lambda rng, step, share: sampler(rng, share)),
         update=update,
         evaluate=lambda params, split: score_tasks(
             make_learner(config, vocabulary, params, front_end),
@@ -78,7 +78,6 @@ def make_experiment(
             "scale": scale,
         },
         notes=notes + more_notes,
-        batch_takes_share=True,
     )
 
 

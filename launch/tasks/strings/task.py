@@ -26,6 +26,5 @@ TASK = Task(
         "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
     },
     tables=(TABLE2, TABLE3),
-    published=TABLE2.headlines("strings"),
     cards=lambda request: cards.cards(request),
 )

@@ -16,7 +16,7 @@ from launch.tasks.strings import data
 from launch.tasks.strings.evaluate import score_tasks
 from launch.tasks.strings.learners import make_learner, make_method
 from launch.training import optimizers
-from launch.training.experiment import Experiment
+from launch.training.experiment import Experiment, Sampler
 
 
 def make_experiment(
@@ -27,6 +27,7 @@ def make_experiment(
     splits["train"], more_notes = _usable_tasks(splits["train"], config, source)
     tasks = splits["train"]
     vocabulary = _joined(Vocabulary.of_tasks(tasks, config.language), earlier_vocabulary)
+    sampler = EpisodeSampler(tasks, vocabulary, Sampling(config.batch_size, **config.episodes))
     method = make_method(config, vocabulary, len(tasks))
 
     def loss(params: optax.Params, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:
@@ -38,7 +39,7 @@ def make_experiment(
     init, update = optimizers.descent(optimizer, method.init, loss)
     return Experiment(
         init=init,
-        batch=EpisodeSampler(tasks, vocabulary, Sampling(config.batch_size, **config.episodes)),
+        batch=Sampler(lambda rng, step, share: sampler(rng, share)),
         update=update,
         evaluate=lambda params, split: score_tasks(
             make_learner(config, vocabulary, params), splits[split], config.seed
@@ -48,7 +49,6 @@ def make_experiment(
         fingerprint=fingerprint,
         vocabulary={"letters": vocabulary.letters, "words": vocabulary.words},
         notes=notes + more_notes,
-        batch_takes_share=True,
     )
 
 

@@ -38,7 +38,6 @@ TASKS = tuple(
             "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),
         },
         tables=[table for table in (SENTIMENT, INFERENCE) if name in table.rows],
-        published=SENTIMENT.headlines(name) | INFERENCE.headlines(name),
         oracles=(ORACLE,),
         cards=lambda request: answers.cards(request),
         mistakes=lambda request: answers.mistakes(request),

@@ -13,7 +13,7 @@ from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum, batch_s
 from launch.tasks.trees.methods import make_trainer
 from launch.tasks.trees.predictor import Predictor, padded_size
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Scores, TrainState
+from launch.training.experiment import Experiment, Sampler, Scores, TrainState
 from tree_jax import Batch, Frame, plateau
 from tree_jax.restarts import Restarts, initial_restarts
 
@@ -90,15 +90,13 @@ def experiment_of(
 
     return Experiment(
         init=init,
-        batch=make_sampler(config, curriculum),
+        batch=Sampler(make_sampler(config, curriculum)),
         update=update,
         evaluate=lambda params, split: score(
             Predictor(trainer.model, params, config.eval_batch_size), split
         ),
         steps=config.steps,
         notes=notes,
-        batch_takes_step=True,
-        batch_takes_share=True,
         review=review,
         warm_start=rounds.settle,
         skips_to=lambda state: int(state["step"]),

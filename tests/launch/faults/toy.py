@@ -13,7 +13,7 @@ from launch.runtime import devices
 from launch.settings.flags import DataFlags, flag, flag_set
 from launch.tasks.registry import Registry
 from launch.tasks.strings.task import TASK
-from launch.training.experiment import Experiment
+from launch.training.experiment import Experiment, Sampler
 
 POINTS = np.random.default_rng(0).normal(size=(7, 3)).astype(np.float32)
 FLAGS = (
@@ -23,11 +23,11 @@ FLAGS = (
 
 
 def experiment(config, fault=""):
-    def batch(rng, step):
+    def draw(rng, step, share):
         if fault.startswith(f"{step}:"):
             for number in fault.split(":")[1:]:
                 os.kill(os.getpid(), int(number))
-        return rng.normal(size=(config.batch_size, 3)).astype(np.float32)
+        return rng.normal(size=(config.batch_size, 3)).astype(np.float32)[share]
 
     def update(state, x, key):
         def loss(weights):
@@ -45,8 +45,7 @@ def experiment(config, fault=""):
 
     return Experiment(
         lambda key: {"params": {"weights": jax.random.normal(key, (3,))}, "speed": jnp.zeros(3)},
-        *(batch, update, evaluate, config.steps, {"val": 7, "test": 7}, "toy", {}),
-        batch_takes_step=True,
+        *(Sampler(draw), update, evaluate, config.steps, {"val": 7, "test": 7}, "toy", {}),
     )
 
 

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from launch import Experiment, run_task
+from launch import Experiment, Sampler, run_task
 
 PRESET = {
     **{"steps": 24, "batch_size": 6, "log_every": 4, "eval_every": 8, "checkpoint_every": 12},
@@ -22,14 +22,14 @@ def make_experiment(config, data):
         state = {"params": {"weight": jax.random.normal(key)}, "rate": jnp.float32(0.1)}
         return state | {"step": jnp.int32(0), "limit": jnp.int32(limit)}
 
-    def batch(rng, step):
+    def draw(rng, step, share):
         is_training = callable(signal.getsignal(signal.SIGTERM))  # batches are also drawn before
         if is_training and os.environ.get("SIGNAL_AT") == f"{config.seed}:{step}":
             os.kill(os.getpid(), signal.SIGTERM)
         x = rng.normal(size=(config.batch_size, rng.choice(config.lengths))).astype(np.float32)
         if (config.seed, step) == (config.diverging_seed, 11):
             x *= np.inf
-        return {"early" if step <= 18 else "late": x}
+        return {"early" if step <= 18 else "late": x[share]}
 
     def update(state, batch, key):
         ((stage, x),) = batch.items()
@@ -41,14 +41,13 @@ def make_experiment(config, data):
 
     return Experiment(
         init=init,
-        batch=batch,
+        batch=Sampler(draw),
         update=update,
         evaluate=lambda params, split: {"closeness": -abs(float(params["weight"]) - 3)},
         score="closeness",
         steps=config.steps,
         counts={"val": 1, "test": 1},
         fingerprint="a slope of 3",
-        batch_takes_step=True,
         review=lambda state, scores: state | {"rate": state["rate"] / (2 - scores["closeness"])},
         has_converged=lambda state: bool(state["step"] >= state["limit"]),
     )

@@ -203,9 +203,9 @@ def test_an_accelerators_calls_grow_while_they_are_short_and_small(
     threads = set()
 
     def watching(experiment, config):
-        def batch(rng, step):
+        def batch(rng):
             threads.add(threading.current_thread())
-            return experiment.batch(rng, 1)
+            return experiment.batch.draw(rng, 1, slice(None))
 
         return dataclasses.replace(experiment, batch=batch)
 

@@ -74,7 +74,7 @@ def test_a_run_exports_scores_and_reports(tree, tmp_path, method):
 def test_hosts_draw_parts_of_one_batch_and_the_symmetries_can_be_turned_off():
     def draw(symmetries, share=slice(None)):
         config = configs.with_values(configs.load("logic/smoke"), {"data.symmetries": symmetries})
-        return make_experiment(config, "generated").batch(np.random.default_rng(0), 1, share)
+        return make_experiment(config, "generated").batch.draw(np.random.default_rng(0), 1, share)
 
     whole = draw(True)
     joined = jax.tree.map(

@@ -41,7 +41,9 @@ def test_the_grammar_is_sought_on_short_inputs_and_none_is_left_out(folder):
     experiment = make_experiment(configs.with_values(CONFIG, {"steps": 100}), str(folder))
 
     def shapes(steps):
-        batches = (experiment.batch(np.random.default_rng(step), step) for step in steps)
+        batches = (
+            experiment.batch.draw(np.random.default_rng(step), step, slice(None)) for step in steps
+        )
         return {(kind, part.tokens.shape[-1]) for batch in batches for kind, part in batch.items()}
 
     longest = max(map(data.length_of, data.load_split(str(folder), CONFIG, "train")[1]))
