@@ -60,11 +60,11 @@ class Method:
     fit_rate: float = 0.1
     fit_from_best: bool = False
 
-    _names: ClassVar[tuple[str, ...]] = ("l3", "meta", "meta_joint", "multitask")
+    names: ClassVar[tuple[str, ...]] = ("l3", "meta", "meta_joint", "multitask")
 
     def __post_init__(self) -> None:
-        if self.name not in self._names:
-            raise ValueError(f"the method must be one of {', '.join(self._names)}: {self.name!r}")
+        if self.name not in self.names:
+            raise ValueError(f"the method must be one of {', '.join(self.names)}: {self.name!r}")
 
     def init_params(self, key: Array, examples: Examples) -> PyTree:
         """Makes the parameters of the layers that this method uses.
@@ -119,7 +119,8 @@ class Method:
           proposer is trained, "description_loss".
         """
         model = self.model.bind({"params": params}, rngs={"dropout": key})
-        return self._losses(model, episode, self._task_vector(params, episode.task))
+        vector = params["task_vectors"][episode.task] if self.name == "multitask" else None
+        return self._losses(model, episode, vector)
 
     def learn_concept(
         self, params: PyTree, examples: Examples, key: Array, suggestions: Array | None = None
@@ -177,7 +178,7 @@ class Method:
 
         def interpret(params: PyTree, description: Array, examples: Examples, key: Array) -> Array:
             model = self.bind(params)
-            return self._search_score(model, model.concept_of_description(description), examples)
+            return self.search_score(model, model.concept_of_description(description), examples)
 
         return search(
             propose,
@@ -192,53 +193,70 @@ class Method:
             suggestion_log_probs=log_probs,
         )
 
-    # The built-in tasks' subclasses override or reuse what follows. Each `model` is bound.
+    def score(self, model: Any, concept: Concept, examples: Examples) -> Array:
+        """Measures how well a concept explains the examples. A domain may override it.
+
+        Args:
+          model: as `bind` gives it.
+          concept: a description's, or a fitted vector's.
+          examples: one task's examples.
+
+        Returns:
+          sum_j log f(y_j | x_j, concept). `multitask` climbs its gradient.
+        """
+        return jnp.sum(model.log_likelihood(concept, examples), where=model.present(examples))
+
+    def search_score(self, model: Any, concept: Concept, examples: Examples) -> Array:
+        """Ranks descriptions by `score`. An override, such as a count, needs no gradient."""
+        return self.score(model, concept, examples)
 
     @property
-    def _trains_proposer(self) -> bool:
+    def trains_proposer(self) -> bool:
+        """Tells whether the loss has a part for the description."""
         return self.name in ("l3", "meta_joint")
 
-    def _losses(self, model: Any, episode: Episode, vector: Array | None) -> Losses:
-        encoding = None if self.name == "multitask" else model.encode_examples(episode.examples)
-        concept = self._training_concept(model, encoding, episode.description, vector)
-        log_likelihoods = model.log_likelihood(concept, episode.queries)
-        output_loss = -jnp.mean(log_likelihoods, where=model.present(episode.queries))
-        if not self._trains_proposer:
-            return output_loss, {"output_loss": output_loss}
-        description_loss = -model.proposal(encoding).log_prob(episode.description)
-        parts = {"output_loss": output_loss, "description_loss": description_loss}
-        return self._total_loss(output_loss, description_loss), parts
-
-    def _training_concept(
+    def training_concept(
         self, model: Any, encoding: Encoding, description: Array, vector: Array | None
     ) -> Concept:
+        """Gives a training task's concept, for a domain that builds a loss of its own.
+
+        Args:
+          model: as `bind` gives it.
+          encoding: of the examples, which `meta` and `meta_joint` read.
+          description: its tokens, which `l3` reads.
+          vector: the task's row of `params["task_vectors"]`, which `multitask` reads.
+
+        Returns:
+          The concept, from the one of those three that this method uses.
+        """
         if self.name == "l3":
             return model.concept_of_description(description)
         if self.name == "multitask":
             return model.concept_of_vector(vector)
         return model.concept_of_examples(encoding)
 
-    def _task_vector(self, params: PyTree, task: Array) -> Array | None:
-        return params["task_vectors"][task] if self.name == "multitask" else None
-
-    def _total_loss(self, output_loss: Array, description_loss: Array) -> Array:
+    def total_loss(self, output_loss: Array, description_loss: Array) -> Array:
+        """Adds the two parts of a loss, by `description_weight` and `faithful_weight`."""
         weight: Any = self.description_weight
         if self.name == "l3" and self.faithful_weight:
             doubt = 1 - jax.lax.stop_gradient(jnp.exp(-output_loss))
             weight *= 1 - self.faithful_weight * doubt
         return output_loss + weight * description_loss
 
+    def _losses(self, model: Any, episode: Episode, vector: Array | None) -> Losses:
+        encoding = None if self.name == "multitask" else model.encode_examples(episode.examples)
+        concept = self.training_concept(model, encoding, episode.description, vector)
+        log_likelihoods = model.log_likelihood(concept, episode.queries)
+        output_loss = -jnp.mean(log_likelihoods, where=model.present(episode.queries))
+        if not self.trains_proposer:
+            return output_loss, {"output_loss": output_loss}
+        description_loss = -model.proposal(encoding).log_prob(episode.description)
+        parts = {"output_loss": output_loss, "description_loss": description_loss}
+        return self.total_loss(output_loss, description_loss), parts
+
     def _proposal(self, params: PyTree, examples: Examples) -> Any:
         model = self.bind(params)
         return model.proposal(model.encode_examples(examples))
-
-    def _score(self, model: Any, concept: Concept, examples: Examples) -> Array:
-        """Measures how well a concept explains the examples, differentiably."""
-        return jnp.sum(model.log_likelihood(concept, examples), where=model.present(examples))
-
-    def _search_score(self, model: Any, concept: Concept, examples: Examples) -> Array:
-        """Measures the same for the search, which needs no gradient."""
-        return self._score(model, concept, examples)
 
     def _concept_without_language(self, params: PyTree, examples: Examples) -> Concept:
         model = self.bind(params)
@@ -249,7 +267,7 @@ class Method:
     def _fit_vector(self, params: PyTree, examples: Examples) -> Array:
         def loss(vector: Array) -> Array:
             model = self.bind(params)
-            return -self._score(model, model.concept_of_vector(vector), examples)
+            return -self.score(model, model.concept_of_vector(vector), examples)
 
         trained, adam = params["task_vectors"], optax.adam(self.fit_rate)
         start = trained[jax.vmap(loss)(trained).argmin()] if self.fit_from_best else trained.mean(0)

@@ -112,6 +112,28 @@ class Classifier:
         found = self._run("parser", "replay", params, tokens, noise, lengths, orders)
         return _of_all_texts(found, self.frame)
 
+    def compose(
+        self,
+        params: Params,
+        tokens: Tokens,
+        lengths: Lengths,
+        orders: Order | Plan,
+        noise: Noise = None,
+    ) -> jax.Array:
+        """Composes over given trees.
+
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees.
+          noise: `[batch]`, a key for each example, which turns on dropout. None at test time.
+
+        Returns:
+          `[*batch, width]`, each text's root vector.
+        """
+        return self._run("composer", "__call__", params, tokens, noise, lengths, orders)
+
     def logits(
         self,
         params: Params,
@@ -132,7 +154,7 @@ class Classifier:
         Returns:
           Each example's logits, and the entries of `params` that a training batch updates.
         """
-        roots = self._run("composer", "__call__", params, tokens, noise, lengths, orders)
+        roots = self.compose(params, tokens, lengths, orders, noise)
         return self.frame.classify(params, roots, noise)
 
     def encode(self, params: Params, tokens: Tokens, lengths: Lengths) -> Encoding:
@@ -147,8 +169,7 @@ class Classifier:
           Each text's root vector and tree.
         """
         orders = self.parse(params, tokens, lengths)
-        roots = self._run("composer", "__call__", params, tokens, None, lengths, orders)
-        return Encoding(roots, orders)
+        return Encoding(self.compose(params, tokens, lengths, orders), orders)
 
     def predict(self, params: Params, tokens: Tokens, lengths: Lengths) -> tuple[PerClass, Order]:
         """Classifies each example over its greedy tree.
@@ -206,7 +227,7 @@ class Classifier:
         beam = self._run("parser", "search", params, tokens, None, lengths, size)
 
         def compose(orders: Order) -> jax.Array:
-            return self._run("composer", "__call__", params, tokens, None, lengths, orders)
+            return self.compose(params, tokens, lengths, orders)
 
         vectors = jax.vmap(compose, -2, -2)(beam.orders)
         roots, shares = vectors, jax.nn.softmax(beam.log_probs)
@@ -217,7 +238,7 @@ class Classifier:
         logits, _ = self.frame.classify(params, roots, None)
         return Searched((shares[..., None] * jax.nn.softmax(logits)).sum(-2), beam, vectors)
 
-    def _explore(
+    def explore(
         self,
         params: Params,
         tokens: Tokens,
@@ -228,11 +249,21 @@ class Classifier:
     ) -> tuple[Order, Order]:
         """Parses greedily and samples in one loop, from the same leaves.
 
-        The samples are what `parse` gives for a batch that has each example `trees` times in a row.
+        Args:
+          params: as `init` gives them.
+          tokens: `[*batch, n]`, padded at the end. With pairs of texts, the last batch axis is 2.
+          lengths: `[*batch]`, how many tokens are real.
+          key: a random key.
+          trees: how many to sample for each example.
+          noise: `[batch]`, a key for each example, which turns on dropout; or None.
+
+        Returns:
+          The greedy orders, and what `parse` samples for a batch that has each example `trees`
+          times in a row.
         """
         examples, *texts = jnp.shape(lengths)
         keys = jnp.moveaxis(jax.random.split(key, (examples, trees, *texts)), 1, len(texts) + 1)
-        orders = self._run("parser", "_explore", params, tokens, noise, lengths, keys)
+        orders = self._run("parser", "explore", params, tokens, noise, lengths, keys)
         sampled = jnp.moveaxis(orders[..., 1:, :], -2, 1)
         return orders[..., 0, :], jax.lax.collapse(sampled, 0, 2)
 

@@ -121,8 +121,17 @@ class Parser(TreeLayer):
 
         return self._map_inputs(find, embeddings, lengths)
 
-    def _explore(self, embeddings: Embeddings, lengths: Lengths, keys: jax.Array) -> Order:
-        """Gives each input's greedy order, and then one for each of `keys`, `[*batch, trees]`."""
+    def explore(self, embeddings: Embeddings, lengths: Lengths, keys: jax.Array) -> Order:
+        """Parses greedily and samples, in one loop. Call it by `apply(..., method="explore")`.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          keys: `[*batch, trees]`, a random key for each tree to sample.
+
+        Returns:
+          `[*batch, 1 + trees, n - 1]`: each input's greedy order, and then the sampled ones.
+        """
         score, algorithm = score_by(self.query), direct if self.quadratic else parsing
 
         def choose(cell: Cell, *inputs: Any) -> Order:

@@ -133,7 +133,7 @@ class Trainer:
         )
         greedy, greedy_noise = None, _redrawn(noise, 0) if self.fresh_dropout else noise
         if self.baseline == "self_critical" and not self.fresh_dropout:
-            greedy, orders = self.model._explore(
+            greedy, orders = self.model.explore(
                 params, batch.tokens, batch.lengths, key, self.trees, noise
             )
         else:
@@ -182,7 +182,7 @@ class Trainer:
             orders = model.parse(params, tokens, lengths, None, noise)
         if not self.running_statistics:
             return self._judge(params, batch, orders, noise).costs
-        roots = model._run("composer", "__call__", params, tokens, noise, lengths, orders)
+        roots = model.compose(params, tokens, lengths, orders, noise)
         logits, _ = model.frame.classify(params, roots, noise, running_statistics=True)
         return _outcome(logits, {}, batch.labels).costs
 

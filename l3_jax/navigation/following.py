@@ -61,7 +61,7 @@ def follow(
       ValueError: before any compilation, for a baseline's model, a bad map or start, or a
         description with no known word.
     """
-    agent, vocabulary, grid = model.procedure.agent, model.vocabulary, np.asarray(grid)
+    agent, vocabulary, grid = model.method.agent, model.vocabulary, np.asarray(grid)
     if not agent.uses_language:
         raise ValueError("only an l3 model can follow a description")
     check_cells(grid)

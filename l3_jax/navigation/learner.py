@@ -1,6 +1,5 @@
 """A trained agent in a new task, and how well it does there."""
 
-import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from l3_jax.batching import Batching
+from l3_jax.learners import Trained
 from l3_jax.navigation.agent import Agent
 from l3_jax.navigation.arena import open_arena
 from l3_jax.navigation.environment import DIG, World
@@ -30,14 +29,7 @@ class Procedure(NamedTuple):
     scored_episodes: int  # they are only measured, and teach the agent nothing
 
 
-@dataclasses.dataclass(frozen=True)
-class Learner:
-    """Holds a trained agent with all that it needs in a new task."""
-
-    procedure: Procedure
-    params: PyTree
-    vocabulary: Vocabulary
-    batching: Batching = Batching()  # noqa: RUF009 (it is immutable)
+Learner = Trained[Procedure, Vocabulary]
 
 
 class Trace(NamedTuple):
@@ -100,7 +92,7 @@ def learn_concepts(
     model: Learner, tasks: Sequence[Task], seed: int, descriptions: Sequence[str] | None = None
 ) -> Iterator[Outcome]:
     """Yields the outcome of `learn_concept` for each task, a batch at a time."""
-    agent, exploration = model.procedure.agent, model.procedure.exploration
+    agent, exploration = model.method.agent, model.method.exploration
     told: Any = [None] * len(tasks)
     if descriptions is not None:
         if not agent.uses_language:
@@ -111,7 +103,7 @@ def learn_concepts(
         (World(task.grids, task.goals), tokens, np.int32(number))  # type: ignore[arg-type]
         for number, (task, tokens) in enumerate(zip(tasks, told, strict=True))
     ]
-    solve = functools.partial(_solve_batch, model.procedure, model.params, jax.random.key(seed))
+    solve = functools.partial(_solve_batch, model.method, model.params, jax.random.key(seed))
     solved = model.batching.at_most(len(items)).stream(solve, items)
     for task, found in zip(tasks, solved, strict=True):
         number, (states, actions, rewards) = found["trace"]

@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Array, PyTree
 
 from l3_jax.batching import Batching
+from l3_jax.learners import Trained
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
 from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
@@ -20,14 +21,10 @@ _FEWEST_QUERIES = 8  # at once
 
 
 @dataclasses.dataclass(frozen=True)
-class Learner:
-    """Holds a trained model with all that it needs to judge pictures."""
+class Learner(Trained[Method, Vocabulary]):
+    """Judges pictures. `featurise` is its frozen front end, from images to features."""
 
-    method: Method
-    params: PyTree
-    vocabulary: Vocabulary
-    featurise: Callable[[np.ndarray], np.ndarray]  # the frozen front end, from images to features
-    batching: Batching = Batching()  # noqa: RUF009 (it is immutable)
+    featurise: Callable[[np.ndarray], np.ndarray] = dataclasses.field(kw_only=True)
 
 
 class Inference(NamedTuple):

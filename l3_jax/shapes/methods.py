@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, PyTree
 
 from l3_jax import methods
 from l3_jax.shapes.architecture import Architecture, Concept, Sight
+from l3_jax.shapes.episodes import Episode
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,8 +37,8 @@ class Method(methods.Method):
         see_one = jax.vmap(lambda image, key: self.bind(params).see(image, key))
         return see_one(features.astype(jnp.float32), keys)
 
-    def loss(self, params: PyTree, group: Any, key: Array) -> methods.Losses:
-        """Computes the mean loss of a group of `shapes.episodes.Episode`s, and its parts in nats.
+    def group_loss(self, params: PyTree, group: Episode, key: Array) -> methods.Losses:
+        """Computes the mean loss of a group of episodes, and its parts in nats.
 
         Alone in its group, an episode is scored on its query and label. With others, each image in
         turn is the query, and the others' images are the negatives.
@@ -56,11 +57,11 @@ class Method(methods.Method):
                 encodings = jax.vmap(lambda some: self.bind(params).pool(some))(summaries)
 
             def concept_of(encoding: Array | None) -> Concept:
-                vector = self._task_vector(params, task)
-                return self._training_concept(self.bind(params), encoding, description, vector)
+                vector = params["task_vectors"][task] if self.name == "multitask" else None
+                return self.training_concept(self.bind(params), encoding, description, vector)
 
             concepts = jax.vmap(concept_of, axis_size=len(queries))(encodings)
-            if not self._trains_proposer:
+            if not self.trains_proposer:
                 return concepts, None
             return concepts, -self.bind(params).proposal(encodings[-1]).log_prob(description)
 
@@ -72,20 +73,22 @@ class Method(methods.Method):
             label_loss = contrastive_loss(logits, group.concept)
         else:
             label_loss = optax.sigmoid_binary_cross_entropy(logits.ravel(), group.label).mean()
-        if not self._trains_proposer:
+        if not self.trains_proposer:
             return label_loss, {"label_loss": label_loss}
         parts = {"label_loss": label_loss, "description_loss": surprises.mean()}
-        return self._total_loss(label_loss, parts["description_loss"]), parts
+        return self.total_loss(label_loss, parts["description_loss"]), parts
 
-    def _score(self, model: Any, concept: Concept, examples: Sight) -> Array:
+    def score(self, model: Any, concept: Concept, examples: Sight) -> Array:
+        """Sums log-odds, if `by_odds`, in place of log-probabilities."""
         if self.by_odds:
             return model.logits(concept, examples).sum()
-        return super()._score(model, concept, examples)
+        return super().score(model, concept, examples)
 
-    def _search_score(self, model: Any, concept: Concept, examples: Sight) -> Array:
+    def search_score(self, model: Any, concept: Concept, examples: Sight) -> Array:
+        """Counts the examples that are accepted, if `by_count` and not `by_odds`."""
         if self.by_count and not self.by_odds:
             return jnp.sum(model.logits(concept, examples) > 0, dtype=jnp.float32)
-        return self._score(model, concept, examples)
+        return self.score(model, concept, examples)
 
 
 @jax.numpy_rank_promotion("allow")

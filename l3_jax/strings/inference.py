@@ -88,8 +88,8 @@ def infer(
     unknown = [token for token in tokens if token not in learner.vocabulary.token_ids]
     if description is None:
         # Fit comes first in any preset: the caller may report that nothing fits every example.
-        settings = dataclasses.replace(learner.settings, fit_first=True)
-        learner = dataclasses.replace(learner, settings=settings)
+        method = dataclasses.replace(learner.method, fit_first=True)
+        learner = dataclasses.replace(learner, method=method)
         (found,) = learner.describe([examples], seed, 0, texts)
         texts = [candidate.description for candidate in found[: 1 + _ALTERNATIVES]]
     best, *runners_up = texts

@@ -9,10 +9,11 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from l3_jax.batching import Batching, round_up
+from l3_jax.batching import round_up
 from l3_jax.hypotheses import Hypotheses
+from l3_jax.learners import Trained
 from l3_jax.strings.foreign import restore_foreign, without_foreign
-from l3_jax.strings.methods import Method, SearchSettings
+from l3_jax.strings.methods import Method
 from l3_jax.strings.tasks import Pair, Pairs
 from l3_jax.strings.vocabulary import Vocabulary, pad_rows
 
@@ -55,14 +56,8 @@ def _imitate(method: Method, params: PyTree, batch: tuple[Pairs, Array]) -> Arra
 
 
 @dataclasses.dataclass(frozen=True)
-class Learner:
+class Learner(Trained[Method, Vocabulary]):
     """Runs a trained model on text. Each function takes one entry for each of several tasks."""
-
-    method: Method
-    params: PyTree
-    vocabulary: Vocabulary
-    settings: SearchSettings
-    batching: Batching = dataclasses.field(default_factory=Batching)
 
     def describe(
         self,
@@ -80,9 +75,8 @@ class Learner:
             (self._encode_examples(pairs), np.int32(number), suggested)
             for number, pairs in enumerate(examples, first_number)
         ]
-        method = dataclasses.replace(self.method, **dataclasses.asdict(self.settings))
         search = functools.partial(
-            self.batching.bind(_search, method), self.params, jax.random.key(seed)
+            self.batching.bind(_search, self.method), self.params, jax.random.key(seed)
         )
         searched = self.batching.at_most(len(items)).map(search, items)
         return [self._candidates(found, suggestions) for found in searched]

@@ -15,16 +15,6 @@ _FIT_BONUS = 1e4  # in nats for each example reproduced; more than likelihoods d
 
 
 @dataclasses.dataclass(frozen=True)
-class SearchSettings:
-    """Holds the fields of `Method` that a learner may change after training."""
-
-    hypotheses: int = 100
-    max_length: int = 20
-    prior_weight: float = 0.0
-    fit_first: bool = False
-
-
-@dataclasses.dataclass(frozen=True)
 class Method(methods.Method):
     """Trains a string model by one of the four methods, or stands for `identity`."""
 
@@ -33,14 +23,15 @@ class Method(methods.Method):
     vector_scale: float = 0.0
     fit_first: bool = False  # rank by examples reproduced, and only then by likelihood
 
-    _names: ClassVar[tuple[str, ...]] = (*methods.Method._names, "identity")
+    names: ClassVar[tuple[str, ...]] = (*methods.Method.names, "identity")
 
     def init(self, key: Array) -> PyTree:
         """Makes the parameters, whose shapes depend on no word's length."""
         letter = jnp.ones((1, 1), int)
         return {} if self.name == "identity" else self.init_params(key, Pairs(letter, letter))
 
-    def _search_score(self, model: Any, concept: Concept, examples: Pairs) -> Array:
+    def search_score(self, model: Any, concept: Concept, examples: Pairs) -> Array:
+        """With `fit_first`, an example that is not reproduced outweighs all likelihoods."""
         scores, reproduced = model.judge(concept, examples)
         if self.fit_first:
             scores -= jnp.where(reproduced, 0.0, _FIT_BONUS)

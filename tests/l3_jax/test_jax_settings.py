@@ -69,7 +69,7 @@ def test_shape_models(model, size, name):
 
     def train_and_judge():
         params = method.init(KEY, features[0, 0], 2)
-        loss, _ = method.loss(params, group, KEY)
+        loss, _ = method.group_loss(params, group, KEY)
         sights = method.see(as_stored(params), features[0])
         concept, _ = method.learn_concept(as_stored(params), sights, KEY)
         return loss, method.bind(params).logits(concept, sights)

@@ -147,7 +147,7 @@ def test_an_update_on_text_is_the_authors_code_written_out():
         logits, statistics = model.logits(params, tokens, lengths, sampled, noise)
         again = _redrawn(noise, 0)
         greedy = model.parse(params, tokens, lengths, None, again)
-        x = model._run("composer", "__call__", params, tokens, again, lengths, greedy)
+        x = model.compose(params, tokens, lengths, greedy, again)
         for name, layer in ("features", "hidden"), ("hidden", "output"):
             running, head = statistics["statistics"][f"{name}_norm"], params["composer"]["head"]
             x = (x - running["mean"]) / (running["var"] + 1e-5) ** 0.5

@@ -49,7 +49,7 @@ def make_experiment(
     def loss(params: Any, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:
         groups = jax.tree.map(lambda leaf: leaf.reshape(-1, group_size, *leaf.shape[1:]), episodes)
         keys = jax.random.split(key, config.batch_size // group_size)
-        losses, parts = jax.vmap(method.loss, (None, 0, 0))(params, groups, keys)
+        losses, parts = jax.vmap(method.group_loss, (None, 0, 0))(params, groups, keys)
         return jax.tree.map(jnp.mean, {"loss": losses, **parts})
 
     init, update = optimizers.descent(

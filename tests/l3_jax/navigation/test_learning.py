@@ -111,8 +111,8 @@ def test_the_goal_reaches_learning_through_rewards_alone(params):
 @pytest.mark.long
 def test_the_shipped_agent_ignores_a_tasks_words_and_follows_those_it_is_given():
     model, task = load_model("navigation"), generate_tasks("val", 1, seed=3, maps_per_task=5)[0]
-    procedure = model.procedure._replace(fine_tuning=FineTuning(updates=0))
-    model = dataclasses.replace(model, procedure=procedure)
+    procedure = model.method._replace(fine_tuning=FineTuning(updates=0))
+    model = dataclasses.replace(model, method=procedure)
     found = learn_concept(model, task)
     lied_to = learn_concept(model, task._replace(description="reach the rock", rule="none"))
     assert found[:-1] == lied_to[:-1]

@@ -60,7 +60,7 @@ def test_each_method_trains_its_own_parts(name, trained):
     @jax.jit
     def gradient(key):
         params = method.init(key, tasks.images[0, 0], 1)
-        return jax.grad(lambda params: method.loss(params, episodes, key)[0])(params)
+        return jax.grad(lambda params: method.group_loss(params, episodes, key)[0])(params)
 
     moved = {part for part, g in gradient(key).items() if any(map(np.any, jax.tree.leaves(g)))}
     assert moved & {"hidden", "read_words", "written_words", "task_vectors"} == trained
@@ -92,7 +92,7 @@ def test_the_towers_are_apart_and_a_description_is_ranked_by_the_examples_that_i
         concept, model.reader.encode(params["read_words"][words], words != 0), atol=1e-5
     )
     logits = np.maximum(images @ tower["hidden"]["kernel"], 0) @ tower["output"]["kernel"] @ concept
-    assert 0 < method._search_score(model, concept, images) == np.sum(logits > 0) < 20
+    assert 0 < method.search_score(model, concept, images) == np.sum(logits > 0) < 20
     assert not np.allclose(model.summarise(images) @ concept, logits, atol=0.01)
 
 

@@ -95,9 +95,9 @@ def test_refusals(shipped, examples, words, description, message):
 
 def test_a_suggestion_wins_if_it_fits_better_and_keeps_its_wording(shipped):
     # Cut off after one word, the model's descriptions fit nothing.
-    settings = dataclasses.replace(shipped.settings, hypotheses=2, max_length=1)
+    method = dataclasses.replace(shipped.method, hypotheses=2, max_length=1)
     suggestions = ["double every zyzzyva", "Replace every e with x"]
-    learner = dataclasses.replace(shipped, settings=settings)
+    learner = dataclasses.replace(shipped, method=method)
     found = infer(learner, EXAMPLES, ["pebble"], suggestions=suggestions)
     assert (found.description, found.outputs) == (suggestions[1], ["pxbblx"])
     assert suggestions[0] in [other.description for other in found.alternatives]

@@ -1,3 +1,4 @@
+import dataclasses
 import functools
 import itertools
 
@@ -11,7 +12,7 @@ from l3_jax import Episode
 from l3_jax.strings import pointer_interpreter
 from l3_jax.strings.gru_model import GRUModel
 from l3_jax.strings.learner import Learner
-from l3_jax.strings.methods import Method, SearchSettings
+from l3_jax.strings.methods import Method
 from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.pointer_proposer import letter_statistics
 from l3_jax.strings.vocabulary import Vocabulary, pad_rows
@@ -58,7 +59,7 @@ def test_each_method_learns_to_tell_two_rules_apart(architecture, name):
     for _ in range(300):
         params, state = step(params, state)
 
-    learner = Learner(method, params, VOCABULARY, SearchSettings(4, 6))
+    learner = Learner(dataclasses.replace(method, hypotheses=4, max_length=6), params, VOCABULARY)
     examples = [pairs_of(rule) for rule in RULES]
     if name == "l3":
         assert [found[0].description for found in learner.describe(examples, 0)] == list(RULES)

@@ -144,7 +144,7 @@ def test_format_1_still_opens(name):
         json.loads((STORED / "navigation_plan.json").read_text()),
         load_model(STORED / name),
     )
-    agent, tokens = model.procedure.agent, model.vocabulary.encode([expected["description"]])[0]
+    agent, tokens = model.method.agent, model.vocabulary.encode([expected["description"]])[0]
     plan = agent.plan(
         model.params, agent.concept(model.params, tokens), np.array([expected["grid"]])
     )
