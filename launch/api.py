@@ -31,7 +31,8 @@ def load_model(name: str | Path) -> Any:
 
     registry = Registry()
     stored = registry.load_model(name)
-    return registry.task_of(stored.config).open_model(stored)
+    models = registry.task_of(stored.config).model
+    return models.open_model(stored) if models else stored
 
 
 def load_image(path: str | Path, *, crop_bars: bool = False) -> Any:

@@ -130,7 +130,7 @@ def make_experiment(
 def _starting_model(call: Call, name: str, config: ConfigDict) -> StoredModel:
     model = call.registry.load_model(name)
     theirs, ours = call.registry.task_of(model.config), call.registry.task_of(config)
-    if theirs is not ours and not (ours.named_rows and ours.named_rows is theirs.named_rows):
+    if theirs.model is not ours.model:
         raise UserError(f"--init_from={name}: a {theirs.name} model cannot start a {ours.name} run")
     return model
 

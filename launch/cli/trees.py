@@ -15,6 +15,7 @@ from launch.tasks.trees.config import TREELESS
 from launch.training.task import Output
 
 with epy.lazy_imports():
+    from launch.runtime import hosts
     from launch.tasks.trees import answers, comparison, parses
 
 
@@ -51,7 +52,7 @@ def evaluate(call: Call, flags: EvalFlags) -> Output:
     stored = [registry.load_model(name) for name in flags.model or [registry.default_task.name]]
     evaluations = [call.hand_to_task(registry.task_of(model.config), model) for model in stored]
     report = comparison.report_on(evaluations)
-    if flags.out:
+    if flags.out and hosts.is_first():
         write_rows(flags.out, comparison.rows_of(evaluations))
     return Output(report, comparison.format_report)
 

@@ -1,23 +1,60 @@
 """TFDS without TensorFlow: preparing our builders, and opening prepared data sets."""
 
+import abc
 import contextlib
 import dataclasses
 import hashlib
 import importlib.util
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import requests
 import tensorflow_datasets as tfds
 from tensorflow_datasets.core import read_only_builder
-from tensorflow_datasets.core.download import download_manager, util
+from tensorflow_datasets.core.download import DownloadManager, util
 
+from launch.data.files import JsonObject
 from launch.runtime import hosts
 from launch.runtime.errors import UserError
 
 T = TypeVar("T")
+Rows = Iterable[JsonObject]
+
+
+class Builder(tfds.core.GeneratorBasedBuilder):
+    """Keeps its rows in order. Its class names the data set, and its docstring describes it."""
+
+    VERSION = tfds.core.Version("1.0.0")
+    FEATURES: ClassVar[Mapping[str, tfds.typing.FeatureConnectorArg]]
+    HOMEPAGE: ClassVar[str | None] = None
+    LICENSE: ClassVar[str | None] = None
+
+    @abc.abstractmethod
+    def rows_by_split(self, manager: DownloadManager) -> Mapping[str, Rows]:
+        """Downloads or generates the data."""
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        return tfds.core.DatasetInfo(
+            builder=self,
+            description=self.__doc__,
+            homepage=self.HOMEPAGE,
+            license=self.LICENSE,
+            disable_shuffling=True,
+            features=tfds.features.FeaturesDict(self.FEATURES),
+        )
+
+    def _split_generators(self, dl_manager: DownloadManager) -> dict[str, Iterable[object]]:
+        splits = self.rows_by_split(dl_manager)
+        return {name: self._generate_examples(rows) for name, rows in splits.items()}
+
+    def _generate_examples(self, rows: Rows) -> Iterable[object]:
+        return enumerate(rows)
+
+
+class _WrongHash(Exception):
+    pass
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,7 +66,6 @@ class Dataset(Generic[T]):
     features: str  # in words, for a data set that lacks them
     title: str
     advice: str = ""  # for a download that fails
-    has_checksums: bool = False  # if so, TFDS checks them
 
     def read_published(self) -> T:
         """Downloads and prepares it on first use, in TFDS_DATA_DIR."""
@@ -53,15 +89,13 @@ class Dataset(Generic[T]):
     def _prepared(self) -> tfds.core.DatasetBuilder:
         # A builder looks for splits only as it is made, so that must follow another host's work.
         builder = self.builder(file_format="array_record")
-        settings = tfds.download.DownloadConfig(
-            force_checksums_validation=self.has_checksums, try_download_gcs=False
-        )
+        settings = tfds.download.DownloadConfig(try_download_gcs=False)
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 builder.download_and_prepare(download_config=settings)
-        except download_manager.NonMatchingChecksumError:
+        except _WrongHash as name:
             raise UserError(
-                f"the downloaded {self.title} is damaged: its checksum is wrong. {self.advice}"
+                f"the downloaded {name} is damaged: its hash is wrong. {self.advice}"
             ) from None
         except (requests.RequestException, util.DownloadError) as error:
             raise UserError(
@@ -78,20 +112,21 @@ def _require_array_record(source: str, advice: str) -> None:
         )
 
 
-def download_from_git(
-    manager: tfds.download.DownloadManager, url: str, git_hash: str, advice: str
-) -> Path:
-    """Downloads a file of a repository, and checks it by the hash that the repository records."""
+def download(manager: DownloadManager, url: str, algorithm: str, digest: str) -> Path:
+    """Downloads a file, and checks its hash. The algorithm is one of hashlib's, or git."""
     path = Path(manager.download(url))
-    content = path.read_bytes()
-    if hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest() != git_hash:
+    is_git = algorithm == "git"  # which hashes a file's size before its content
+    start = hashlib.sha1(b"blob %d\0" % path.stat().st_size) if is_git else hashlib.new(algorithm)
+    with path.open("rb") as file:
+        is_sound = hashlib.file_digest(file, lambda: start).hexdigest() == digest
+    if not is_sound:
         path.unlink()
-        name = url.rpartition("/")[2]
-        raise UserError(f"the downloaded {name} is damaged: its hash is wrong. {advice}")
+        raise _WrongHash(url.rpartition("/")[2])
     return path
 
 
-def records_by_split(builder: tfds.core.DatasetBuilder) -> dict[str, Any]:
-    """Under our names for the splits. Records are read only when they are used."""
+def records_by_split(builder: tfds.core.DatasetBuilder, wanted: Collection[str]) -> dict[str, Rows]:
+    """The wanted splits, under our names for them. Records are read only when they are used."""
     sources = builder.as_data_source()
-    return {"val" if name == "validation" else str(name): sources[name] for name in sources}
+    named = {"val" if name == "validation" else str(name): sources[name] for name in sources}
+    return {split: rows for split, rows in named.items() if split in wanted}

@@ -9,12 +9,14 @@ import shutil
 import signal
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 
+T = TypeVar("T")
+JsonObject = Mapping[str, Any]
 MAX_FILE_BYTES = 100_000_000
 MAX_LINES = 5_000_000
 JSON_SUFFIXES = (".jsonl", ".json", ".ndjson")
@@ -119,6 +121,17 @@ def json_lines(text: str, path: Path, what: str) -> Iterator[tuple[str, Any]]:
             )
         if line.strip():
             yield f"line {number}", parse_json(line, path, number)
+
+
+def parse_each(
+    records: Iterable[tuple[str, Any]], path: Path, parse: Callable[[Any, str], T]
+) -> list[T]:
+    """Parses each value, given its place too. A ValueError becomes a mistake at that place."""
+    parsed = []
+    for place, record in records:
+        with blaming_input(f"{path}, {place}"):
+            parsed.append(parse(record, place))
+    return parsed
 
 
 def read_json_object(path: Path) -> dict[str, Any]:

@@ -17,6 +17,15 @@ class Stopped(KeyboardInterrupt):
         self.status, self.together = 128 + number, together
 
 
+@contextlib.contextmanager
+def blaming_input(place: object = "") -> Iterator[None]:
+    """Turns a core's ValueError into the user's mistake, whose message opens with its place."""
+    try:
+        yield
+    except ValueError as error:
+        raise UserError(f"{place}: {error}" if place else str(error)) from None
+
+
 def closest(name: str, choices: Collection[str]) -> str | None:
     """The choice of which `name` looks like a misspelling, if any."""
     return next(iter(difflib.get_close_matches(name, list(choices), n=1, cutoff=0.75)), None)

@@ -3,12 +3,13 @@
 import os
 import statistics
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from launch.runtime.devices import describe_devices
 
 T = TypeVar("T")
+MACHINE = "{device}, {cpu_cores} CPU cores"  # shows the fields of `machine`
 _ENOUGH_SECONDS = 20
 
 
@@ -36,7 +37,3 @@ def median_seconds(work: Callable[[], object], repeats: int) -> float:
 def machine() -> dict[str, Any]:
     """The fields that say where a benchmark ran."""
     return {"device": describe_devices(), "cpu_cores": os.cpu_count()}
-
-
-def format_machine(report: Mapping[str, Any]) -> str:
-    return f"{report['device']}, {report['cpu_cores']} CPU cores"

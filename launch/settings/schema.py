@@ -50,14 +50,6 @@ class Schema:
         values = {name: _parse(typed, current.get(name)) for name, typed in overrides.items()}
         return self.with_values(config, values)
 
-    def after_training(self, config: ConfigDict, overrides: Mapping[str, str]) -> ConfigDict:
-        """As `with_overrides`, for a stored model, most of whose fields can no longer change."""
-        config = self.with_overrides(config, overrides)
-        for field in overrides:
-            if not field.startswith(self.free_after_training):
-                raise UserError(f"config.{field} was fixed by training, and cannot be set now")
-        return config
-
     def free_on_resume(self, config: ConfigDict) -> tuple[str, ...]:
         """The fields that cannot change this run's weights."""
         always = ("log_every", "checkpoint_every", "eval_batch_size")

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,10 @@ SHIPPED = Path(__file__).parents[1] / "shipped"
 
 @dataclasses.dataclass(frozen=True)
 class StoredModel:
+    """A trained model as its files hold it, before its task has made anything of it."""
+
     name: str  # as the user gave it
+    schema: Schema
     config: ConfigDict
     params: Any
     vocabulary: dict[str, Any]
@@ -37,6 +40,14 @@ class StoredModel:
     step: int
     scores: dict[str, Any]
     has_checksum: bool = True  # the first release exported none
+
+    def with_overrides(self, overrides: Mapping[str, str]) -> "StoredModel":
+        """With fields of its config set from the command line. Those that training fixed fail."""
+        config = self.schema.with_overrides(self.config, overrides)
+        for field in overrides:
+            if not field.startswith(self.schema.free_after_training):
+                raise UserError(f"config.{field} was fixed by training, and cannot be set now")
+        return dataclasses.replace(self, config=config)
 
     @property
     def test_data(self) -> str:
@@ -116,7 +127,7 @@ def _load_exported(name: str, folder: Path, schema: Schema) -> StoredModel:
     params = traverse_util.unflatten_dict(weights, sep="/")
     config = schema.from_fields(record["config"])
     known = {fact: record[fact] for fact in facts}
-    return StoredModel(name, config, params, **known, has_checksum=bool(checksum))
+    return StoredModel(name, schema, config, params, **known, has_checksum=bool(checksum))
 
 
 def check_weights(model: StoredModel, expected: Any) -> None:
@@ -149,4 +160,6 @@ def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
     results = workdir.read_results(folder)
     scores = results["scores"] if results else best.notes
     facts = {fact: run[fact] for fact in ("vocabulary", "command", "data")}
-    return StoredModel(name, config, best.tree["params"], step=best.step, scores=scores, **facts)
+    return StoredModel(
+        name, schema, config, best.tree["params"], step=best.step, scores=scores, **facts
+    )

@@ -1,1 +1,1 @@
-"""The registry, and a folder for each task. `trees/` and `concepts.py` serve several."""
+"""The registry, and a folder for each task. `concepts/` and `trees/` serve several."""

@@ -9,6 +9,7 @@ from ml_collections import ConfigDict
 
 from launch.data.outputs import TABLE_SUFFIXES, write_rows
 from launch.runtime.errors import UserError
+from launch.settings.defaults import loop
 from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.requirements import LOOP, POSITIVE
 from launch.settings.schema import Schema
@@ -18,11 +19,6 @@ from launch.training.experiment import Experiment
 from launch.training.scores import format_scores
 from launch.training.task import Command, Output, Task
 
-_LOOP_DEFAULTS = {
-    **{"method": "default", "seed": 0, "steps": 1000, "time_budget": 0.0},
-    **{"batch_size": 64, "eval_batch_size": 64, "precision": "default"},
-    **{"log_every": 50, "eval_every": 500, "checkpoint_every": 500},
-}
 _REQUIREMENTS = {**LOOP, "eval_batch_size": POSITIVE}  # the user's code takes it as it is
 
 
@@ -45,8 +41,9 @@ def make_task(
     """The task's program has its name."""
     if any(name in (task.name, task.program) for task in BUILT_IN) or "/" in name or not presets:
         raise ValueError(f"a task needs a new name with no slash, not {name!r}, and a preset")
+    defaults = loop(name, "default", eval_batch_size=64, log_every=50)
     makers = {
-        preset: functools.partial(ConfigDict, {**_LOOP_DEFAULTS, **fields, "task": name})
+        preset: functools.partial(ConfigDict, {**defaults, **fields, "task": name})
         for preset, fields in presets.items()
     }
     for make in makers.values():

@@ -58,9 +58,8 @@ class Registry:
     def load_model(self, name: str | Path) -> models.StoredModel:
         """A workdir, an exported folder or a shipped model."""
         stored = models.load(name, self._schema(models.task_of(name, self.tasks), name))
-        weight_shapes = self.task_of(stored.config).weight_shapes
-        if weight_shapes and not stored.has_checksum:
-            models.check_weights(stored, weight_shapes(stored))
+        if not stored.has_checksum and (kind := self.task_of(stored.config).model):
+            models.check_weights(stored, kind.weight_shapes(stored))
         return stored
 
     def _schema(self, name: str, named_in: object) -> Schema:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypedDict, TypeVar
 
 if TYPE_CHECKING:
     import jax
     import numpy as np
 
-Scores = dict[str, Any]
+Scores = dict[str, Any]  # of a split
+Metrics = dict[str, "jax.Array"]  # of a step, each a scalar
 Batch = Any  # a pytree of NumPy arrays, whose first axis is the batch's rows
 Params = Any  # a pytree of arrays
 State = TypeVar("State", bound=Mapping[str, Any])
@@ -25,15 +26,24 @@ class TrainState(TypedDict):
     params: dict[str, Any]  # all that a model needs to answer, so frozen tables and statistics too
 
 
+class Update(Protocol[State]):
+    """One step of training, as a pure function."""
+
+    def __call__(self, state: State, batch: Batch, key: jax.Array, /) -> tuple[State, Metrics]:
+        """Gives the next state, of the same shapes, and numbers to log."""
+
+
+class Draw(Protocol):
+    """Makes a step's batch. Every host must make the same random choices, whatever its share."""
+
+    def __call__(self, rng: np.random.Generator, step: int, share: slice, /) -> Batch:
+        """Gives the rows in `share`, using no other randomness than `rng`. Steps count from 1."""
+
+
 class Sampler(NamedTuple):
-    """Stands in for a plain `batch`: for a curriculum, or so that a host loads only its own rows.
+    """Stands in for a plain `batch`: for a curriculum, or so that hosts load only their rows."""
 
-    Attributes:
-      draw: From a NumPy generator, the step (from 1) and a slice to those rows of the step's batch.
-        Its random choices must not depend on the slice, since all hosts must make the same.
-    """
-
-    draw: Callable[[np.random.Generator, int, slice], Batch]
+    draw: Draw
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,7 +74,7 @@ class Experiment(Generic[State]):
 
     init: Callable[[jax.Array], State]
     batch: Callable[[np.random.Generator], Batch] | Sampler
-    update: Callable[[State, Batch, jax.Array], tuple[State, dict[str, jax.Array]]]
+    update: Update[State]
     evaluate: Callable[[Params, str], Scores]
     steps: int
     counts: Mapping[str, int]

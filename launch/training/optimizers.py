@@ -1,16 +1,14 @@
 """A config's `optimizer` section as an optax transformation."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import jax
 import jax.numpy as jnp
 import optax
 from ml_collections import ConfigDict
 
-from launch.training.experiment import TrainState
-
-Metrics = dict[str, jax.Array]
+from launch.training.experiment import Batch, Metrics, Params, TrainState, Update
 
 
 class DescentState(TrainState):
@@ -33,29 +31,42 @@ def schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
     return lambda step: settings.learning_rate * share(step)
 
 
-def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
-    return _clipped_descent(settings, schedule(settings, steps))
+class Losses(Protocol):
+    """What an experiment lowers."""
+
+    def __call__(self, params: Params, batch: Batch, key: jax.Array, /) -> Metrics:
+        """Gives the scalar "loss", and any other numbers to log."""
+
+
+def mean_over_rows(loss: Callable[[Params, Batch, jax.Array], tuple[jax.Array, Metrics]]) -> Losses:
+    """From a function of one row, which gives its loss and that loss's parts."""
+
+    def means(params: Params, batch: Batch, key: jax.Array) -> Metrics:
+        keys = jax.random.split(key, len(jax.tree.leaves(batch)[0]))
+        losses, parts = jax.vmap(loss, (None, 0, 0))(params, batch, keys)
+        return jax.tree.map(jnp.mean, {"loss": losses, **parts})
+
+    return means
 
 
 def descent(
-    optimizer: optax.GradientTransformation,
-    initial_params: Callable[[jax.Array], Any],
-    losses: Callable[[Any, Any, jax.Array], Metrics],
-) -> tuple[Callable[[jax.Array], DescentState], Callable[..., tuple[DescentState, Metrics]]]:
-    """An experiment's `init` and `update`, which lower `losses(params, batch, key)["loss"]`."""
+    config: ConfigDict, initial_params: Callable[[jax.Array], Params], losses: Losses
+) -> tuple[Callable[[jax.Array], DescentState], Update[DescentState]]:
+    """An experiment's `init` and `update`, by the config's `optimizer` and `steps`."""
+    optimizer = _clipped_descent(config.optimizer, schedule(config.optimizer, config.steps))
 
     def init(key: jax.Array) -> DescentState:
         params = initial_params(key)
         return {"params": params, "optimizer": optimizer.init(params)}
 
-    def update(state: DescentState, batch: Any, key: jax.Array) -> tuple[DescentState, Metrics]:
-        def loss(params: Any) -> tuple[jax.Array, Metrics]:
+    def update(state: DescentState, batch: Batch, key: jax.Array) -> tuple[DescentState, Metrics]:
+        def loss(params: Params) -> tuple[jax.Array, Metrics]:
             metrics = losses(params, batch, key)
             return metrics["loss"], metrics
 
         grads, metrics = jax.grad(loss, has_aux=True)(state["params"])
         changes, moments = optimizer.update(grads, state["optimizer"], state["params"])
-        params: Any = optax.apply_updates(state["params"], changes)
+        params: Params = optax.apply_updates(state["params"], changes)
         return {"params": params, "optimizer": moments}, metrics
 
     return init, update

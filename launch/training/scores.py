@@ -5,13 +5,20 @@ import statistics
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from launch.training.experiment import Scores
+
 _Z = 1.959964  # for 95%
 
 
-def accuracy_scores(correct: int, count: int) -> dict[str, Any]:
+def accuracy_scores(correct: int, count: int) -> Scores:
     """Accuracy with Wilson's 95% interval, which stays sound near 0 and 1."""
     interval = [round(bound, 4) for bound in _wilson(correct, count)]
     return {"accuracy": correct / count, "correct": correct, "count": count, "interval": interval}
+
+
+def accuracy_of(rows: Sequence[Mapping[str, Any]]) -> Scores:
+    """`accuracy_scores` of the rows of `eval --out`."""
+    return accuracy_scores(sum(row["correct"] for row in rows), len(rows))
 
 
 def _wilson(correct: int, count: int) -> tuple[float, float]:

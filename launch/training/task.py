@@ -4,17 +4,22 @@ import dataclasses
 import json
 import random
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.data.sources import GENERATED
 from launch.settings.flags import DataFlags
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
-from launch.training.experiment import Experiment, Scores
+from launch.training.experiment import Experiment, Params, Scores
 from launch.training.scores import format_scores
 from launch.training.tables import Table
+
+T = TypeVar("T")
+Flags = TypeVar("Flags")
+Report = Mapping[str, Any]  # what `--json` prints
 
 
 def strict_json(report: Any) -> str:
@@ -32,11 +37,11 @@ class Output(NamedTuple):
     status: int = 0  # to exit with
 
 
-class Command(NamedTuple):
+class Command(NamedTuple, Generic[Flags]):
     """A task's part in a subcommand. Flags that only other tasks declare are refused."""
 
-    flags: type  # made by `flag_set`
-    run: Callable[[Any, Any], Any]  # of the stored model, or else the config, and those flags
+    flags: type[Flags]  # made by `flag_set`
+    run: Callable[[Any, Flags], object]  # of the stored model, or else the config
 
 
 class CardRequest(NamedTuple):
@@ -47,9 +52,10 @@ class CardRequest(NamedTuple):
     split: str
     most: int
 
-    def chosen(self, total: int) -> list[int]:
-        """Which inputs to show. A fixed seed draws them before any is answered."""
-        return sorted(random.Random(0).sample(range(total), min(self.most, total)))
+    def chosen(self, inputs: Sequence[T]) -> list[T]:
+        """Those to show. A fixed seed draws them before any is answered."""
+        drawn = random.Random(0).sample(range(len(inputs)), min(self.most, len(inputs)))
+        return [inputs[index] for index in sorted(drawn)]
 
 
 class NamedRows(NamedTuple):
@@ -61,6 +67,19 @@ class NamedRows(NamedTuple):
     repeated_in: Collection[str] = ()  # paths whose axis runs through the names several times
 
 
+class Models(Protocol):
+    """A task's `model.py`. Tasks that have the same one can start from each other's models."""
+
+    def open_model(self, stored: StoredModel) -> object:
+        """What `launch.load_model` gives."""
+
+    def named_rows(self, vocabulary: JsonObject) -> Sequence[NamedRows]:
+        """What `--init_from` matches by name."""
+
+    def weight_shapes(self, stored: StoredModel) -> Params:
+        """The arrays that the config calls for, to check an export that has no checksum."""
+
+
 @dataclasses.dataclass(frozen=True)
 class Task:
     """A task's `task.py` imports its working modules lazily, so that `--help` imports no JAX."""
@@ -69,10 +88,7 @@ class Task:
     schema: Schema  # its name, its presets and their checks
     experiment: Callable[[ConfigDict, Any], Experiment]  # of a config and its `data_flags`
     commands: Mapping[str, Command]  # by subcommand, apart from those that serve any task
-    open_model: Callable[[StoredModel], Any] = lambda stored: stored  # for `load_model`
-    # What `--init_from` matches by name, given a vocabulary. Tasks that share it share models.
-    named_rows: Callable[[Mapping[str, Any]], Sequence[NamedRows]] | None = None
-    weight_shapes: Callable[[StoredModel], Any] | None = None  # for exports with no checksum
+    model: Models | None = None  # a user's own task has none
     data_flags: type[DataFlags] = DataFlags
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores

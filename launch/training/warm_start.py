@@ -31,8 +31,8 @@ def starting_from(
     """The experiment, with the model's arrays in place of fresh ones. Optimisers start afresh."""
     old = traverse_util.flatten_dict(model.params, sep="/")
     old.pop(_OF_TRAINING_TASKS, None)
-    old_rows = task.named_rows(model.vocabulary) if task.named_rows else ()
-    new_rows = task.named_rows(experiment.vocabulary) if task.named_rows else ()
+    old_rows = task.model.named_rows(model.vocabulary) if task.model else ()
+    new_rows = task.model.named_rows(experiment.vocabulary) if task.model else ()
 
     shapes = jax.eval_shape(experiment.init, jax.random.key(0))["params"]
     wanted = traverse_util.flatten_dict(with_given(shapes, experiment.given_params), sep="/")

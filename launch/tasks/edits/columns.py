@@ -7,7 +7,7 @@ from launch.data import tables
 from launch.data.tables import Layout, Table
 from launch.data.xlsx import formulas
 from launch.runtime.errors import UserError, suggest
-from launch.tasks.edits.flags import InferFlags
+from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.headers import is_input_name
 
 

@@ -1,10 +1,15 @@
-"""Presets for spreadsheet edits. docs/edits.md has their times and scores."""
+"""The presets and flags of spreadsheet edits. docs/edits.md has the presets' scores."""
+
+from collections.abc import Sequence
 
 from ml_collections import ConfigDict
 
-from launch.settings.defaults import adam
+from launch.runtime.errors import UserError
+from launch.settings.defaults import adam, loop, shorten_for_smoke
+from launch.settings.flags import flag, flag_set
 from launch.settings.requirements import COMMON, POSITIVE, Requirement, between, one_of
 from launch.settings.schema import Schema
+from launch.tasks.concepts import flags as concepts
 
 
 def quick() -> ConfigDict:
@@ -14,17 +19,7 @@ def quick() -> ConfigDict:
     """
     config = ConfigDict(
         {
-            "task": "edits",
-            "method": "l3",
-            "seed": 0,
-            "steps": 3000,
-            "time_budget": 0.0,
-            "batch_size": 32,
-            "eval_batch_size": 0,  # unused: tasks are searched one by one
-            "precision": "default",
-            "log_every": 100,
-            "eval_every": 3000,
-            "checkpoint_every": 500,
+            **loop("edits", "l3", steps=3000, batch_size=32, eval_every=3000),
             "model": {"width": 64},
             # With no tasks it trains none, and the model uses the shipped model's.
             "judge": {"width": 32, "tasks": 7000},
@@ -49,7 +44,7 @@ def smoke() -> ConfigDict:
     l3 train --config=edits/smoke --workdir=runs/smoke
     """
     config = quick()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=100, checkpoint_every=10)
+    shorten_for_smoke(config, eval_every=100)
     config.model.width = 8
     config.judge.tasks = 0
     config.optimizer.warmup_steps = 0
@@ -79,3 +74,46 @@ SCHEMA = Schema(
     free_after_training=("seed", "eval_batch_size", "search.", "data."),
     earlier_values={"judge.tasks": 0},
 )
+
+
+@flag_set
+class EvalFlags(concepts.EvalFlags):
+    examples: str | None = flag(
+        "how many of each task's first rows to show (default: 3)",
+        default=None,
+        metavar="N",
+        sets="data.examples",
+    )
+    prior: str | None = flag(
+        "fixed draws rules by costs that are set by hand, with nothing learned",
+        default=None,
+        choices=("learned", "fixed"),
+        sets="search.prior",
+    )
+
+    def __post_init__(self) -> None:
+        if self.oracle:
+            raise UserError(
+                "--oracle does not apply to an edits model: its tasks have no description"
+            )
+
+
+@flag_set
+class InferFlags(concepts.FillFlags):
+    input: Sequence[str] = flag(
+        "a column to read, by name or number; repeat it for several",
+        default=(),
+        action="append",
+        metavar="COLUMN",
+    )
+    output: str = flag("the column to fill in, by name or number", default="", metavar="COLUMN")
+    header: str = flag(
+        "whether the table has a header, where no column is named (default: guess)",
+        default="guess",
+        choices=("guess", "yes", "no"),
+    )
+    strict: bool = flag(
+        "exit with 1 unless every example is reproduced and every row is filled in",
+        default=False,
+        action="store_true",
+    )

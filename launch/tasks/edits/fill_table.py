@@ -8,11 +8,11 @@ from l3_jax.edits import Inference, infer
 from l3_jax.edits.tasks import as_given
 from launch.data import tables
 from launch.data.write_back import write_back
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
-from launch.tasks.edits.flags import InferFlags
+from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.formatting import format_report
-from launch.tasks.edits.learners import open_model
+from launch.tasks.edits.model import open_model
 from launch.tasks.edits.sheets import OWN_COLUMNS, Sheet, read_sheet
 from launch.training.task import Output
 
@@ -20,17 +20,15 @@ _CHECK = "check: "  # starts the note of a row that needs a look
 
 
 def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
-    if len(flags.files) != 1:
-        raise UserError(f"an edits model takes one table, not {len(flags.files)} files")
-    (path,), (learner, config) = flags.files, open_model(stored, flags.overrides)
+    """Finds the rule of a table's finished rows, and fills in the others with a confidence."""
+    path, stored = flags.table(), stored.with_overrides(flags.overrides)
+    learner, config = open_model(stored), stored.config
     search = functools.partial(infer, learner, seed=config.seed)
     sheet = read_sheet(path, flags, search)
     if not sheet.examples and flags.description is None:
         raise _no_examples(path, sheet)
-    try:
+    with blaming_input():
         found = sheet.search(search, flags.description)
-    except ValueError as error:
-        raise UserError(str(error)) from None
     sheet.log_choices()
     if flags.out:
         _write(flags.out, sheet, found, flags.output or "output")
@@ -130,7 +128,6 @@ def _report(sheet: Sheet, found: Inference, flags: InferFlags) -> dict[str, Any]
         "missed": [row for row in examples if row["predicted"] != row["output"]],
         "predictions": sorted(predictions, key=lambda row: row["line"]),
         "alternatives": [alternative._asdict() for alternative in found.alternatives],
-        "unknown_words": [],  # a description that has any is refused
         "input_columns": [header[place] for place in sheet.inputs],
         "output_column": (*header, flags.output or "output")[sheet.output],
         "typo": typos[0] if typos else None,

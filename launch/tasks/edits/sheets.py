@@ -17,7 +17,7 @@ from launch.data.write_back import OwnColumns
 from launch.runtime.errors import UserError
 from launch.tasks.edits import headers
 from launch.tasks.edits.columns import Columns, as_name
-from launch.tasks.edits.flags import InferFlags
+from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.odd_rows import odd_rows
 
 OWN_COLUMNS = OwnColumns(("confidence", "note"), "confidence")  # that `--out` adds

@@ -1,38 +1,23 @@
 """Spreadsheet edits, as the commands see them."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from etils import epy
 
-from launch.tasks.concepts import BenchFlags
-from launch.tasks.edits.config import SCHEMA
-from launch.tasks.edits.flags import EvalFlags, InferFlags
-from launch.training.task import Command, NamedRows, Task
+from launch.tasks.concepts.flags import BenchFlags
+from launch.tasks.edits.config import SCHEMA, EvalFlags, InferFlags
+from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.edits import bench, cards, evaluate, fill_table, learners, training
-
-
-def _named_rows(known: Mapping[str, Any]) -> list[NamedRows]:
-    signs = [" ".join(sign) for sign in known.get("signs", ())]
-    return [
-        NamedRows("features", known["features"], {"read/kernel": 0}),
-        NamedRows("facts", known.get("facts", ()), {"judge/read/kernel": 0}),
-        NamedRows("signs", signs, {"judge/in_spite/kernel": 1, "judge/in_spite/bias": 0}),
-    ]
-
+    from launch.tasks.edits import answers, experiment, fill_table, model
 
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(config, flags),
-    open_model=lambda stored: learners.open_model(stored, {}).learner,
-    named_rows=_named_rows,
+    experiment=lambda *given: experiment.make_experiment(*given),
+    model=model,
     commands={
-        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
+        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
         "infer": Command(InferFlags, lambda *given: fill_table.fill_table(*given)),
-        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
     },
-    cards=lambda request: cards.cards(request),
+    cards=lambda request: answers.cards(request),
 )

@@ -1,48 +1,59 @@
-"""A ListOps model's answers and trees, for `parse` and for a report."""
+"""A ListOps model's scores, answers and trees, for `eval`, `parse` and a report."""
 
-from collections.abc import Iterator
-from pathlib import Path
+import dataclasses
+import functools
+import logging
+from collections.abc import Iterator, Sequence
 
-from launch.data import folders
-from launch.data.records import RecordFile
-from launch.runtime.errors import UserError
+from launch.data.sources import GENERATED
+from launch.data.splits import UNSPLIT
 from launch.storage.models import StoredModel
 from launch.tasks.listops import data
-from launch.tasks.listops.files import read_file, read_files, read_tokens
-from launch.tasks.listops.model import open_model
-from launch.tasks.trees.answers import Input, Parsed
-from launch.tasks.trees.flags import ParseFlags
-from launch.tasks.trees.parses import card
+from launch.tasks.listops.config import EvalFlags
+from launch.tasks.listops.model import LANGUAGE, measure, open_model
+from launch.tasks.trees import formal
+from launch.tasks.trees.comparison import Evaluation
+from launch.training.experiment import Scores
 from launch.training.task import CardRequest
+from tree_jax.analysis import Forest
+from tree_jax.tasks.listops import Example, measures
+
+parse_inputs = functools.partial(formal.parse_inputs, LANGUAGE)
 
 
-def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
-    if not flags.text and not flags.file:
-        raise UserError('give an expression in quotes, such as "[MAX 1 [MIN 2 3 ] 9 ]", or --file')
-    inputs = [Input([text], None) for text in flags.text]
-    tokens = [read_tokens(text, f"expression {n}") for n, text in enumerate(flags.text, 1)]
-    file = _read(flags.file, flags.sheet) if flags.file else None
-    for place, fields, line in file.records if file else ():
-        inputs.append(Input([text := fields["expression"]], line, is_empty=not text))
-        if text:
-            tokens.append(read_tokens(text, place))
-    if not tokens:
-        raise UserError(f"{flags.file}: no row has an expression")
-    model = open_model(stored, flags.overrides).with_beam(flags.beam)
-    return Parsed(inputs, model.parse_tokens(tokens), file)
+def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
+    """Scores a split, or fresh inputs of the lengths that are asked for."""
+    stored, source = stored.with_overrides(flags.overrides), flags.data or GENERATED
+    windows = flags.lengths or measures.LENGTH_WINDOWS
 
+    def in_detail(examples: Sequence[Example], answers: Sequence[int], forest: Forest) -> Scores:
+        by_arguments = measures.accuracy_by_arguments(examples, answers)
+        return {**measure(examples, answers, forest, windows), "by_arguments": by_arguments}
 
-def _read(path: Path, sheet: str) -> RecordFile:
-    if not folders.holds_splits(path):
-        return read_file(path, sheet=sheet)
-    if file := read_files(path, ["test"]).get("test"):
-        return file
-    raise UserError(f"{path} has no test split; give --file one of its files")
+    language = dataclasses.replace(LANGUAGE, measures=in_detail)
+    model = language.open_model(stored).with_beam(flags.beam)
+    if flags.lengths:
+        asked = {"arguments": flags.arguments, "depth": flags.depth}
+        shape = {name: value for name, value in asked.items() if value}
+        examples = data.examples_of_lengths(stored.config, windows, flags.count, **shape)
+        return model.evaluate(stored, source, flags.split, examples)
+    notes: list[str] = []
+    split, examples = data.load_split(source, stored.config, flags.split)
+    examples = data.short_enough(examples, split, stored.config, source, notes)
+    held_out = [scores.get("fingerprint") for scores in stored.scores.values()]
+    if split in ("test", UNSPLIT) and LANGUAGE.fingerprint(examples) not in held_out:
+        notes.append(
+            "this is not the test set that the model's training left out, "
+            "so it may have trained on some of these inputs"
+        )
+    for note in notes:
+        logging.getLogger(__name__).info("%s", note)
+    return model.evaluate(stored, source, split, examples)
 
 
 def cards(request: CardRequest) -> Iterator[str]:
-    model = open_model(request.stored, {})
-    split, every = data.load_split(request.source, model.config, request.split)
-    every = data.short_enough(every, split, model.config, request.source, [])
-    inputs, labels = zip(*(every[index] for index in request.chosen(len(every))), strict=True)
-    return map(card, model.parse_tokens(inputs), labels)
+    """Of inputs that are no longer than the model's test allowed."""
+    config = request.stored.config
+    split, every = data.load_split(request.source, config, request.split)
+    every = data.short_enough(every, split, config, request.source, [])
+    return open_model(request.stored).cards(request.chosen(every))

@@ -11,7 +11,7 @@ from launch.reports import charts
 from launch.runtime.errors import UserError
 from launch.tasks.listops.config import SCHEMA
 from launch.tasks.listops.cost import cost
-from launch.tasks.listops.model import make_frame
+from launch.tasks.listops.model import LANGUAGE
 from launch.tasks.trees import limits
 from launch.tasks.trees.methods import make_classifier
 
@@ -29,7 +29,10 @@ def measure(config: ConfigDict, lengths: Sequence[int], repeats: int) -> Rows:
             row = {"method": method, "inputs": _INPUTS, "length": length}
             try:
                 limits.check_fits(
-                    make_classifier(rival, make_frame(rival)), length, _INPUTS, training=True
+                    make_classifier(rival, LANGUAGE.make_frame(rival)),
+                    length,
+                    _INPUTS,
+                    training=True,
                 )
             except UserError as refusal:
                 rows.append({**row, "seconds": None, "bytes": None, "refused": str(refusal)})

@@ -1,13 +1,24 @@
-"""Presets for ListOps. docs/listops.md has their times and scores."""
+"""The presets and flags of ListOps. docs/listops.md has the presets' times and scores."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
 
 from ml_collections import ConfigDict
 
+from launch.data.sources import GENERATED
+from launch.runtime.errors import UserError
+from launch.settings.defaults import shorten_for_smoke
+from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
 from launch.settings.requirements import Requirement, between, one_of
 from launch.settings.schema import Schema
 from launch.tasks.trees import config as trees
-from launch.tasks.trees.config import MAX_TOKENS
+from launch.tasks.trees import flags
+from launch.tasks.trees.config import MAX_TOKENS, is_window
 
 MAX_ARGUMENTS = 100
+_MOST_GENERATED = 100_000
+_MAX_DEPTH = 100  # the generator's, which would refuse only after training's inputs are made anew
 
 
 def paper() -> ConfigDict:
@@ -99,7 +110,7 @@ def smoke() -> ConfigDict:
     latent-tree train --config=listops/smoke --workdir=runs/smoke
     """
     config = paper()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    shorten_for_smoke(config)
     config.parser.update(width=8, leaves="affine")
     config.composer.width = 8
     config.estimator.updates = 2
@@ -118,7 +129,7 @@ _REQUIREMENTS = {
     "data.wide_train_size": between(0, 20_000_000),
     "data.wide_arguments": Requirement(
         f"(fewest, most), from 1 to {MAX_ARGUMENTS}",
-        lambda window: trees.is_window(window, MAX_ARGUMENTS),
+        lambda window: is_window(window, MAX_ARGUMENTS),
     ),
 }
 SCHEMA = Schema(
@@ -128,3 +139,79 @@ SCHEMA = Schema(
     trees.FREE_AFTER_TRAINING,
     validation_steers=trees.validation_steers,
 )
+
+
+def numbers(text: str) -> list[int]:
+    return [int(part) for part in text.split(",") if part]
+
+
+def windows(text: str) -> list[tuple[int, int]]:
+    found = [re.fullmatch(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*", part) for part in text.split(",")]
+    pairs = [(int(match[1]), int(match[2])) for match in found if match]
+    if not all(found):
+        raise UserError(f"--lengths must be windows such as 200-300,900-1000, not {text!r}")
+    if not all(1 <= shortest <= longest <= MAX_TOKENS for shortest, longest in pairs):
+        raise UserError(
+            f"--lengths={text}: each must be a window from 1 to {MAX_TOKENS} tokens, shortest first"
+        )
+    return list(dict.fromkeys(pairs))
+
+
+def arguments(text: str) -> tuple[int, int]:
+    """A lone number is the most, as in the published splits, whose lists have at least two."""
+    found = re.fullmatch(r"\s*(?:([0-9]{1,9})-)?([0-9]{1,9})\s*", text)
+    window = (int(found[1] or min(2, int(found[2]))), int(found[2])) if found else None
+    if not window or not is_window(window, MAX_ARGUMENTS):
+        raise UserError(
+            f"--arguments must be the most, such as 10, or a window such as 1-20, "
+            f"from 1 to {MAX_ARGUMENTS}; not {text!r}"
+        )
+    return window
+
+
+def depth(text: str) -> int:
+    if not 2 <= int(text) <= _MAX_DEPTH:
+        raise UserError(f"--depth must be from 2 to {_MAX_DEPTH}, not {text}")
+    return int(text)
+
+
+@flag_set
+class EvalFlags(flags.EvalFlags):
+    lengths: Sequence[tuple[int, int]] | None = flag(
+        "generate inputs in windows such as 200-300,900-1000", default=None, type=windows
+    )
+    arguments: tuple[int, int] | None = flag(
+        "of each generated list: the most, or a window (default: 2-5)", default=None, type=arguments
+    )
+    depth: int | None = flag(
+        "at which a generated node is always a digit (default: 20)", default=None, type=depth
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.arguments or self.depth) and not self.lengths:
+            raise UserError("--arguments and --depth shape the inputs of --lengths; give that too")
+        if self.lengths and (self.data not in ("", GENERATED) or self.split != "test"):
+            raise UserError("--lengths generates test inputs, so it takes no --data or --split")
+        if self.lengths and not 1 <= self.count <= _MOST_GENERATED:
+            raise UserError(f"--count must be from 1 to {_MOST_GENERATED}")
+
+
+@flag_set
+class BenchFlags(WithOverrides):
+    train_lengths: Sequence[int] = flag("default: 40,100", default=(40, 100), type=numbers)
+    parse_lengths: Sequence[int] = flag("default: 100,1000", default=(100, 1000), type=numbers)
+    rival_lengths: Sequence[int] = flag(
+        "default: 16 to 256", default=(16, 32, 64, 128, 256), type=numbers
+    )
+    plot: Path | None = output_flag("draw the rivals' costs as SVG", default=None)
+    repeats: int = flag("the most timings of each row", default=5, type=int)
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1:
+            raise UserError("--repeats must be at least 1")
+        lengths = [*self.train_lengths, *self.parse_lengths, *self.rival_lengths]
+        if not all(2 <= length <= MAX_TOKENS for length in lengths):
+            raise UserError(f"lengths must be from 2 to {MAX_TOKENS}")
+        if self.plot and len(set(self.rival_lengths)) < 2:
+            raise UserError("--plot needs two --rival_lengths or more")

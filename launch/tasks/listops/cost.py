@@ -8,7 +8,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from launch.runtime.timing import median_seconds
-from launch.tasks.listops.model import make_frame
+from launch.tasks.listops.model import LANGUAGE
 from launch.tasks.trees.methods import make_trainer
 from tree_jax import Batch
 from tree_jax.tasks.listops.expressions import CLASSES, TOKENS
@@ -24,7 +24,7 @@ def workload(
     config: ConfigDict, work: str, inputs: int, length: int, *, quadratic: bool = False
 ) -> tuple[Callable[[jax.Array], Any], Callable[[Any, Batch], Any], Batch]:
     """A function that makes the first state, one that does the work on a state, and its batch."""
-    trainer = make_trainer(config, make_frame(config), quadratic=quadratic)
+    trainer = make_trainer(config, LANGUAGE.make_frame(config), quadratic=quadratic)
 
     def run(state: Any, batch: Batch) -> Any:
         if work == "parse":

@@ -1,8 +1,7 @@
 """From a `--data` source to examples."""
 
-import hashlib
 import random
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ from ml_collections import ConfigDict
 
 from launch.data import folders
 from launch.data.sources import read_source
-from launch.data.splits import SPLITS, UNSPLIT, hold_out
-from launch.runtime.errors import UserError
+from launch.data.splits import SPLITS, UNSPLIT, choose, hold_out
+from launch.runtime.errors import UserError, blaming_input
 from launch.tasks.listops.files import examples_in, read_examples, read_files
 from launch.tasks.trees.curricula import named_windows
 from tree_jax.curriculum import Window
@@ -27,17 +26,17 @@ Splits = dict[str, list[Example]]
 
 def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Splits:
     """The source's own splits. Those that are not wanted may be missing or incomplete."""
+    needed = {*wanted, "train", "val"} if set(wanted) - {"test"} else wanted
 
     def read_path(path: Path) -> Splits:
         if not folders.holds_splits(path):
             return {UNSPLIT: read_examples(path)}
-        needed = {*wanted, "train", "val"} if set(wanted) - {"test"} else wanted
         return {split: examples_in(file, path) for split, file in read_files(path, needed).items()}
 
     return read_source(
         source,
         generate=lambda: _generated_splits(config, with_extra="train" in wanted),
-        dataset=lambda: standard_set.dataset(source, wanted),
+        dataset=lambda: standard_set.dataset(source, needed),
         read_path=read_path,
     )
 
@@ -45,13 +44,9 @@ def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Spl
 def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[Example]]:
     """A split and its name. A single file is read whole."""
     splits = load_splits(source, config, [split])
-    if UNSPLIT in splits:
-        return UNSPLIT, splits[UNSPLIT]
     if split != "test" and "train" in splits:
         splits = _with_validation(splits, config.data, source)
-    if not splits.get(split):
-        raise UserError(f"{source} has no {split} split")
-    return split, splits[split]
+    return choose(splits, split, source)
 
 
 def training_splits(
@@ -112,13 +107,6 @@ def longest_trained(config: ConfigDict) -> int:
     return max(longest for _, longest in named_windows(config))
 
 
-def fingerprint(*splits: Iterable[Example]) -> str:
-    digest = hashlib.sha256()
-    for examples in splits:
-        digest.update(b"".join(b"%b:%d" % example for example in examples) + b"\n")
-    return digest.hexdigest()
-
-
 def _with_validation(splits: Splits, settings: ConfigDict, source: str) -> Splits:
     if "val" in splits:
         return splits
@@ -147,7 +135,5 @@ def _generated_splits(config: ConfigDict, *, with_extra: bool) -> Splits:
 def _generate(
     count: int, seed: tuple[int, ...], window: Window, without: Collection[bytes], **shape: Any
 ) -> list[Example]:
-    try:
+    with blaming_input():
         return generate(count, seed, *window, without, **shape)
-    except ValueError as error:
-        raise UserError(str(error)) from None

@@ -9,7 +9,7 @@ from launch.data import folders, records, tables
 from launch.data.records import RecordFile
 from launch.data.rows import Row, take_sep_line
 from launch.data.tables import Contents, Layout
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from tree_jax.tasks.listops.expressions import Example, read_expression, value
 
 STANDARD_FILES = {"train": "train_d20s.tsv", "test": "test_d20s.tsv"}
@@ -50,6 +50,15 @@ def read_files(folder: Path, wanted: Collection[str]) -> dict[str, RecordFile]:
     return {split: file for split, file in found.items() if file}
 
 
+def read_for_parsing(path: Path, sheet: str) -> RecordFile:
+    """A file, or the test split of a folder or an archive."""
+    if not folders.holds_splits(path):
+        return read_file(path, sheet=sheet)
+    if file := read_files(path, ["test"]).get("test"):
+        return file
+    raise UserError(f"{path} has no test split; give --file one of its files")
+
+
 def read_examples(path: Path) -> list[Example]:
     return examples_in(read_file(path), path)
 
@@ -78,7 +87,8 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
         if not found["digit"]:
             unlabelled += 1
             continue
-        example = Example(read_tokens(text, place), int(found["digit"]))
+        with blaming_input(place):
+            example = Example(read_expression(text), int(found["digit"]))
         examples.append(example)
         if value(example.tokens) != example.label:
             wrong.append(place.removeprefix(f"{source}, "))
@@ -92,13 +102,6 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
             *(source, len(wrong), wrong[0]),
         )
     return examples
-
-
-def read_tokens(text: str, place: str) -> bytes:
-    try:
-        return read_expression(text)
-    except ValueError as error:
-        raise UserError(f"{place}: {error}") from None
 
 
 def _lines(contents: Contents) -> RecordFile:

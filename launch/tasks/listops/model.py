@@ -1,56 +1,52 @@
-"""A ListOps model, ready to answer."""
+"""ListOps as a formal language."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 
-from ml_collections import ConfigDict
-
-from launch.storage import models
-from launch.tasks.listops.config import SCHEMA
-from launch.tasks.trees.answers import Answers, answers_of, as_text, read_each
-from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.methods import make_classifier
-from launch.tasks.trees.model import TreeModel
-from launch.tasks.trees.parses import Parse
-from launch.tasks.trees.predictor import Prediction, Predictor
+from launch.data.files import JsonObject
+from launch.storage.models import StoredModel
+from launch.tasks.listops.files import read_for_parsing
+from launch.tasks.trees.formal import Language
+from launch.tasks.trees.model import shapes_of
+from launch.training.experiment import Params, Scores
+from launch.training.task import NamedRows
 from tree_jax import Frame
+from tree_jax.analysis import Forest
+from tree_jax.curriculum import Window
+from tree_jax.tasks.listops import Example, measures
 from tree_jax.tasks.listops.expressions import CLASSES, TOKENS, gold_order, read_expression, words
 
 
-class ListOpsModel(TreeModel):
-    def parse(self, text: str) -> Parse:
-        """The answer and the greedy tree. A malformed expression raises ValueError."""
-        return self.parse_tokens([read_expression(text)])[0]
-
-    def parse_all(self, inputs: Iterable[str]) -> Answers:
-        """Answers many expressions, in batches.
-
-        Args:
-          inputs: The expressions.
-
-        Returns:
-          Their labels, probabilities, trees and vectors, in order.
-
-        Raises:
-          ValueError: Naming the first that is malformed.
-        """
-        return self.parse_tokens(read_each(inputs, lambda given: read_expression(as_text(given))))
-
-    def parse_tokens(self, inputs: Sequence[bytes]) -> Answers:
-        spelt = [[words(tokens)] for tokens in inputs]
-        return answers_of(self.predictor, self.predict(inputs), range(CLASSES), spelt)
-
-    def predict(self, inputs: Sequence[bytes]) -> list[Prediction]:
-        told = (
-            [(gold_order(tokens),) for tokens in inputs] if self.config.method == ORACLE else None
-        )
-        return self.predictor([(tokens,) for tokens in inputs], told)
+def measure(
+    examples: Sequence[Example],
+    answers: Sequence[int],
+    forest: Forest,
+    windows: Sequence[Window] = measures.LENGTH_WINDOWS,
+) -> Scores:
+    """The operators' spans that the trees have, and accuracy by operator and by length."""
+    spans = measures.operator_spans_found(examples, forest) if forest else None
+    return {"operator_spans": spans, **measures.accuracy_by_group(examples, answers, windows)}
 
 
-def make_frame(config: ConfigDict) -> Frame:
-    return Frame(len(TOKENS), CLASSES, config.embedding_scale)
+LANGUAGE = Language[Example](
+    columns=("expression",),
+    classes=range(CLASSES),
+    usage='an expression in quotes, such as "[MAX 1 [MIN 2 3 ] 9 ]"',
+    read=lambda texts: tuple(map(read_expression, texts)),
+    read_file=read_for_parsing,
+    words=words,
+    gold_order=gold_order,
+    texts_of=lambda example: (example.tokens,),
+    make_frame=lambda config: Frame(len(TOKENS), CLASSES, config.embedding_scale),
+    measures=measure,
+)
+open_model = LANGUAGE.open_model
 
 
-def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> ListOpsModel:
-    config = SCHEMA.after_training(stored.config, overrides)
-    classifier = make_classifier(config, make_frame(config))
-    return ListOpsModel(Predictor(classifier, stored.params, config.eval_batch_size), config)
+def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
+    """None, since its tokens and labels are always the same."""
+    return []
+
+
+def weight_shapes(stored: StoredModel) -> Params:
+    """Those that the config calls for."""
+    return shapes_of(stored, LANGUAGE.make_frame(stored.config))

@@ -1,8 +1,8 @@
 """The standard ListOps files as a TFDS data set."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import tensorflow_datasets as tfds
 
@@ -19,62 +19,40 @@ GIT_HASHES = {
 Splits = dict[str, list[Example]]
 
 
-class ListopsStandard(tfds.core.GeneratorBasedBuilder):
+class ListopsStandard(datasets.Builder):
     """ListOps, by Nikita Nangia and Samuel Bowman."""
 
-    VERSION = tfds.core.Version("1.0.0")
+    HOMEPAGE, LICENSE = "https://github.com/nyu-mll/spinn", "MIT"
+    FEATURES: ClassVar = {
+        "expression": tfds.features.Text(),
+        "label": tfds.features.ClassLabel(num_classes=10),
+    }
 
-    def _info(self) -> tfds.core.DatasetInfo:
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=self.__doc__,
-            homepage="https://github.com/nyu-mll/spinn",
-            license="MIT",
-            disable_shuffling=True,
-            features=tfds.features.FeaturesDict(
-                {
-                    "expression": tfds.features.Text(),
-                    "label": tfds.features.ClassLabel(num_classes=10),
-                }
-            ),
-        )
-
-    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        generators = {}
-        for split, name in STANDARD_FILES.items():
-            url, git_hash = f"{URL}/{name}", GIT_HASHES[split]
-            path = datasets.download_from_git(dl_manager, url, git_hash, _advice())
-            generators[split] = self._generate_examples(path)
-        return generators
-
-    def _generate_examples(self, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, (tokens, label) in enumerate(read_examples(path)):
-            yield number, {"expression": " ".join(words(tokens)), "label": label}
+    def rows_by_split(self, manager: datasets.DownloadManager) -> dict[str, datasets.Rows]:
+        """Downloads the two files."""
+        return {
+            split: _rows_in(datasets.download(manager, f"{URL}/{name}", "git", GIT_HASHES[split]))
+            for split, name in STANDARD_FILES.items()
+        }
 
 
 def dataset(source: str, wanted: Collection[str]) -> datasets.Dataset[Splits]:
-    needed = {*wanted, "train", "val"} if set(wanted) - {"test"} else wanted
+    """For `--data=paper`, and for any prepared data set with these features."""
+
+    def read_split(split: str, rows: datasets.Rows) -> list[Example]:
+        cells = ((str(row["label"]), row["expression"].decode()) for row in rows)
+        placed = ((f"row {number}", *row) for number, row in enumerate(cells, 1))
+        return to_examples(f"{source}, split {split}", placed)
 
     def read(builder: tfds.core.DatasetBuilder) -> Splits:
-        return {
-            split: to_examples(
-                f"{source}, split {split}",
-                (
-                    (f"row {number}", str(row["label"]), row["expression"].decode())
-                    for number, row in enumerate(rows, 1)
-                ),
-            )
-            for split, rows in datasets.records_by_split(builder).items()
-            if split in needed
-        }
+        splits = datasets.records_by_split(builder, wanted)
+        return {split: read_split(split, rows) for split, rows in splits.items()}
 
-    return datasets.Dataset(
-        ListopsStandard, read, "expression and label", "standard set", _advice()
-    )
+    names = " and ".join(STANDARD_FILES.values())
+    advice = f"Fetch {names} from {URL}/ yourself, and pass their folder as --data"
+    return datasets.Dataset(ListopsStandard, read, "expression and label", "standard set", advice)
 
 
-def _advice() -> str:
-    return (
-        f"Fetch {' and '.join(STANDARD_FILES.values())} from {URL}/ yourself, "
-        "and pass their folder as --data"
-    )
+def _rows_in(path: Path) -> datasets.Rows:
+    for tokens, label in read_examples(path):
+        yield {"expression": " ".join(words(tokens)), "label": label}

@@ -2,6 +2,7 @@
 
 from ml_collections import ConfigDict
 
+from launch.settings.defaults import shorten_for_smoke
 from launch.settings.requirements import between, one_of
 from launch.settings.schema import Schema
 from launch.tasks.trees import config as trees
@@ -48,7 +49,7 @@ def smoke() -> ConfigDict:
     latent-tree train --config=logic/smoke --workdir=runs/smoke
     """
     config = quick()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    shorten_for_smoke(config)
     for half in config.parser, config.composer:
         half.width, half.optimizer.name = 8, "adamw"
     config.head.width, config.estimator.trees = 8, 1

@@ -1,8 +1,7 @@
 """From a `--data` source to pairs of formulas."""
 
-import hashlib
 import random
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from etils import epy
@@ -10,8 +9,8 @@ from ml_collections import ConfigDict
 
 from launch.data import folders
 from launch.data.sources import read_source
-from launch.data.splits import SPLITS, UNSPLIT, hold_out
-from launch.runtime.errors import UserError
+from launch.data.splits import SPLITS, UNSPLIT, choose, hold_out
+from launch.runtime.errors import UserError, blaming_input
 from launch.tasks.logic import files
 from tree_jax.tasks.logic import Example, generate
 from tree_jax.tasks.logic.formulas import operators
@@ -27,12 +26,9 @@ _TESTED_OPERATORS = ((7, 7), (8, 8), (9, 9), (10, 10), (11, 11), (12, MOST_OPERA
 def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[Example]]:
     """A split and its name. For `test`, a single file is read whole."""
     if split in ("train", "val"):
-        splits = _to_learn_from(_load(source, config, ("train", "val")), config, source, [])
-    elif UNSPLIT in (splits := _load(source, config, (split,))):
-        return UNSPLIT, splits[UNSPLIT]
-    if not splits.get(split):
-        raise UserError(f"{source} has no {split} split")
-    return split, splits[split]
+        given = _load(source, config, ("train", "val"))
+        return split, _to_learn_from(given, config, source, [])[split]
+    return choose(_load(source, config, (split,)), split, source)
 
 
 def training_splits(
@@ -51,18 +47,6 @@ def training_splits(
     if not unseen:
         raise UserError(f"{source}: no train pair remains: {'; '.join(notes)}")
     return {**splits, "train": unseen}, notes
-
-
-def length_of(example: Example) -> int:
-    return max(map(len, example.formulas))
-
-
-def fingerprint(*splits: Iterable[Example]) -> str:
-    digest = hashlib.sha256()
-    for examples in splits:
-        rows = (b"%b:%b:%d" % (*formulas, label) for formulas, label in examples)
-        digest.update(b"".join(rows) + b"\n")
-    return digest.hexdigest()
 
 
 def _load(source: str, config: ConfigDict, wanted: Collection[str]) -> Splits:
@@ -100,7 +84,7 @@ def _generated_splits(settings: ConfigDict, wanted: Collection[str]) -> Splits:
     """The test has only the numbers of operators that the published results are for."""
     splits: Splits = {}
     seeds = random.Random(settings.seed).sample(range(2**31), 1 + len(_TESTED_OPERATORS))
-    try:
+    with blaming_input():
         if "train" in wanted:
             count = settings.train_size + settings.val_size
             splits["train"] = generate(count, seeds[0], 0, settings.most_operators)
@@ -110,6 +94,4 @@ def _generated_splits(settings: ConfigDict, wanted: Collection[str]) -> Splits:
                 for seed, limits in zip(seeds[1:], _TESTED_OPERATORS, strict=True)
                 for example in generate(settings.test_size, seed, *limits)
             ]
-    except ValueError as error:
-        raise UserError(str(error)) from None
     return splits

@@ -8,7 +8,7 @@ from pathlib import Path
 from launch.data import folders, records, tables
 from launch.data.records import Record, RecordFile
 from launch.data.tables import Layout
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from tree_jax.tasks.logic import RELATIONS, Example, read_formula
 from tree_jax.tasks.logic.formulas import meaning, relation
 
@@ -35,6 +35,13 @@ def read_file(path: Path, shown_as: Path | None = None, sheet: str = "") -> Reco
         rows = (row for sample in tables.samples(contents).values() for row in sample)
         layout = _LABELLED if any(any(row.cells[2:]) for row in rows) else Layout(SIDES)
     return records.of_table(tables.table_of(contents, layout), layout)
+
+
+def read_for_parsing(path: Path, sheet: str) -> RecordFile:
+    """As `read_file`, but a folder is refused, since its test split is several files."""
+    if folders.holds_splits(path):
+        raise UserError(f"{path} holds several files; give --file one of them")
+    return read_file(path, sheet=sheet)
 
 
 def read_folder(folder: Path, wanted: Collection[str]) -> dict[str, list[Example]]:
@@ -67,7 +74,8 @@ def to_examples(rows: Iterable[Record], source: object) -> list[Example]:
                 "row is a relation and two formulas, with tabs between them; a header must name "
                 "them relation, left and right"
             )
-        formulas = read_pair([record.fields[side] for side in SIDES], record.place)
+        with blaming_input(record.place):
+            formulas = read_pair([record.fields[side] for side in SIDES])
         examples.append(Example(formulas, RELATIONS.index(label)))
         if RELATIONS[relation(*map(meaning, formulas))] != label:
             wrong.append(record.place)
@@ -82,14 +90,15 @@ def to_examples(rows: Iterable[Record], source: object) -> list[Example]:
 
 
 def read_pair(
-    texts: Iterable[str], place: str, read: Callable[[str], bytes] = read_formula
+    texts: Iterable[str], read: Callable[[str], bytes] = read_formula
 ) -> tuple[bytes, bytes]:
+    """Both formulas' tokens. A ValueError says which of them is malformed."""
     formulas = []
     for side, text in zip(SIDES, texts, strict=True):
         try:
             formulas.append(read(text))
         except ValueError as error:
-            raise UserError(f"{place}, {side} formula: {error}") from None
+            raise ValueError(f"{side} formula: {error}") from None
     left, right = formulas
     return left, right
 

@@ -1,8 +1,8 @@
 """The published pairs of formulas as a TFDS data set."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import tensorflow_datasets as tfds
 
@@ -36,59 +36,43 @@ GIT_HASHES = {
     "test11": "19acbe86788a682d57bfe3f7f1867f44b331f387",
     "test12": "334fe75105e966ed2fce2938efdcaf9244f1d5fd",
 }
+_FIELDS = ("relation", *SIDES)
 Splits = dict[str, list[Example]]
 
 
-class PropositionalLogic(tfds.core.GeneratorBasedBuilder):
+class PropositionalLogic(datasets.Builder):
     """Logical inference, by Samuel Bowman, Christopher Manning and Christopher Potts."""
 
-    VERSION = tfds.core.Version("1.0.0")
+    HOMEPAGE, LICENSE = "https://github.com/yikangshen/Ordered-Memory", "MIT"
+    FEATURES: ClassVar = {name: tfds.features.Text() for name in _FIELDS}
 
-    def _info(self) -> tfds.core.DatasetInfo:
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=self.__doc__,
-            homepage="https://github.com/yikangshen/Ordered-Memory",
-            license="MIT",
-            disable_shuffling=True,
-            features=tfds.features.FeaturesDict(
-                {name: tfds.features.Text() for name in ("relation", *SIDES)}
-            ),
-        )
-
-    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
+    def rows_by_split(self, manager: datasets.DownloadManager) -> dict[str, datasets.Rows]:
+        """Downloads a file for each split and number of operators."""
         paths: dict[str, list[Path]] = {"train": [], "test": []}
         for name, git_hash in GIT_HASHES.items():
-            path = datasets.download_from_git(dl_manager, f"{URL}/{name}", git_hash, _advice())
+            path = datasets.download(manager, f"{URL}/{name}", "git", git_hash)
             paths[name.rstrip("0123456789")].append(path)
-        return {split: self._generate_examples(files) for split, files in paths.items()}
-
-    def _generate_examples(self, paths: Sequence[Path]) -> Iterator[tuple[int, dict[str, Any]]]:
-        examples = (example for path in paths for example in read_examples(path))
-        for number, (formulas, label) in enumerate(examples):
-            texts = (" ".join(words(tokens)) for tokens in formulas)
-            yield number, {"relation": RELATIONS[label], **dict(zip(SIDES, texts, strict=True))}
+        return {split: _rows_in(files) for split, files in paths.items()}
 
 
 def dataset(source: str, wanted: Collection[str]) -> datasets.Dataset[Splits]:
-    def read_split(split: str, rows: Sequence[Any]) -> list[Example]:
-        place = f"{source}, split {split}"
-        fields = ({name: row[name].decode() for name in ("relation", *SIDES)} for row in rows)
-        return to_examples(
-            (Record(f"{place}, row {number}", row) for number, row in enumerate(fields, 1)), place
-        )
+    """For `--data=paper`, and for any prepared data set with these features."""
+
+    def read_split(place: str, rows: datasets.Rows) -> list[Example]:
+        fields = ({name: row[name].decode() for name in _FIELDS} for row in rows)
+        records = (Record(f"{place}, row {number}", row) for number, row in enumerate(fields, 1))
+        return to_examples(records, place)
 
     def read(builder: tfds.core.DatasetBuilder) -> Splits:
-        splits = datasets.records_by_split(builder)
-        return {split: read_split(split, splits[split]) for split in splits if split in wanted}
+        splits = datasets.records_by_split(builder, wanted)
+        return {name: read_split(f"{source}, split {name}", rows) for name, rows in splits.items()}
 
-    return datasets.Dataset(
-        PropositionalLogic, read, "the texts relation, left and right", "logic set", _advice()
-    )
+    names, features = "train0 to train6 and test0 to test12", "the texts relation, left and right"
+    advice = f"Fetch {names} from {URL}/ yourself, and pass their folder as --data"
+    return datasets.Dataset(PropositionalLogic, read, features, "logic set", advice)
 
 
-def _advice() -> str:
-    return (
-        f"Fetch train0 to train6 and test0 to test12 from {URL}/ yourself, "
-        "and pass their folder as --data"
-    )
+def _rows_in(paths: Sequence[Path]) -> datasets.Rows:
+    for formulas, label in (example for path in paths for example in read_examples(path)):
+        texts = (" ".join(words(tokens)) for tokens in formulas)
+        yield dict(zip(_FIELDS, (RELATIONS[label], *texts), strict=True))

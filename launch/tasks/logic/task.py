@@ -8,18 +8,17 @@ from launch.tasks.trees.config import ORACLE
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.logic import answers, model, training
+    from launch.tasks.logic import answers, experiment, model
 
 
 TASK = Task(
     program="latent-tree",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(config, flags.data, flags.test_data),
+    experiment=lambda *given: experiment.make_experiment(*given),
     data_flags=trees.TrainingFlags,
-    open_model=lambda stored: model.open_model(stored, {}),
-    weight_shapes=lambda stored: model.weight_shapes(stored),
+    model=model,
     commands={
-        "eval": Command(trees.EvalFlags, lambda *given: answers.evaluate_model(*given)),
+        "eval": Command(trees.EvalFlags, lambda *given: answers.evaluate(*given)),
         "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),
     },
     oracles=(ORACLE,),

@@ -1,12 +1,18 @@
-"""Presets for treasure hunting. docs/navigation.md has their times and scores."""
+"""The presets and flags of navigation. docs/navigation.md has the presets' times and scores."""
 
+import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.settings.defaults import adam
+from launch.runtime.errors import UserError
+from launch.settings.defaults import adam, loop, shorten_for_smoke
+from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
 from launch.settings.requirements import COMMON, POSITIVE, SHARE, Requirement, between, one_of
 from launch.settings.schema import Schema
+from launch.tasks.concepts import flags as concepts
 
 
 def paper() -> ConfigDict:
@@ -16,17 +22,9 @@ def paper() -> ConfigDict:
     """
     return ConfigDict(
         {
-            "task": "navigation",
-            "method": "l3",
-            "seed": 0,
-            "steps": 2500,
-            "time_budget": 0.0,
-            "batch_size": 100,  # tasks; their episodes come to about 5000 steps
-            "eval_batch_size": 0,  # as suits the device
-            "precision": "default",
-            "log_every": 50,
-            "eval_every": 2500,  # the paper has no validation, and tests the last weights
-            "checkpoint_every": 500,
+            # A batch is of tasks, whose episodes come to about 5000 steps. The paper has no
+            # validation, and tests the last weights.
+            **loop("navigation", "l3", steps=2500, batch_size=100, log_every=50, eval_every=2500),
             "scored_episodes": 200,
             "model": {"architecture": "bilinear", "width": 64, "iterations": 30},
             "imitation": {
@@ -89,7 +87,7 @@ def smoke() -> ConfigDict:
     l3 train --config=navigation/smoke --workdir=runs/smoke
     """
     config = paper()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    shorten_for_smoke(config)
     config.scored_episodes, config.model.width = 10, 8
     config.search.update(hypotheses=4, episodes=2)
     config.fine_tuning.update(updates=1, steps=50)
@@ -150,3 +148,41 @@ SCHEMA = Schema(
         "data.",
     ),
 )
+
+
+@flag_set
+class EvalFlags(concepts.EvalFlags):
+    temperature: str | None = flag(
+        "of l3's draws; above 1, it tries more of what training never said",
+        default=None,
+        metavar="T",
+        sets="search.temperature",
+    )
+    curves: Path | None = output_flag("draw learning curves", (".svg",), default=None)
+    rollouts: Path | None = output_flag(
+        "draw an episode of the first tasks", (".svg",), default=None
+    )
+    beside: Sequence[str] = flag(
+        "also score and draw this model, on the same episodes",
+        default=(),
+        action="append",
+        metavar="MODEL",
+    )
+
+
+def cell(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*", text)):
+        raise UserError(f"--start must be a row and a column from 0, such as 9,2; not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+@flag_set
+class InferFlags(WithOverrides):
+    files: Sequence[Path] = flag(
+        "one map", default=(), positional=True, nargs="*", type=Path, metavar="FILE"
+    )
+    description: str | None = flag("the instruction to follow", default=None)
+    start: tuple[int, int] | None = flag(
+        "from 0; by default, a random cell of grass", default=None, type=cell, metavar="ROW,COLUMN"
+    )
+    svg: Path | None = output_flag("also draw the path in this file", (".svg",), default=None)

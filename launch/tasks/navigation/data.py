@@ -1,6 +1,5 @@
 """From a `--data` source to tasks."""
 
-import hashlib
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NoReturn
@@ -12,8 +11,8 @@ from l3_jax.navigation import Task, generate_tasks
 from l3_jax.navigation.instructions import OFFSETS, Templates, extract_templates
 from l3_jax.navigation.tasks import SPLITS, draw_tasks
 from launch.data.sources import read_source
-from launch.data.splits import hold_out, numpy_shuffle
-from launch.runtime.errors import UserError
+from launch.data.splits import fingerprint_of, hold_out, numpy_shuffle
+from launch.runtime.errors import UserError, blaming_input
 from launch.tasks.navigation.files import Map, read_instructions, read_maps
 
 Splits = dict[str, list[Task]]
@@ -52,18 +51,17 @@ def load_splits(
             if by_split[split]
         }, notes
 
-    try:
+    with blaming_input(source):
         return read_source(source, generate, dataset, read_folder)
-    except ValueError as error:
-        raise UserError(f"{source}: {error}") from None
 
 
 def fingerprint(splits: Iterable[list[Task]]) -> str:
-    digest = hashlib.sha256()
-    for tasks in splits:
-        for grids, goals, description, _ in tasks:
-            digest.update(grids.tobytes() + goals.astype(np.int8).tobytes() + description.encode())
-    return digest.hexdigest()
+    """Of all the tasks' maps, goals and instructions."""
+    return fingerprint_of(
+        grids.tobytes() + goals.astype(np.int8).tobytes() + description.encode()
+        for tasks in splits
+        for grids, goals, description, _ in tasks
+    )
 
 
 def _split_maps(

@@ -9,8 +9,8 @@ import numpy as np
 from l3_jax.navigation.instructions import Instruction
 from l3_jax.navigation.maps import SIDE, check_map
 from l3_jax.words import split_words
-from launch.data.files import json_lines, read_text
-from launch.data.splits import SPLIT_NAMES, SPLITS
+from launch.data.files import json_lines, parse_each, read_text
+from launch.data.splits import split_of
 from launch.runtime.errors import UserError, closest
 
 T = TypeVar("T")
@@ -31,12 +31,10 @@ def read_maps(folder: Path) -> list[Map]:
         for field in record.keys() - _MAP_FIELDS:
             if (meant := closest(field, _MAP_FIELDS)) and meant not in record:
                 raise ValueError(f"there is no field {field!r}. Did you mean {meant}?")
-        name, split = _name(record["map"]), str(record.get("split") or "train").strip().lower()
+        name, split = _name(record["map"]), split_of(record) or "train"
         if name in seen:
             raise ValueError(f"an earlier map is named {name} too")
         seen.add(name)
-        if (split := SPLIT_NAMES.get(split, split)) not in SPLITS:
-            raise ValueError(f"the split must be one of {', '.join(SPLITS)}, not {split!r}")
         check_map(grid := _numbers(record["grid"]))
         spare = _numbers(record.get("n_instructions")).tolist() == 0  # also from the text "0"
         return Map(name, split, grid.astype(np.int8), spare)
@@ -87,14 +85,14 @@ def _read(folder: Path, ending: str, parse: Callable[[dict[str, Any]], T]) -> li
     if len(found) != 1:
         has = ", ".join(found) or "none"
         raise UserError(f"{folder}: needs one file whose name ends in {ending}, but has {has}")
-    path, parsed = folder / found[0], []
-    for place, record in json_lines(read_text(path), path, "object"):
+
+    def parse_object(record: object, _: str) -> T:
+        if not isinstance(record, dict):
+            raise ValueError("expected a JSON object")
         try:
-            if not isinstance(record, dict):
-                raise ValueError("expected a JSON object")
-            parsed.append(parse({key.strip().lower(): value for key, value in record.items()}))
+            return parse({key.strip().lower(): value for key, value in record.items()})
         except KeyError as error:
-            raise UserError(f"{path}, {place}: the field {error} is missing") from None
-        except ValueError as error:
-            raise UserError(f"{path}, {place}: {error}") from None
-    return parsed
+            raise ValueError(f"the field {error} is missing") from None
+
+    path = folder / found[0]
+    return parse_each(json_lines(read_text(path), path, "object"), path, parse_object)

@@ -10,28 +10,28 @@ from l3_jax.navigation import follow, pictures
 from l3_jax.navigation.maps import CELLS, LANDMARKS
 from l3_jax.words import split_words
 from launch.data.outputs import write_output
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
-from launch.tasks.navigation.flags import InferFlags
-from launch.tasks.navigation.learners import open_model
+from launch.tasks.navigation.config import InferFlags
 from launch.tasks.navigation.map_file import format_map, read_map
+from launch.tasks.navigation.model import open_model
 from launch.training.task import Output
 
 _log = logging.getLogger(__name__)
 
 
 def follow_instruction(stored: StoredModel, flags: InferFlags) -> Output:
+    """Walks one map as an instruction says, and draws the path."""
     if len(flags.files) != 1 or flags.description is None:
         raise UserError(
             "a navigation model learns by acting, not from examples. Give it one map and an "
             'instruction, as in MAP --description="reach the cell above the star"'
         )
     grid, description = read_map(flags.files[0]), flags.description
-    learner, config = open_model(stored, flags.overrides)
-    try:
+    stored = stored.with_overrides(flags.overrides)
+    learner, config = open_model(stored), stored.config
+    with blaming_input():
         walk = follow(learner, grid, description, start=flags.start, seed=config.seed)
-    except ValueError as error:
-        raise UserError(str(error)) from None
     if doubt := _doubt(grid, description):
         _log.warning("warning: %s, so the path may mean nothing", doubt)
     if walk.unknown_words:

@@ -12,7 +12,7 @@ from launch.data import rows as splitting
 from launch.data.files import parse_json
 from launch.data.rows import Row
 from launch.data.tables import Contents, read_contents
-from launch.runtime.errors import UserError, suggest
+from launch.runtime.errors import UserError, blaming_input, suggest
 from launch.training.scores import aligned
 
 _SHORT_NAMES = {".": "grass", "~": "puddle"}
@@ -31,10 +31,8 @@ def read_map(path: Path) -> np.ndarray:
     grid = [_numbers_of(row, path) for row in rows]
     if len(grid) != SIDE:
         raise UserError(f"{path}: a map has {SIDE} rows, not {len(grid)}")
-    try:
+    with blaming_input(path):
         check_cells(np.array(grid))
-    except ValueError as error:
-        raise UserError(f"{path}: {error}") from None
     return np.array(grid)
 
 

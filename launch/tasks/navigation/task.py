@@ -1,34 +1,63 @@
-"""Treasure hunting, as the commands see it."""
+"""Treasure hunting as the commands see it, with Figure 8 of Andreas et al. (2018)."""
 
 from etils import epy
 
-from launch.tasks.concepts import BenchFlags
-from launch.tasks.navigation.config import SCHEMA
-from launch.tasks.navigation.flags import EvalFlags, InferFlags
-from launch.tasks.navigation.formatting import format_reward
-from launch.tasks.navigation.tables import FIGURE8, UNSEEN_RULES
+from launch.tasks.concepts.flags import BenchFlags
+from launch.tasks.navigation.config import SCHEMA, EvalFlags, InferFlags
+from launch.training.tables import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.navigation import bench, cards, evaluate, follow, learners, training, weights
+    from launch.tasks.navigation import answers, experiment, follow, model
 
+FIGURE8 = Table(
+    "figure8",
+    "Treasure hunting, mean reward",
+    columns=(
+        Column("After the search", score="search_reward"),
+        Column("After fine-tuning", score="reward"),
+    ),
+    rows={
+        "navigation": (
+            Row("scratch", (None, 0.02)),
+            Row("multitask", (-0.1, 0.51)),
+            Row("l3", (0.82, 2.32)),
+        )
+    },
+    scales={"smoke": Scale("1 minute"), "quick": Scale("6 minutes"), "paper": Scale("12 minutes")},
+    unit="",
+    source="Authors' logs",
+    curve="curve.means",
+    curve_axis="updates after the search (-1: during it)",
+)
+
+_UNSEEN = {"data.unseen_rules": "true"}
+_HOT = {"temperature": "3"}  # chosen on the validation rules
+UNSEEN_RULES = FIGURE8._replace(
+    name="unseen_rules",
+    title="Treasure hunting by rules that training never saw, mean reward",
+    rows={
+        "navigation": (
+            Row("multitask", values=_UNSEEN),
+            Row("l3", values=_UNSEEN),
+            Row("l3", (), "temperature 3", _UNSEEN, _HOT),
+            Row("l3", (), "true instruction", _UNSEEN, {"oracle": "description"}, oracle=True),
+        )
+    },
+)
 
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(
-        config, flags.data, flags.earlier_vocabulary
-    ),
-    open_model=lambda stored: learners.open_model(stored, {}).learner,
-    named_rows=lambda vocabulary: weights.named_rows(vocabulary),
-    weight_shapes=lambda stored: weights.shapes_of(stored),
+    experiment=lambda *given: experiment.make_experiment(*given),
+    model=model,
     commands={
-        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_models(*given)),
+        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
         "infer": Command(InferFlags, lambda *given: follow.follow_instruction(*given)),
-        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
     },
-    format_scores=format_reward,
+    format_scores=lambda scores: answers.format_reward(scores),
     tables=(FIGURE8, UNSEEN_RULES),
-    cards=lambda request: cards.cards(request),
-    bench_without_model=lambda: bench.measure_environment(),
+    cards=lambda request: answers.cards(request),
+    bench_without_model=lambda: answers.bench_environment(),
 )

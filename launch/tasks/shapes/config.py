@@ -1,10 +1,15 @@
-"""Presets for few-shot ShapeWorld. docs/shapes.md has their times and scores."""
+"""The presets and flags of ShapeWorld. docs/shapes.md has the presets' times and scores."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from launch.settings.defaults import adam
+from launch.settings.defaults import adam, loop, shorten_for_smoke
+from launch.settings.flags import flag, flag_set
 from launch.settings.requirements import COMMON, POSITIVE, between, one_of
 from launch.settings.schema import Schema
+from launch.tasks.concepts import flags as concepts
 
 
 def paper() -> ConfigDict:
@@ -14,17 +19,9 @@ def paper() -> ConfigDict:
     """
     return ConfigDict(
         {
-            "task": "shapes",
-            "method": "l3",
-            "seed": 0,
-            "steps": 3600,
-            "time_budget": 0.0,
-            "batch_size": 100,
-            "eval_batch_size": 0,  # as suits the device
-            "precision": "default",
-            "log_every": 100,
-            "eval_every": 400,
-            "checkpoint_every": 400,
+            **loop(
+                "shapes", "l3", steps=3600, batch_size=100, eval_every=400, checkpoint_every=400
+            ),
             "features": {"kind": "vgg16", "weights": ""},
             "model": {"architecture": "towers", "width": 512},
             "episodes": {"group_size": 1, "augment": True},
@@ -67,7 +64,7 @@ def smoke() -> ConfigDict:
     l3 train --config=shapes/smoke --workdir=runs/smoke
     """
     config = paper()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    shorten_for_smoke(config)
     config.features.kind = "glimpses"
     config.model.width = 8
     config.optimizer.learning_rate = 1e-2
@@ -96,3 +93,24 @@ SCHEMA = Schema(
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.", "features.w"),
     earlier_values={"episodes.augment": False, "search.by_count": False},
 )
+
+
+@flag_set
+class EvalFlags(concepts.EvalFlags):
+    oracle: str | None = flag(
+        "follow each task's true description, or give the ceiling for the data",
+        default=None,
+        choices=("description", "bayes"),
+    )
+
+
+@flag_set
+class InferFlags(concepts.InferFlags):
+    query: Sequence[Path] = flag(
+        "images to judge", default=(), nargs="+", action="extend", type=Path, metavar="IMAGE"
+    )
+    strict: bool = flag(
+        "exit with 1 if an example does not fit, or a picture is unlike training's",
+        default=False,
+        action="store_true",
+    )

@@ -1,6 +1,5 @@
 """From a `--data` source to tasks."""
 
-import hashlib
 import logging
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -12,7 +11,15 @@ from ml_collections import ConfigDict
 
 from l3_jax.shapes import Tasks, generate_tasks
 from launch.data.sources import PAPER, is_path, read_source
-from launch.data.splits import SPLIT_NAMES, SPLITS, UNSPLIT, hold_out, numpy_shuffle
+from launch.data.splits import (
+    SPLIT_NAMES,
+    SPLITS,
+    UNSPLIT,
+    choose,
+    fingerprint_of,
+    hold_out,
+    numpy_shuffle,
+)
 from launch.runtime.errors import UserError
 from launch.tasks.shapes.task_files import ARRAYS, notes_file, read_arrays, read_picture_folders
 
@@ -46,10 +53,8 @@ def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Spl
 
 
 def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, Tasks]:
-    splits = load_splits(source, config, [split])
-    if not splits:
-        raise UserError(f"{source}: has no {split} split; choose another with --split")
-    return splits.popitem()
+    """A split and its name. A folder that names no splits is read whole."""
+    return choose(load_splits(source, config, [split]), split, source)
 
 
 def task_names(source: str, split: str, count: int) -> list[str] | list[int]:
@@ -76,11 +81,12 @@ def training_splits(source: str, config: ConfigDict) -> tuple[Splits, list[str]]
 
 
 def fingerprint(splits: Iterable[Tasks]) -> str:
-    digest = hashlib.sha256()
-    for images, labels, captions in splits:
-        digest.update(np.ascontiguousarray(images).data)
-        digest.update(labels.tobytes() + "\n".join(captions).encode())
-    return digest.hexdigest()
+    """Of all the tasks' pictures, labels and captions."""
+    return fingerprint_of(
+        part
+        for images, labels, captions in splits
+        for part in (images.ravel().data, labels.tobytes(), "\n".join(captions).encode())
+    )
 
 
 def _read_folder(folder: Path, wanted: Collection[str], stored: bool) -> Splits:

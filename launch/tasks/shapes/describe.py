@@ -6,26 +6,25 @@ from typing import Any
 from l3_jax.shapes import infer
 from launch.data.images import read_image
 from launch.runtime import traces
-from launch.runtime.errors import UserError
-from launch.storage import models
+from launch.runtime.errors import blaming_input
+from launch.storage.models import StoredModel
 from launch.tasks.shapes import familiarity
-from launch.tasks.shapes.flags import InferFlags
-from launch.tasks.shapes.learners import open_model
+from launch.tasks.shapes.config import InferFlags
+from launch.tasks.shapes.model import open_model
 from launch.training.task import Output
 
 
-def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
-    learner, config, _ = open_model(stored, flags.overrides)
-    learner = traces.remembering(learner)
+def describe_images(stored: StoredModel, flags: InferFlags) -> Output:
+    """Says what some pictures have in common, and whether each query matches."""
+    stored = stored.with_overrides(flags.overrides)
+    learner, config = traces.remembering(open_model(stored)), stored.config
     examples, queries, description = flags.files, flags.query, flags.description
     # Other models may have learned from oblong pictures, which training shrinks whole.
     crop_bars = familiarity.knows_generated_scenes(stored)
     images = {path: read_image(path, crop_bars=crop_bars) for path in (*examples, *queries)}
     shown, asked = ([images[path] for path in paths] for paths in (examples, queries))
-    try:
+    with blaming_input():
         found = infer(learner, shown, asked, description=description, seed=config.seed)
-    except ValueError as error:
-        raise UserError(str(error)) from None
     by_name = {str(path): image for path, image in images.items()}
     warnings = familiarity.warn_of_pictures(stored, by_name)
     missed = [
@@ -47,10 +46,10 @@ def describe_images(stored: models.StoredModel, flags: InferFlags) -> Output:
         "unknown_words": found.unknown_words,
         "warnings": warnings,
     }
-    return Output(report, format_report, status=int(flags.strict and bool(missed or warnings)))
+    return Output(report, _format_report, status=int(flags.strict and bool(missed or warnings)))
 
 
-def format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Mapping[str, Any]) -> str:
     text = report["description"]
     lines = ["This model uses no descriptions." if text is None else f"Description: {text}"]
     if report["unknown_words"]:
@@ -64,9 +63,5 @@ def format_report(report: Mapping[str, Any]) -> str:
         verdict = "matches" if query["match"] else "does not match"
         lines.append(f"  {query['input']}: {verdict} (probability {query['probability']:.3f})")
     if report["alternatives"]:
-        lines += [
-            "",
-            "Next best:",
-            *(f"  {other['description']}" for other in report["alternatives"]),
-        ]
+        lines += ["", "Next best:", *(f"  {row['description']}" for row in report["alternatives"])]
     return "\n".join(lines)

@@ -1,7 +1,7 @@
 """Our regeneration of the paper's lost data set, as a TFDS data set."""
 
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection
+from typing import ClassVar
 
 import numpy as np
 import tensorflow_datasets as tfds
@@ -15,41 +15,33 @@ from launch.tasks.shapes.task_files import checked
 SIZES = {"train": 9000, "val": 1000, "test": 1000}
 
 
-class L3Shapeworld(tfds.core.GeneratorBasedBuilder):
+class L3Shapeworld(datasets.Builder):
     """Few-shot ShapeWorld with the parameters of Andreas, Klein and Levine, regenerated."""
 
-    VERSION = tfds.core.Version("1.0.0")
-
-    def _info(self) -> tfds.core.DatasetInfo:
-        images = tfds.features.Tensor(
+    LICENSE = "Apache-2.0"
+    FEATURES: ClassVar = {
+        # The examples, then the query.
+        "images": tfds.features.Tensor(
             shape=(IMAGES, SIDE, SIDE, 3), dtype=np.uint8, encoding="bytes"
-        )
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=self.__doc__,
-            license="Apache-2.0",
-            disable_shuffling=True,
-            features=tfds.features.FeaturesDict(
-                {
-                    "images": images,  # the examples, then the query
-                    "label": tfds.features.ClassLabel(num_classes=2),
-                    "caption": tfds.features.Text(),
-                }
-            ),
-        )
+        ),
+        "label": tfds.features.ClassLabel(num_classes=2),
+        "caption": tfds.features.Text(),
+    }
 
-    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        return {split: self._generate_examples(split) for split in SIZES}
+    def rows_by_split(self, manager: datasets.DownloadManager) -> dict[str, datasets.Rows]:
+        """Generates each split when it is written."""
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, dict[str, Any]]]:
-        tasks = generate_tasks(split, SIZES[split])
-        for number, (images, label, caption) in enumerate(zip(*tasks, strict=True)):
-            yield number, {"images": images, "label": int(label), "caption": caption}
+        def rows(split: str) -> datasets.Rows:
+            for images, label, caption in zip(*generate_tasks(split, SIZES[split]), strict=True):
+                yield {"images": images, "label": int(label), "caption": caption}
+
+        return {split: rows(split) for split in SIZES}
 
 
 def dataset(source: str, wanted: Collection[str]) -> datasets.Dataset[dict[str, Tasks]]:
+    """For `--data=paper`, and for any prepared data set with these features."""
 
-    def read_split(records: Any) -> Tasks:
+    def read_split(records: datasets.Rows) -> Tasks:
         rows = list(records)
         images = np.array([row["images"] for row in rows])
         if images.shape[2:] != (SIDE, SIDE, 3) or images.dtype != np.uint8:
@@ -60,7 +52,7 @@ def dataset(source: str, wanted: Collection[str]) -> datasets.Dataset[dict[str, 
         )
 
     def read(builder: tfds.core.DatasetBuilder) -> dict[str, Tasks]:
-        splits = datasets.records_by_split(builder)
-        return {split: read_split(rows) for split, rows in splits.items() if split in wanted}
+        splits = datasets.records_by_split(builder, wanted)
+        return {split: read_split(rows) for split, rows in splits.items()}
 
     return datasets.Dataset(L3Shapeworld, read, "images and label", "data set")

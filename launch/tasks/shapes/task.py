@@ -1,31 +1,52 @@
-"""Few-shot ShapeWorld, as the commands see it."""
+"""Few-shot ShapeWorld as the commands see it, with Table 1 of Andreas et al. (2018)."""
 
 from etils import epy
 
-from launch.tasks.concepts import BenchFlags
-from launch.tasks.shapes.config import SCHEMA
-from launch.tasks.shapes.flags import EvalFlags, InferFlags
-from launch.tasks.shapes.tables import TABLE1
+from launch.tasks.concepts.flags import BenchFlags
+from launch.tasks.shapes.config import SCHEMA, EvalFlags, InferFlags
+from launch.training.tables import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.shapes import bench, cards, describe, evaluate, learners, training, weights
+    from launch.tasks.shapes import answers, describe, experiment, model
 
+TABLE1 = Table(
+    "table1",
+    "Few-shot image classification, accuracy",
+    columns=(
+        Column("Val, old", "val", "old.accuracy"),
+        Column("Val, new", "val", "new.accuracy"),
+        Column("Val", "val"),
+        Column("Test"),
+    ),
+    rows={
+        "shapes": (
+            Row("multitask", (64, 49, 57, 59)),
+            Row("meta", (63, 62, 62, 64)),
+            Row("meta_joint", (63, 69, 66, 64)),
+            Row("l3", (70, 72, 71, 70)),
+            Row(
+                "l3", (77, 80, 79, 78), "true caption", flags={"oracle": "description"}, oracle=True
+            ),
+        )
+    },
+    scales={
+        "smoke": Scale("1 minute"),
+        "quick": Scale("12 minutes"),
+        "paper": Scale("45 minutes, after 2 hours for VGG-16's features, which are kept"),
+    },
+)
 
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(
-        config, flags.data, flags.earlier_vocabulary
-    ),
-    open_model=lambda stored: learners.open_model(stored, {}).learner,
-    named_rows=lambda vocabulary: weights.named_rows(vocabulary),
-    weight_shapes=lambda stored: weights.shapes_of(stored),
+    experiment=lambda *given: experiment.make_experiment(*given),
+    model=model,
     commands={
-        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
+        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
         "infer": Command(InferFlags, lambda *given: describe.describe_images(*given)),
-        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
     },
     tables=(TABLE1,),
-    cards=lambda request: cards.cards(request),
+    cards=lambda request: answers.cards(request),
 )

@@ -12,7 +12,7 @@ from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
 from l3_jax.words import split_words
 from launch.data.files import parse_json, read_text
 from launch.data.images import SIDE, fit, read_image
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 
 MAX_ARRAY_BYTES = 16 * 10**9
 ARRAYS = (".npz", ".npy")
@@ -76,10 +76,8 @@ def checked(tasks: Tasks, source: object) -> Tasks:
     """With captions in one spelling, so that equal ones compare equal."""
     if not 1 <= tasks.images.shape[1] - 1 <= MAX_EXAMPLES:
         raise UserError(f"{source}: a task must have from 1 to {MAX_EXAMPLES} examples")
-    try:
+    with blaming_input(source):
         return tasks._replace(captions=[" ".join(split_words(text)) for text in tasks.captions])
-    except ValueError as error:
-        raise UserError(f"{source}: {error}") from None
 
 
 def _in_any_case(folder: Path, name: str) -> Path:

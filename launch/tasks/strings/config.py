@@ -1,10 +1,12 @@
-"""Presets for string editing. docs/strings.md has their times and scores."""
+"""The presets and flags of string editing. docs/strings.md has the presets' times and scores."""
 
 from ml_collections import ConfigDict
 
-from launch.settings.defaults import adam
+from launch.settings.defaults import adam, loop, shorten_for_smoke
+from launch.settings.flags import flag, flag_set
 from launch.settings.requirements import COMMON, POSITIVE, SHARE, Requirement, between, one_of
 from launch.settings.schema import Schema
+from launch.tasks.concepts import flags as concepts
 
 
 def paper() -> ConfigDict:
@@ -14,18 +16,8 @@ def paper() -> ConfigDict:
     """
     return ConfigDict(
         {
-            "task": "strings",
-            "method": "l3",
+            **loop("strings", "l3", steps=75_000, batch_size=100, eval_every=2500),
             "language": "natural",
-            "seed": 0,
-            "steps": 75_000,
-            "time_budget": 0.0,
-            "batch_size": 100,
-            "eval_batch_size": 0,  # as suits the device
-            "precision": "default",
-            "log_every": 100,
-            "eval_every": 2500,
-            "checkpoint_every": 500,
             "model": {
                 "architecture": "gru",
                 "width": 512,
@@ -91,7 +83,7 @@ def smoke() -> ConfigDict:
     l3 train --config=strings/smoke --workdir=runs/smoke
     """
     config = paper()
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=100, checkpoint_every=10)
+    shorten_for_smoke(config, eval_every=100)
     config.model.update(width=16, letter_size=4, word_size=8)
     config.episodes.buckets = ()
     config.optimizer.learning_rate = 1e-2
@@ -139,3 +131,20 @@ SCHEMA = Schema(
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.fit_"),
 )
+
+
+@flag_set
+class EvalFlags(concepts.EvalFlags):
+    oracle: str | None = flag(
+        "follow each task's true description, or run the hypotheses with a regex engine",
+        default=None,
+        choices=("description", "engine"),
+    )
+    unseen_in: str | None = flag(
+        "generate only rules and words that this source's training split lacks", default=None
+    )
+
+
+@flag_set
+class BenchFlags(concepts.BenchFlags):
+    config: str = flag("the config to time (default: strings/paper)", default="strings/paper")

@@ -1,6 +1,5 @@
 """From a `--data` source to tasks."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -12,7 +11,13 @@ from l3_jax.strings.generator import generate_tasks
 from l3_jax.strings.tasks import Task
 from l3_jax.strings.words import WORDS
 from launch.data.sources import read_source
-from launch.data.splits import SPLITS, UNSPLIT, hold_out
+from launch.data.splits import (
+    SPLITS,
+    UNSPLIT,
+    choose,
+    fingerprint_of,
+    with_validation_tasks,
+)
 from launch.runtime.errors import UserError
 from launch.tasks.strings.task_files import read_tasks
 
@@ -36,25 +41,15 @@ def load_splits(
 
 def load_split(source: str, settings: ConfigDict, split: str) -> tuple[str, list[Task]]:
     """A split and its name. A file that names no splits is read whole."""
-    splits = load_splits(source, settings, [split])
-    if UNSPLIT in splits:
-        return UNSPLIT, splits[UNSPLIT]
-    if split not in splits:
-        raise UserError(
-            f"{source}: has no {split} split, only {', '.join(splits)}; choose one with --split"
-        )
-    return split, splits[split]
+    return choose(load_splits(source, settings, [split]), split, source)
 
 
-def training_splits(source: str, settings: ConfigDict) -> tuple[dict[str, list[Task]], list[str]]:
-    """The splits and notes. A tenth of the training tasks is held out if there is no val split."""
+def training_splits(
+    source: str, settings: ConfigDict
+) -> tuple[dict[str, Sequence[Task]], list[str]]:
+    """The splits, among which is always one for validation, and notes for the log."""
     splits = load_splits(source, settings)
-    train = splits.pop(UNSPLIT, None) or splits.get("train", [])
-    if train and "val" in splits:
-        return splits, []
-    kept, held = hold_out(train, _MOST_HELD_OUT, settings.seed, f"{source}: too few tasks")
-    note = f"{source} has no val split: held out {len(held)} of its {len(train)} training tasks"
-    return {**splits, "train": kept, "val": held}, [note]
+    return with_validation_tasks(splits, _MOST_HELD_OUT, settings.seed, source)
 
 
 def unseen_tasks(split: str, settings: ConfigDict, source: str) -> list[Task]:
@@ -71,11 +66,12 @@ def unseen_tasks(split: str, settings: ConfigDict, source: str) -> list[Task]:
 
 
 def fingerprint(splits: Mapping[str, Sequence[Task]]) -> str:
-    digest = hashlib.sha256()
-    for split in sorted(splits):
-        for task in splits[split]:
-            digest.update(json.dumps([split, task.pairs, task.descriptions, task.rule]).encode())
-    return digest.hexdigest()
+    """Of all the tasks' pairs, descriptions and rules."""
+    return fingerprint_of(
+        json.dumps([split, task.pairs, task.descriptions, task.rule]).encode()
+        for split in sorted(splits)
+        for task in splits[split]
+    )
 
 
 def _generate(split: str, settings: ConfigDict, **options: Any) -> list[Task]:

@@ -14,10 +14,10 @@ from l3_jax.strings.vocabulary import Vocabulary
 from launch.data.tables import Layout, Table, read_whole_table
 from launch.data.write_back import write_back
 from launch.runtime import traces
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
-from launch.tasks.strings.flags import InferFlags
-from launch.tasks.strings.learners import open_model
+from launch.tasks.concepts.flags import FillFlags
+from launch.tasks.strings.model import open_model
 from launch.training.task import Output
 
 _log = logging.getLogger(__name__)
@@ -43,10 +43,8 @@ def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
     examples, words = [], []
     for line, cells in table.selected():
         word, output = (unicodedata.normalize("NFC", cell) for cell in cells)
-        try:
+        with blaming_input(f"{path}, line {line}"):
             check_pair(word, output)
-        except ValueError as error:
-            raise UserError(f"{path}, line {line}: {error}") from None
         if output:
             examples.append((word, output))
         else:
@@ -58,10 +56,9 @@ def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
     return examples, words
 
 
-def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
-    if len(flags.files) != 1:
-        raise UserError(f"a strings model takes one table, not {len(flags.files)} files")
-    (path,), description, out = flags.files, flags.description, flags.out
+def fill_table(stored: StoredModel, flags: FillFlags) -> Output:
+    """Describes a table's finished rows, and fills in the others by that description."""
+    path, description, out = flags.table(), flags.description, flags.out
     table = _read_table(path, flags.sheet)
     examples, words = _pairs_and_words(table, path)
     if not examples and (description is None or not words):
@@ -69,14 +66,12 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
             f"{path}: no finished row to learn from. An example is an input and its output, "
             "separated by a comma, a semicolon or a tab"
         )
-    learner, config = open_model(stored, flags.overrides)
-    learner = traces.remembering(learner)
-    try:
+    stored = stored.with_overrides(flags.overrides)
+    learner, config = traces.remembering(open_model(stored)), stored.config
+    with blaming_input():
         found = infer(learner, examples, words, description=description, seed=config.seed)
         if description is None and _opens_with_an_example(table):
             found = _past_a_header(learner, examples, words, found, config.seed)
-    except ValueError as error:
-        raise UserError(str(error)) from None
     if out:
         _write_filled(out, table, found)
     _log_unknown(learner.vocabulary, [*words, *map("".join, examples)], found)
@@ -100,7 +95,7 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
         "unwritten": unwritten,
         "may_be_header": _opens_with_an_example(table) and _misses_only_first(examples, found),
     }
-    return Output(report, format_report, status=int(flags.strict and found.fitted < len(examples)))
+    return Output(report, _format_report, status=int(flags.strict and found.fitted < len(examples)))
 
 
 def _write_filled(out: Path, table: Table, found: Inference) -> None:
@@ -175,7 +170,7 @@ def _check_followed(words: Sequence[str], found: Inference) -> list[str]:
     return unwritten
 
 
-def format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Mapping[str, Any]) -> str:
     count = report["examples"]
     lines = []
     if report["missed"] and report["searched"]:

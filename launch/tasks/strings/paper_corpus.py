@@ -1,88 +1,53 @@
 """The paper's corpus as a TFDS data set, prepared and read without TensorFlow."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any
+from typing import ClassVar
 
 import tensorflow_datasets as tfds
-from tensorflow_datasets.core.download import checksums
 
 from l3_jax.strings.tasks import Task
 from launch.data import datasets
+from launch.data.files import JsonObject
+from launch.data.splits import by_split
 from launch.tasks.strings.task_files import parse_record, read_tasks
 
 URL = "https://raw.githubusercontent.com/jacobandreas/l3/e1748ef42f37d3eff090223e413465440b2daa12/data/re2/corpus.json"
-SIZE = 18_508_908
 SHA256 = "33ab7faf302a84813f57ad12273f1d6307eed1ec612c0d57b8ba21494e84ec29"
+_LISTS = ("inputs", "outputs", "descriptions")
 
 
-class L3StringEditing(tfds.core.GeneratorBasedBuilder):
+class L3StringEditing(datasets.Builder):
     """Word pairs from the generator of Andreas, Klein and Levine, described by crowd workers."""
 
-    VERSION = tfds.core.Version("1.0.0")
+    HOMEPAGE, LICENSE = "https://github.com/jacobandreas/l3", "Apache-2.0"
+    FEATURES: ClassVar = {
+        **{name: tfds.features.Sequence(tfds.features.Text()) for name in _LISTS},
+        "rule": tfds.features.Text(),
+    }
 
-    @property
-    def url_infos(self) -> dict[str, checksums.UrlInfo]:
-        return {
-            URL: checksums.UrlInfo(
-                size=tfds.core.utils.Size(SIZE), checksum=SHA256, filename="corpus.json"
-            )
-        }
-
-    def _info(self) -> tfds.core.DatasetInfo:
-        texts = tfds.features.Sequence(tfds.features.Text())
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=self.__doc__,
-            homepage="https://github.com/jacobandreas/l3",
-            license="Apache-2.0",
-            disable_shuffling=True,
-            features=tfds.features.FeaturesDict(
-                {
-                    "inputs": texts,
-                    "outputs": texts,
-                    "descriptions": texts,
-                    "rule": tfds.features.Text(),
-                }
-            ),
-        )
-
-    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        splits = read_tasks(Path(dl_manager.download(URL)))
-        return {name: self._generate_examples(tasks) for name, tasks in splits.items()}
-
-    def _generate_examples(self, tasks: Sequence[Task]) -> Iterator[tuple[int, dict[str, Any]]]:
-        for number, task in enumerate(tasks):
-            inputs, outputs = zip(*task.pairs, strict=True)
-            yield (
-                number,
-                {
-                    "inputs": inputs,
-                    "outputs": outputs,
-                    "descriptions": task.descriptions,
-                    "rule": task.rule,
-                },
-            )
+    def rows_by_split(self, manager: datasets.DownloadManager) -> dict[str, datasets.Rows]:
+        """Downloads the authors' corpus.json."""
+        splits = read_tasks(datasets.download(manager, URL, "sha256", SHA256))
+        return {name: map(_as_row, tasks) for name, tasks in splits.items()}
 
 
 def dataset() -> datasets.Dataset[dict[str, list[Task]]]:
+    """For `--data=paper`, and for any prepared data set with these features."""
     advice = f"Fetch {URL} yourself and pass its path as --data"
-    features = "inputs and outputs as text"
-    return datasets.Dataset(L3StringEditing, _read, features, "corpus", advice, has_checksums=True)
+    return datasets.Dataset(L3StringEditing, _read, "inputs and outputs as text", "corpus", advice)
+
+
+def _as_row(task: Task) -> JsonObject:
+    lists = *zip(*task.pairs, strict=True), task.descriptions
+    return {**dict(zip(_LISTS, lists, strict=True)), "rule": task.rule}
 
 
 def _read(builder: tfds.core.DatasetBuilder) -> dict[str, list[Task]]:
-    splits: dict[str, list[Task]] = {}
-    for name, rows in builder.as_data_source().items():
-        for row in rows:
-            pairs = zip(row["inputs"], row["outputs"], strict=True)
-            split, task = parse_record(
-                {
-                    "examples": [[word.decode(), output.decode()] for word, output in pairs],
-                    "descriptions": [text.decode() for text in row.get("descriptions", ())],
-                    "rule": row.get("rule", b"").decode(),
-                    "split": name,
-                }
-            )
-            splits.setdefault(str(split), []).append(task)
-    return splits
+    def task_of(row: JsonObject, split: str) -> tuple[str, Task]:
+        pairs = zip(row["inputs"], row["outputs"], strict=True)
+        examples = [[word.decode(), output.decode()] for word, output in pairs]
+        descriptions = [text.decode() for text in row.get("descriptions", ())]
+        facts = {"rule": row.get("rule", b"").decode(), "split": split}
+        return parse_record({"examples": examples, "descriptions": descriptions, **facts})
+
+    sources = builder.as_data_source()
+    return by_split([task_of(row, split) for split in sources for row in sources[split]])

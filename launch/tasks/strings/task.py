@@ -1,30 +1,71 @@
-"""String editing, as the commands see it."""
+"""String editing as the commands see it, with Tables 2 and 3 of Andreas et al. (2018)."""
 
 from etils import epy
 
-from launch.tasks.strings.config import SCHEMA
-from launch.tasks.strings.flags import BenchFlags, EvalFlags, InferFlags
-from launch.tasks.strings.tables import TABLE2, TABLE3
+from launch.data.sources import PAPER
+from launch.tasks.concepts.flags import FillFlags
+from launch.tasks.strings.config import SCHEMA, BenchFlags, EvalFlags
+from launch.training.tables import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():
-    from launch.tasks.strings import bench, cards, evaluate, fill_table, learners, training, weights
+    from launch.tasks.strings import answers, experiment, fill_table, model
 
+TABLE2 = Table(
+    "table2",
+    "String editing, exact match",
+    columns=(Column("Val", "val"), Column("Test")),
+    rows={
+        "strings": (
+            Row("identity", (18, 18)),
+            Row("multitask", (54, 50)),
+            Row("meta", (66, 62)),
+            Row("meta_joint", (63, 59)),
+            Row("l3", (80, 76)),
+        )
+    },
+    scales={
+        "smoke": Scale("1 minute"),
+        "quick": Scale("30 minutes", PAPER),
+        "paper": Scale("over a week", PAPER),
+    },
+)
+
+_REGEX = {"language": "regex"}
+_ONE, _TOLD = {"hypotheses": "1"}, {"oracle": "description"}
+TABLE3 = Table(
+    "table3",
+    "String editing by language and by kind of search, exact match",
+    columns=(Column("Val", "val"),),
+    rows={
+        "strings": (
+            Row("meta", (66,)),
+            Row("l3", (66,), "English, 1 hypothesis", flags=_ONE),
+            Row("l3", (80,), "English"),
+            Row("l3", (75,), "English, true description", flags=_TOLD, oracle=True),
+            Row("l3", (60,), "regex, 1 hypothesis", _REGEX, _ONE),
+            Row("l3", (76,), "regex", _REGEX),
+            Row("l3", (88,), "regex, true expression", _REGEX, _TOLD, oracle=True),
+            Row("l3", (90,), "regex, run by an engine", _REGEX, {"oracle": "engine"}, oracle=True),
+        )
+    },
+    scales={
+        "smoke": Scale("1 minute"),
+        "quick": Scale("30 minutes, or 10 after table2", PAPER),
+        "paper": Scale("about a week, or 3 days after table2", PAPER),
+    },
+)
 
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda config, flags: training.make_experiment(
-        config, flags.data, flags.earlier_vocabulary
-    ),
-    open_model=lambda stored: learners.open_model(stored, {}).learner,
-    named_rows=lambda vocabulary: weights.named_rows(vocabulary),
-    weight_shapes=lambda stored: weights.shapes_of(stored),
+    experiment=lambda *given: experiment.make_experiment(*given),
+    model=model,
     commands={
-        "eval": Command(EvalFlags, lambda *given: evaluate.evaluate_model(*given)),
-        "infer": Command(InferFlags, lambda *given: fill_table.fill_table(*given)),
-        "bench": Command(BenchFlags, lambda *given: bench.measure(*given)),
+        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
+        "infer": Command(FillFlags, lambda *given: fill_table.fill_table(*given)),
+        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
     },
     tables=(TABLE2, TABLE3),
-    cards=lambda request: cards.cards(request),
+    cards=lambda request: answers.cards(request),
 )

@@ -10,9 +10,9 @@ from typing import Any
 
 from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, Task, check_pair
 from l3_jax.strings.vocabulary import tokenize
-from launch.data.files import json_lines, parse_json, read_text
-from launch.data.splits import SPLIT_NAMES, SPLITS, UNSPLIT
-from launch.runtime.errors import UserError, closest, suggest
+from launch.data.files import json_lines, parse_each, parse_json, read_text
+from launch.data.splits import by_split, split_of
+from launch.runtime.errors import UserError, closest
 
 _FIELDS = ("examples", "descriptions", "split", "rule")
 _CORPUS = re.compile(r'\s*\{\s*"(train|val|test)"\s*:\s*\[')
@@ -22,19 +22,9 @@ def read_tasks(path: Path) -> dict[str, list[Task]]:
     """The tasks by split. Where only some name a split, the others are for training."""
     text = read_text(path)
     records = _corpus_records(text, path) if _CORPUS.match(text) else json_lines(text, path, "task")
-    named: list[tuple[str | None, Task]] = []
-    for place, record in records:
-        try:
-            named.append(parse_record(record))
-        except ValueError as error:
-            raise UserError(f"{path}, {place}: {error}") from None
-    if not named:
-        raise UserError(f"{path}: the file holds no task")
-    default = "train" if any(split for split, _ in named) else UNSPLIT
-    splits: dict[str, list[Task]] = {}
-    for split, task in named:
-        splits.setdefault(split or default, []).append(task)
-    return splits
+    if named := parse_each(records, path, lambda record, _: parse_record(record)):
+        return by_split(named)
+    raise UserError(f"{path}: the file holds no task")
 
 
 def _corpus_records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
@@ -65,7 +55,7 @@ def _corpus_records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
             ) from None
 
 
-def parse_record(record: Any) -> tuple[str | None, Task]:
+def parse_record(record: Any) -> tuple[str, Task]:
     """One task and its split. Raises ValueError."""
     if not isinstance(record, dict):
         raise ValueError(
@@ -100,11 +90,8 @@ def parse_record(record: Any) -> tuple[str | None, Task]:
                 f"a description is longer than the limit of {MAX_DESCRIPTION_LENGTH} words"
             )
 
-    split = str(fields.get("split", "")).strip().lower()
-    if split and split not in SPLIT_NAMES:
-        raise ValueError(f"unknown split {split!r}. {suggest(split, SPLITS)}")
     texts = tuple(_clean(text) for text in descriptions if text.strip())
-    return SPLIT_NAMES.get(split), Task(pairs, texts, _clean(rule) or None)
+    return split_of(fields), Task(pairs, texts, _clean(rule) or None)
 
 
 def _is_list_of_text(value: Any) -> bool:

@@ -9,7 +9,7 @@ from launch.data import folders
 from launch.data.records import Record, RecordFile
 from launch.data.sources import PAPER
 from launch.reports import markup
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.text import data, files, labels, treebank
 from launch.tasks.text.model import TextModel, open_model
@@ -29,7 +29,7 @@ _LONGEST_SHOWN = 400  # characters of a text in a table of mistakes
 def cards(request: CardRequest) -> Iterator[str]:
     model = _open_for(request.source, request.stored, {})
     _, every = data.load_split(request.source, model.config, request.split, model.classes)
-    chosen = [every[index] for index in request.chosen(len(every))]
+    chosen = request.chosen(every)
     return map(card, model.parse_examples(chosen), [example.label for example in chosen])
 
 
@@ -51,7 +51,7 @@ def mistakes(request: CardRequest) -> list[str]:
     return [markup.text("p", title), markup.table(header, cells)]
 
 
-def evaluate_model(stored: StoredModel, flags: EvalFlags) -> Evaluation:
+def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
     source = flags.data or PAPER
     model = _open_for(source, stored, flags.overrides).with_beam(flags.beam)
     if treebanks := treebank.treebanks_in(source, model):
@@ -77,28 +77,27 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
     model = _open_for(str(flags.file), stored, flags.overrides).with_beam(flags.beam)
     reading = reading_of(model.config, model.classes, raw=True)
     file = _read(flags.file, reading._replace(sheet=flags.sheet)) if flags.file else None
-    inputs, examples = [], []
+    inputs, examples, split = [], [], splitter_of(model.config)
     for record in _arguments(flags.text, reading) + (file.records if file else []):
-        try:
-            example = read_texts(
-                record, reading.layout, splitter_of(model.config), model.most_tokens
-            )
-        except ValueError as error:
-            raise UserError(f"{record.place}: {error}") from None
+        with blaming_input(record.place):
+            example = read_texts(record, reading.layout, split, model.most_tokens)
         inputs.append(Input(example.origin.texts, record.line, is_empty=not all(example.texts)))
         if all(example.texts):
             examples.append(example)
     if not examples:
         raise UserError(f"{flags.file}: no row has a text")
     _warn_of_unknown_tokens(model, (example.texts for example in examples))
-    return Parsed(inputs, model.parse_raw(examples), file)
+    return Parsed(inputs, model.answer(examples), file)
 
 
 def _open_for(source: str, stored: StoredModel, overrides: Mapping[str, str]) -> TextModel:
     """What settled the reading of the training data says nothing of another file."""
     if not _is_same(source, stored.data) and not _is_same(source, stored.test_data):
         overrides = {"data.format": "auto", "data.quotes": "auto", **overrides}
-    return open_model(stored, overrides)
+    changed = stored.with_overrides(overrides)
+    if bool(changed.config.data.second_text_column) != bool(stored.config.data.second_text_column):
+        raise UserError("training fixed whether there is a config.data.second_text_column")
+    return open_model(changed)
 
 
 def _is_same(source: str, other: str) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from launch.data.rows import QUOTES
+from launch.settings.defaults import shorten_for_smoke
 from launch.settings.requirements import POSITIVE, Requirement, between, one_of
 from launch.settings.schema import Schema
 from launch.tasks.text.corpora import PAIR_TASKS
@@ -161,7 +162,7 @@ def formal(task: str) -> ConfigDict:
 def smoke(task: str) -> ConfigDict:
     """A tiny `paper`, with no word vectors, that checks an installation in seconds."""
     config = paper(task)
-    config.update(steps=20, batch_size=8, log_every=5, eval_every=10, checkpoint_every=10)
+    shorten_for_smoke(config)
     config.vectors.source = ""
     for half in config.parser, config.composer:
         half.update(width=8, leaves="affine")

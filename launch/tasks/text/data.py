@@ -1,7 +1,6 @@
 """From a `--data` source to the splits of a text task."""
 
 import collections
-import hashlib
 import json
 import logging
 from collections.abc import Collection, Iterable, Sequence
@@ -14,7 +13,7 @@ from ml_collections import ConfigDict
 from launch.data import folders
 from launch.data.records import Record
 from launch.data.sources import GENERATED, PAPER, read_source
-from launch.data.splits import SPLITS, UNSPLIT, hold_out
+from launch.data.splits import SPLITS, UNSPLIT, fingerprint_of, hold_out
 from launch.runtime.errors import UserError
 from launch.tasks.text import files, labels
 from launch.tasks.text.config import paper
@@ -79,10 +78,9 @@ def load_split(
 
 
 def fingerprint(*splits: Iterable[Example]) -> str:
-    digest = hashlib.sha256()
-    for examples in splits:
-        digest.update(json.dumps([(row.texts, row.label, row.trees) for row in examples]).encode())
-    return digest.hexdigest()
+    """Of these splits' words, labels and trees, in order."""
+    listed = ([(row.texts, row.label, row.trees) for row in examples] for examples in splits)
+    return fingerprint_of(json.dumps(rows).encode() for rows in listed)
 
 
 def length_of(example: Example) -> int:

@@ -1,45 +1,48 @@
-"""A model of a text task, ready to answer."""
+"""A model of a text task, ready to answer, and what its arrays stand for."""
 
 import dataclasses
 import functools
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ml_collections import ConfigDict
 
 from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
-from launch.storage import models
+from launch.storage.models import StoredModel
 from launch.tasks.text import data
-from launch.tasks.text.config import schema_of
 from launch.tasks.text.confusion import class_scores
 from launch.tasks.text.encoder.features import MOST_TUNED_WORDS, check_lengths, features_of
 from launch.tasks.text.encoder.model import Encoder, open_encoder
 from launch.tasks.text.records import layout_of, splitter_of
 from launch.tasks.trees import predictor as predicting
-from launch.tasks.trees.answers import Answers, answers_of, as_text, read_each
+from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.methods import make_classifier
-from launch.tasks.trees.model import TreeModel
-from launch.tasks.trees.parses import Parse
+from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
+from launch.training.experiment import Params
+from launch.training.task import NamedRows
 from tree_jax import Frame, analysis
 from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
+from tree_jax.curriculum import Texts
 from tree_jax.tasks.text.examples import NO_LABEL, Example, Origin
-from tree_jax.tasks.text.tokens import MAX_TOKENS
+from tree_jax.tasks.text.tokens import MAX_TOKENS, Words
 from tree_jax.tasks.text.vocabulary import Vocabulary
 
 _ENCODED_AT_ONCE = 2048
+_BY_WORD = {"parser/embedding": 0, "composer/embedding": 0, "vectors": 0}
+_BY_LABEL = {
+    **{"composer/head/kernel": 1, "composer/head/bias": 0},
+    **{"composer/head/output/kernel": 1, "composer/head/output/bias": 0},
+}
 
 
 @dataclasses.dataclass(frozen=True)
-class TextModel(TreeModel):
+class TextModel(TreeModel[Example]):
+    """A model of sentences, or of pairs of them."""
+
     vocabulary: Mapping[str, Any]  # words, labels, and the sizes of the embedding tables
     encoder: Encoder | None = None
-
-    @property
-    def texts(self) -> int:
-        return self.predictor.classifier.frame.texts
 
     @property
     def classes(self) -> list[str]:
@@ -50,27 +53,13 @@ class TextModel(TreeModel):
         """Of a text to parse."""
         return MOST_TUNED_WORDS if self.config.encoder.tuned_layers else MAX_TOKENS
 
-    def parse(self, *texts: str) -> Parse:
-        """The label and the tree of a raw sentence, or of a pair. Bad input raises ValueError."""
-        return self.parse_raw([self._read(texts)])[0]
+    def read(self, texts: Sequence[str]) -> Example:
+        """By the tokeniser that training used."""
+        words = tuple(splitter_of(self.config)(text, self.most_tokens) for text in texts)
+        return Example(words, NO_LABEL, origin=Origin(texts=tuple(texts)))
 
-    def parse_all(self, inputs: Iterable[str | Sequence[str]]) -> Answers:
-        """Answers many inputs, in batches.
-
-        Args:
-          inputs: Raw sentences or, for a model of pairs, pairs of them.
-
-        Returns:
-          Their labels, probabilities, trees and vectors, in order.
-
-        Raises:
-          ValueError: Naming the first input that is empty, too long or no text.
-        """
-        return self.parse_raw(
-            read_each(inputs, lambda given: self._read([given] if self.texts == 1 else given))
-        )
-
-    def parse_raw(self, examples: Sequence[Example]) -> Answers:
+    def answer(self, examples: Sequence[Example]) -> Answers:
+        """Of raw text. A model on an encoder also answers at each node of a single text's tree."""
         if self.config.method == ORACLE:
             raise UserError("this model composes over gold trees, which raw text does not have")
         is_single = self.texts == 1 and self.config.method == "cooperative"
@@ -125,16 +114,8 @@ class TextModel(TreeModel):
                 bar.update(len(part))
         return found
 
-    def _read(self, texts: Any) -> Example:
-        count = len(texts) if isinstance(texts, Sized) and not isinstance(texts, str) else 1
-        if count != self.texts:
-            raise ValueError(f"this model reads {self.texts} text(s) at a time, not {count}")
-        raw = tuple(map(as_text, texts))
-        words = tuple(splitter_of(self.config)(text, self.most_tokens) for text in raw)
-        return Example(words, NO_LABEL, origin=Origin(texts=raw))
-
     @functools.cached_property
-    def _encode(self) -> Any:
+    def _encode(self) -> Callable[[Sequence[Words]], Texts]:
         return Vocabulary(self.vocabulary["words"], self.config.lower_case).encode
 
 
@@ -182,16 +163,25 @@ def recorded_revision(vocabulary: Mapping[str, Any], source: str) -> str:
     return str(vocabulary.get("revisions", {}).get(source, ""))
 
 
-def open_model(stored: models.StoredModel, overrides: Mapping[str, str]) -> TextModel:
-    config = schema_of(stored.config.task).after_training(stored.config, overrides)
-    frame = make_frame(config, stored.vocabulary)
-    if frame.texts != make_frame(stored.config, stored.vocabulary).texts:
-        raise UserError("training fixed whether there is a config.data.second_text_column")
-    classifier = make_classifier(config, frame)
-    predictor = predicting.Predictor(classifier, stored.params, config.eval_batch_size)
+def open_model(stored: StoredModel) -> TextModel:
+    """With its encoder, if it has one, which must be the one that training read."""
+    config = stored.config
+    predictor = make_predictor(stored, make_frame(config, stored.vocabulary))
     record = stored.vocabulary.get("encoder")
     if not record and config.encoder.source:
         raise UserError("this model trained with no encoder, so it takes no config.encoder.source")
     revision = recorded_revision(stored.vocabulary, config.encoder.source)
     encoder = open_encoder(config.encoder, record, revision) if record else None
     return TextModel(predictor, config, stored.vocabulary, encoder)
+
+
+def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+    return [
+        NamedRows("words", [0, *vocabulary["words"]], _BY_WORD),
+        NamedRows("labels", vocabulary["labels"], _BY_LABEL),
+    ]
+
+
+def weight_shapes(stored: StoredModel) -> Params:
+    """Those that the config and the vocabulary call for."""
+    return shapes_of(stored, make_frame(stored.config, stored.vocabulary))

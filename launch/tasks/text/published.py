@@ -1,13 +1,12 @@
 """The official archives as TFDS data sets, and any prepared data set as records."""
 
-import hashlib
-from collections.abc import Collection, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Collection, Iterator
 from typing import Any, ClassVar
 
 import tensorflow_datasets as tfds
 
 from launch.data import datasets
+from launch.data.files import JsonObject
 from launch.data.folders import split_named
 from launch.data.records import Record, from_mapping
 from launch.data.tables import Layout
@@ -17,47 +16,29 @@ from launch.tasks.text.files import TREE, Reading, read_splits
 from launch.tasks.text.records import PAIRS, SENTENCES
 
 
-class _OfficialArchive(tfds.core.GeneratorBasedBuilder):
+class _OfficialArchive(datasets.Builder):
     """Keeps the archive's fields as text, and so its rows with no gold label too."""
 
-    VERSION = tfds.core.Version("1.0.0")
     TASK: ClassVar[str]
     LAYOUT: ClassVar[Layout] = PAIRS
-    FIELDS: ClassVar[tuple[str, ...]] = PAIRS.all[:-1]
+    FEATURES: ClassVar = {name: tfds.features.Text() for name in PAIRS.all[:-1]}
 
-    def _info(self) -> tfds.core.DatasetInfo:
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=self.__doc__,
-            homepage=corpora.ARCHIVES[self.TASK].url,
-            disable_shuffling=True,
-            features=tfds.features.FeaturesDict(
-                {name: tfds.features.Text() for name in self.FIELDS}
-            ),
-        )
-
-    def _split_generators(self, dl_manager: tfds.download.DownloadManager) -> dict[str, Any]:
-        archive = corpora.ARCHIVES[self.TASK]
-        path = Path(dl_manager.download(archive.url))
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, archive.algorithm).hexdigest()
-        if digest != archive.digest:
-            path.unlink()
-            raise UserError(
-                f"the downloaded {archive.title} is damaged: its hash is wrong. {_advice(archive)}"
-            )
+    def rows_by_split(self, manager: datasets.DownloadManager) -> dict[str, datasets.Rows]:
+        """Downloads the archive."""
+        _, url, algorithm, digest = corpora.ARCHIVES[self.TASK]
+        path = datasets.download(manager, url, algorithm, digest)
         splits = read_splits(path, Reading(self.LAYOUT), ("train", "val", "test", "mismatched"))
-        return {split: self._generate_examples(records) for split, records in splits.items()}
+        return {split: map(self._as_row, records) for split, records in splits.items()}
 
-    def _generate_examples(self, records: Iterable[Record]) -> Iterator[tuple[int, dict[str, str]]]:
-        for number, record in enumerate(records):
-            yield number, {name: record.fields.get(name, "") for name in self.FIELDS}
+    def _as_row(self, record: Record) -> JsonObject:
+        return {name: record.fields.get(name, "") for name in self.FEATURES}
 
 
 class SstTrees(_OfficialArchive):
     """The Stanford Sentiment Treebank (Socher et al. 2013)."""
 
-    TASK, LAYOUT, FIELDS = "sst5", SENTENCES, (TREE,)
+    TASK, LAYOUT = "sst5", SENTENCES
+    FEATURES: ClassVar = {TREE: tfds.features.Text()}
 
 
 class SnliPairs(_OfficialArchive):
@@ -105,9 +86,5 @@ def dataset(
 
     builder = _BUILDERS.get(task, SstTrees)  # the task `text` reads only prepared data sets
     archive = corpora.ARCHIVES[builder.TASK]
-    return datasets.Dataset(builder, read, "text and a label", archive.title, _advice(archive))
-
-
-def _advice(archive: corpora.Archive) -> str:
-    name = archive.url.rpartition("/")[2]
-    return f"Fetch {archive.url} yourself, and pass it as --data={name}"
+    advice = f"Fetch {archive.url} yourself, and pass it as --data={archive.url.rpartition('/')[2]}"
+    return datasets.Dataset(builder, read, "text and a label", archive.title, advice)

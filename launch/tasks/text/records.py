@@ -7,7 +7,7 @@ from ml_collections import ConfigDict
 
 from launch.data.records import Record
 from launch.data.tables import Layout
-from launch.runtime.errors import UserError
+from launch.runtime.errors import UserError, blaming_input
 from launch.tasks.text.config import MAX_ROW_TOKENS
 from launch.tasks.text.corpora import LABELS, PAIR_TASKS, SENTIMENTS
 from launch.tasks.text.files import TREE, Reading
@@ -116,10 +116,8 @@ def to_examples(records: Iterable[Record], config: ConfigDict) -> list[Example]:
 
     examples = []
     for record in records:
-        try:
+        with blaming_input(record.place):
             examples.append(convert(record))
-        except ValueError as error:
-            raise UserError(f"{record.place}: {error}") from None
     return examples
 
 

@@ -2,9 +2,9 @@
 
 import dataclasses
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from launch.runtime.errors import UserError
 from launch.tasks.trees.parses import Node, Parse, Result, brackets_of, nodes_of, parse_of
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
 
-T = TypeVar("T")
 _DIGITS = 6  # of a probability in a table; float32 has no more
 SIDES = ("", "second_")
 _OWN_COLUMNS = OwnColumns(
@@ -83,26 +82,6 @@ class Parsed(NamedTuple):
     inputs: Sequence[Input]
     answers: Answers  # to those that are not empty
     file: RecordFile | None
-
-
-def read_each(inputs: Iterable[Any], read: Callable[[Any], T]) -> list[T]:
-    """Reads a caller's inputs. A ValueError names the first bad one."""
-    if isinstance(inputs, str):
-        raise ValueError("parse_all takes a list of inputs, and parse takes one")
-    found = []
-    for index, given in enumerate(inputs):
-        try:
-            found.append(read(given))
-        except ValueError as error:
-            raise ValueError(f"inputs[{index}]: {error}") from None
-    return found
-
-
-def as_text(given: object) -> str:
-    """Refuses what is no text, such as the NaN that pandas reads for an empty cell."""
-    if not isinstance(given, str):
-        raise ValueError(f"expected a text, not {given!r:.40}")
-    return given
 
 
 def in_groups(given: Sequence[str], size: int) -> Iterator[tuple[str, list[str]]]:

@@ -5,6 +5,7 @@ import statistics
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.trees.config import ORACLE
@@ -30,7 +31,7 @@ class Evaluation(NamedTuple):
     split: str
     scores: dict[str, Any]
     forest: analysis.Forest
-    rows: Iterable[dict[str, Any]]  # for --out; made only if they are asked for
+    rows: Iterable[JsonObject]  # for --out; made only if they are asked for
     beam: int = 1
 
     @property
@@ -39,7 +40,7 @@ class Evaluation(NamedTuple):
         return report_on([self])
 
 
-def rows_of(evaluations: Sequence[Evaluation]) -> list[dict[str, Any]]:
+def rows_of(evaluations: Sequence[Evaluation]) -> list[JsonObject]:
     """Several models' rows follow each other, each with its model's name."""
     if len(evaluations) == 1:
         return list(evaluations[0].rows)

@@ -4,6 +4,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.settings.defaults import loop
 from launch.settings.requirements import LOOP, POSITIVE, SHARE, Requirement, between, one_of
 
 MAX_TOKENS = 4096
@@ -44,18 +45,9 @@ def common(
     task: str, epoch: int, epochs: int, updates: int, entropy_weight: float
 ) -> dict[str, Any]:
     """`epoch` is in steps, and `epochs` is the most."""
+    periods = {"log_every": 50, "eval_every": epoch // 3, "checkpoint_every": epoch // 6}
     return {
-        "task": task,
-        "method": "cooperative",
-        "seed": 0,
-        "steps": epoch * epochs,
-        "time_budget": 0.0,
-        "batch_size": 64,
-        "eval_batch_size": 0,  # the most inputs at once on each device; 0 suits the device
-        "precision": "default",
-        "log_every": 50,
-        "eval_every": epoch // 3,
-        "checkpoint_every": epoch // 6,
+        **loop(task, "cooperative", steps=epoch * epochs, **periods),
         "embedding_scale": 0.01,
         "estimator": {
             "baseline": "self_critical",

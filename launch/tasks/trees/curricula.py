@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 
 from launch.runtime import devices
 from launch.runtime.errors import UserError
+from launch.training.experiment import Draw
 from tree_jax import Batch
 from tree_jax.curriculum import Pool, Window
 
@@ -70,7 +71,7 @@ def batch_shape(config: ConfigDict, kind: str) -> tuple[int, ...]:
     return config.rehearsal.batch_size, config.rehearsal.updates
 
 
-def make_sampler(config: ConfigDict, curriculum: Curriculum) -> Callable[..., dict[str, Batch]]:
+def make_sampler(config: ConfigDict, curriculum: Curriculum) -> Draw:
     pool, balanced = curriculum.pool, config.batches.balanced
     # A small file may leave some windows empty, or even all those of a stage.
     early, late = (
@@ -78,7 +79,7 @@ def make_sampler(config: ConfigDict, curriculum: Curriculum) -> Callable[..., di
         for stage in (curriculum.early, curriculum.late)
     )
 
-    def draw(rng: np.random.Generator, step: int, share: slice = slice(None)) -> dict[str, Batch]:
+    def draw(rng: np.random.Generator, step: int, share: slice) -> dict[str, Batch]:
         choices = (late or early) if step > curriculum.switch * config.steps else (early or late)
         counts = np.array([pool.count(window) for _, window in choices])
         turn = step % len(choices) if balanced else rng.choice(len(counts), p=counts / counts.sum())

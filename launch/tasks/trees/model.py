@@ -1,19 +1,73 @@
 """What the models of all tasks of `latent-tree` have."""
 
+import abc
 import dataclasses
-from typing import Self
+from collections.abc import Collection, Iterable, Sequence
+from typing import Generic, Self, TypeVar
 
+import jax
 from ml_collections import ConfigDict
 
 from launch.runtime.errors import UserError
+from launch.storage.models import StoredModel
+from launch.tasks.trees.answers import Answers
 from launch.tasks.trees.config import MAX_BEAM
+from launch.tasks.trees.methods import make_classifier
+from launch.tasks.trees.parses import Parse
 from launch.tasks.trees.predictor import Predictor
+from launch.training.experiment import Params
+from tree_jax import Frame
+
+Read = TypeVar("Read")  # one input, as a task's model takes it
 
 
 @dataclasses.dataclass(frozen=True)
-class TreeModel:
+class TreeModel(abc.ABC, Generic[Read]):
+    """A trained classifier, addressed in text."""
+
     predictor: Predictor
     config: ConfigDict
+
+    @abc.abstractmethod
+    def read(self, texts: Sequence[str]) -> Read:
+        """Splits one input's texts into tokens. Raises ValueError for one that is malformed."""
+
+    @abc.abstractmethod
+    def answer(self, inputs: Sequence[Read]) -> Answers:
+        """Answers what `read` gave."""
+
+    @property
+    def texts(self) -> int:
+        """How many an input has: 1, or 2 for a model of pairs."""
+        return self.predictor.classifier.frame.texts
+
+    def parse(self, *texts: str) -> Parse:
+        """The label and the tree of a text, or of a pair. It raises as `parse_all` does."""
+        return self.answer([self._checked(texts)])[0]
+
+    def parse_all(self, inputs: Iterable[str | Sequence[str]]) -> Answers:
+        """Answers many inputs, in batches.
+
+        Args:
+          inputs: Expressions or raw sentences or, for a model of pairs, pairs of texts.
+
+        Returns:
+          Their labels, probabilities, trees and vectors, in order.
+
+        Raises:
+          ValueError: Naming the first input that is no text, or is empty, malformed or too long.
+            In logic, a formula that always holds, or never does, is refused too.
+        """
+        if isinstance(inputs, str):
+            raise ValueError("parse_all takes a list of inputs, and parse takes one")
+        read = []
+        for index, given in enumerate(inputs):
+            is_several = isinstance(given, Collection) and not isinstance(given, str)
+            try:
+                read.append(self._checked(given if is_several and self.texts > 1 else [given]))
+            except ValueError as error:
+                raise ValueError(f"inputs[{index}]: {error}") from None
+        return self.answer(read)
 
     def with_beam(self, size: int) -> Self:
         """Gives this model with a beam over merges in place of the greedy parse.
@@ -32,3 +86,22 @@ class TreeModel:
         if size > 1 and self.config.method != "cooperative":
             raise UserError(f"a beam needs the method cooperative, not {self.config.method}")
         return dataclasses.replace(self, predictor=dataclasses.replace(self.predictor, beam=size))
+
+    def _checked(self, texts: Collection[object]) -> Read:
+        if len(texts) != self.texts:
+            raise ValueError(f"this model reads {self.texts} text(s) at a time, not {len(texts)}")
+        for text in texts:
+            if not isinstance(text, str):  # such as the NaN that pandas reads for an empty cell
+                raise ValueError(f"expected a text, not {text!r:.40}")
+        return self.read(list(map(str, texts)))
+
+
+def make_predictor(stored: StoredModel, frame: Frame) -> Predictor:
+    """A stored model's classifier, with its weights."""
+    classifier = make_classifier(stored.config, frame)
+    return Predictor(classifier, stored.params, stored.config.eval_batch_size)
+
+
+def shapes_of(stored: StoredModel, frame: Frame) -> Params:
+    """Those of the arrays that a stored model's config calls for."""
+    return jax.eval_shape(make_classifier(stored.config, frame).init, jax.random.key(0))

@@ -11,13 +11,14 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from l3_jax.batching import Batching
 from launch import configs
-from launch.tasks.listops import training as listops
-from launch.tasks.navigation import training as navigation
-from launch.tasks.shapes import training as shapes
+from launch.tasks.listops import experiment as listops
+from launch.tasks.navigation import experiment as navigation
+from launch.tasks.shapes import experiment as shapes
 from launch.tasks.shapes.features import FrontEnd
-from launch.tasks.strings import training as strings
-from launch.tasks.text import training as text
+from launch.tasks.strings import experiment as strings
+from launch.tasks.text import experiment as text
 from launch.tasks.trees import predictor
+from launch.tasks.trees.flags import TrainingFlags
 from launch.training import stepping
 from tests.launch.faults.tasks import data_flags
 
@@ -38,13 +39,13 @@ def paper_experiment(task, chips, words):
         sizes |= {"train_size": 500, "val_size": 64, "test_size": 1, "maps": 20}
         config.data.update({name: size for name, size in sizes.items() if name in config.data})
         with mock.patch.object(shapes, "open_front_end", lambda _: _VGG):
-            return config, _GENERATED[task].make_experiment(config, "generated")
+            return config, _GENERATED[task].make_experiment(config, TrainingFlags(data="generated"))
     vectors = "".join(f"w{number}{' 0.5' * 300}\n" for number in range(9))
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name)).joinpath("glove.txt").write_text(vectors)
         config.vectors.source, config.batches.ends = str(folder / "glove.txt"), (64,)
         source = data_flags(task, folder, words)[0].removeprefix("--data=")
-        return config, text.make_experiment(config, source)
+        return config, text.make_experiment(config, TrainingFlags(data=source))
 
 
 def programs(task, devices, precision="default", words=40):

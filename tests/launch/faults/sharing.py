@@ -35,7 +35,7 @@ class Numbers(tfds.core.GeneratorBasedBuilder):
 
 def read_data(folder):
     def read(builder):
-        splits = datasets.records_by_split(builder)
+        splits = datasets.records_by_split(builder, ["train"])
         rows = {name: [int(row["number"]) for row in rows] for name, rows in splits.items()}
         return {"rows": rows, "prepared": builder.has_generated}
 

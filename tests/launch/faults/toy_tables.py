@@ -61,7 +61,7 @@ def main(argv=None):
         experiment=experiment,
         commands={"eval": Command(TASK.commands["eval"].flags, evaluate)},
         tables=(FIRST, SECOND),
-        weight_shapes=None,
+        model=None,
         cards=None,
     )
     subcommands = reproduce.SUBCOMMAND, *models.SUBCOMMANDS

@@ -1,6 +1,6 @@
 import pytest
 
-from launch.tasks.strings import training
+from launch.tasks.strings import experiment
 from launch.training import loop
 
 SWEEP = "sweep", "--config=strings/smoke"
@@ -13,7 +13,7 @@ def test_a_grid_ends_with_each_settings_mean_and_spread(l3, tmp_path, monkeypatc
         return {"seed": config.seed, "scores": {"val": {"accuracy": accuracy}}}
 
     monkeypatch.setattr(loop, "train", train)
-    monkeypatch.setattr(training, "make_experiment", lambda *_: None)
+    monkeypatch.setattr(experiment, "make_experiment", lambda *_: None)
     flags = f"--workdir={tmp_path}", "--over=seed=0,2,4", "--over=episodes.buckets=(),((1,2,3),)"
     assert l3(*SWEEP, *flags).out.splitlines() == [
         "episodes.buckets  seeds  val accuracy",

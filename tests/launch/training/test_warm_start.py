@@ -37,7 +37,10 @@ def test_named_rows_cover_every_axis_that_grows_with_the_vocabulary(preset, fact
     large = small | {name: [*small[name], name] for name in ("letters", "words", "labels")}
     large["trained_words"] = 3
     before, after = (
-        flatten_dict(task.weight_shapes(StoredModel("", config, {}, names, "", "", 0, {})), sep="/")
+        flatten_dict(
+            task.model.weight_shapes(StoredModel("", None, config, {}, names, "", "", 0, {})),
+            sep="/",
+        )
         for names in (small, large)
     )
     grown = {
@@ -48,7 +51,7 @@ def test_named_rows_cover_every_axis_that_grows_with_the_vocabulary(preset, fact
     }
     declared = {
         (path, axis, len(rows.names) * (5 if path in rows.repeated_in else 1))
-        for rows in task.named_rows(large)
+        for rows in task.model.named_rows(large)
         for path, axis in rows.axes.items()
         if path in after
     }
@@ -67,7 +70,10 @@ def test_rows_follow_their_names_and_new_vectors_join_the_old_ones_basis():
         vocabulary={"words": list("fabcde"), "labels": ["maybe", "yes", "no"]},
         given_params={"vectors": turned[[0, 6, 1, 2, 3, 4, 5]]},
     )
-    model, task = StoredModel("m", config, old, known, "", "", 0, {}), Registry().task_of(config)
+    model, task = (
+        StoredModel("m", None, config, old, known, "", "", 0, {}),
+        Registry().task_of(config),
+    )
     given = warm_start.starting_from(model, experiment, task, config).given_params
     assert given["composer"]["head"]["bias"].tolist() == [9, 2, 1]
     np.testing.assert_allclose(given["vectors"], vectors[[0, 6, 1, 2, 3, 4, 5]], atol=1e-5)

@@ -73,7 +73,7 @@ def test_report_and_bench(l3, tmp_path, monkeypatch):
     assert l3("report", "edits", data, f"--out={tmp_path}/page.html").status == 0
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "&lt;b&gt;Ann Lee" in page and "2 of 2 rows are right" in page
-    monkeypatch.setattr("launch.tasks.edits.bench._ROWS", 30)
+    monkeypatch.setattr("launch.tasks.edits.answers._ROWS", 30)
     report = l3("bench", "--model=edits", data, "--json").json
     assert (report["tasks"], report["rows"]) == (1, 30)
 

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from launch import UserError
-from launch.tasks.edits.flags import InferFlags
+from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.sheets import read_sheet
 
 HEADER = "name,amount,label\n"

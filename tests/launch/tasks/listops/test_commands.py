@@ -10,8 +10,9 @@ import pytest
 
 from launch import configs, load_model
 from launch.storage.checkpoints import Checkpoints
-from launch.tasks.listops.training import make_experiment
+from launch.tasks.listops.experiment import make_experiment
 from launch.tasks.registry import Registry
+from launch.tasks.trees.flags import TrainingFlags
 from tree_jax import from_nested
 from tree_jax.tasks.listops import generate
 from tree_jax.tasks.listops.expressions import words
@@ -119,7 +120,7 @@ def test_answers_are_written_for_each_input(tree, tmp_path):
 def test_the_curriculum_has_few_shapes_and_switches_when_told():
     sizes = {"data.train_size": 2000, "data.val_size": 10, "data.extra_train_size": 0}
     config = configs.with_values(configs.load("listops/quick"), {**sizes, "steps": 100})
-    draw = make_experiment(config, "generated").batch.draw
+    draw = make_experiment(config, TrainingFlags(data="generated")).batch.draw
 
     def shapes(steps):
         batches = (draw(np.random.default_rng(step), step) for step in steps)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 
 from launch import configs, load_model
-from launch.tasks.logic.training import make_experiment
+from launch.tasks.logic.experiment import make_experiment
 from launch.tasks.registry import Registry
+from launch.tasks.trees.flags import TrainingFlags
 from tree_jax import from_nested
 
 CONJUNCTION = "( a ( and b ) )"
@@ -74,7 +75,9 @@ def test_a_run_exports_scores_and_reports(tree, tmp_path, method):
 def test_hosts_draw_parts_of_one_batch_and_the_symmetries_can_be_turned_off():
     def draw(symmetries, share=slice(None)):
         config = configs.with_values(configs.load("logic/smoke"), {"data.symmetries": symmetries})
-        return make_experiment(config, "generated").batch.draw(np.random.default_rng(0), 1, share)
+        return make_experiment(config, TrainingFlags(data="generated")).batch.draw(
+            np.random.default_rng(0), 1, share
+        )
 
     whole = draw(True)
     joined = jax.tree.map(

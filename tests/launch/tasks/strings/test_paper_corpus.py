@@ -35,7 +35,6 @@ def served(loopback, monkeypatch):
     """The path of the file that the builder downloads."""
     folder, address = loopback
     monkeypatch.setattr(paper_corpus, "URL", f"{address}/corpus.json")
-    monkeypatch.setattr(paper_corpus, "SIZE", len(CONTENT))
     monkeypatch.setattr(paper_corpus, "SHA256", hashlib.sha256(CONTENT).hexdigest())
     return folder / "corpus.json"
 

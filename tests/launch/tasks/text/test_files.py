@@ -8,8 +8,9 @@ import pytest
 
 from launch import UserError, configs
 from launch.tasks.text import data, files, labels
+from launch.tasks.text.experiment import make_experiment
 from launch.tasks.text.records import read_texts, reading_of
-from launch.tasks.text.training import make_experiment
+from launch.tasks.trees.flags import TrainingFlags
 from tree_jax.tasks.text import tokenise
 
 TEXTS = ["a fine film", "so dull"]
@@ -171,7 +172,9 @@ def test_the_gold_label_is_a_ragged_rows_last_cell(tmp_path):
 
 
 def trained_on(tmp_path, text, name="a_csv", **fields):
-    experiment = make_experiment(config_of(**fields), str(saved(tmp_path, **{name: text})))
+    experiment = make_experiment(
+        config_of(**fields), TrainingFlags(data=str(saved(tmp_path, **{name: text})))
+    )
     return experiment.vocabulary["labels"], "\n".join(experiment.notes)
 
 

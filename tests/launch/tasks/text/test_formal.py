@@ -8,7 +8,8 @@ import pytest
 from examples import arithmetic
 from launch import UserError, configs
 from launch.tasks.text import data
-from launch.tasks.text.training import make_experiment
+from launch.tasks.text.experiment import make_experiment
+from launch.tasks.trees.flags import TrainingFlags
 from tree_jax import to_nested
 
 CONFIG = configs.with_values(configs.load("text/formal"), {"data.tree_column": "Tree"})
@@ -38,7 +39,9 @@ def test_tokens_stay_as_they_are_and_a_column_gives_gold_trees(tmp_path):
 
 @pytest.mark.long
 def test_the_grammar_is_sought_on_short_inputs_and_none_is_left_out(folder):
-    experiment = make_experiment(configs.with_values(CONFIG, {"steps": 100}), str(folder))
+    experiment = make_experiment(
+        configs.with_values(CONFIG, {"steps": 100}), TrainingFlags(data=str(folder))
+    )
 
     def shapes(steps):
         batches = (

@@ -18,8 +18,9 @@ from launch.tasks.text.model import TextModel, gold_trees, make_frame, recorded_
 from launch.tasks.text.vectors import load_vectors
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum
+from launch.tasks.trees.experiment import experiment_of
+from launch.tasks.trees.flags import TrainingFlags
 from launch.tasks.trees.predictor import Predictor
-from launch.tasks.trees.training import experiment_of
 from launch.training.experiment import Experiment, Scores
 from tree_jax.contextual import FeatureFrame
 from tree_jax.curriculum import Pool, Texts, Window
@@ -38,17 +39,13 @@ class _Inputs(NamedTuple):
     features: np.ndarray | None = None  # the table whose rows the tokens stand for
 
 
-def make_experiment(
-    config: ConfigDict,
-    source: str,
-    test_source: str | None = None,
-    earlier_vocabulary: Mapping[str, Any] = {},
-    own_vocabulary: Mapping[str, Any] = {},
-) -> Experiment:
+def make_experiment(config: ConfigDict, flags: TrainingFlags) -> Experiment:
+    """Trains on words, their pretrained vectors, or an encoder's features of them."""
+    source, earlier_vocabulary = flags.data, flags.earlier_vocabulary
     # A run that resumes, or starts from a model, reads what that read, and in the same way.
-    recorded = own_vocabulary or earlier_vocabulary
+    recorded = flags.own_vocabulary or earlier_vocabulary
     encoder = _encoder_of(config, earlier_vocabulary, recorded)
-    splits, notes = data.training_splits(source, test_source, config)
+    splits, notes = data.training_splits(source, flags.test_data, config)
     train = splits.pop("train")
     held_out = [example for examples in splits.values() for example in examples]
     gold_trees(held_out, config)

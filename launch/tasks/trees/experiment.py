@@ -13,11 +13,10 @@ from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum, batch_s
 from launch.tasks.trees.methods import make_trainer
 from launch.tasks.trees.predictor import Predictor, padded_size
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Sampler, Scores, TrainState
+from launch.training.experiment import Experiment, Metrics, Sampler, Scores, TrainState
 from tree_jax import Batch, Frame, plateau
 from tree_jax.restarts import Restarts, initial_restarts
 
-Metrics = dict[str, jax.Array]
 _SLOW_CHART = 128
 
 

@@ -1,7 +1,7 @@
 """Treasure hunting as an experiment for the training loop."""
 
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import jax
@@ -9,40 +9,38 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from l3_jax.batching import Batching
-from l3_jax.navigation import Task, World, best_actions
+from l3_jax.navigation import Outcome, Task, World, best_actions
 from l3_jax.navigation.imitation import Lesson, imitation_losses
+from l3_jax.navigation.learner import Learner, learn_concepts
 from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import Vocabulary
 from launch.runtime import devices
 from launch.runtime.errors import UserError
+from launch.runtime.progress import with_progress
+from launch.settings.flags import DataFlags
 from launch.tasks.navigation import data
 from launch.tasks.navigation.config import SCHEMA
-from launch.tasks.navigation.evaluate import run_tasks, summarise
-from launch.tasks.navigation.learners import make_agent, make_learner
+from launch.tasks.navigation.model import make_agent, make_learner
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Sampler, Scores
+from launch.training.experiment import Draw, Experiment, Sampler, Scores
+from launch.training.scores import mean_interval
 
 _MAPS_ON_A_CPU = 50  # at once
 
 
-def make_experiment(
-    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] = {}
-) -> Experiment:
-    described = config.method == "l3"
+def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
+    """Imitates the expert on the training tasks. `scratch` takes no step."""
+    source, described = flags.data, config.method == "l3"
     splits, notes = data.load_splits(source, config.data, SPLITS, described=described)
     if not {"train", "val"} <= splits.keys():
         raise UserError(f"{source}: too few maps; one is needed to train on and one to validate on")
     texts = [task.description for task in splits["train"]]
-    earlier_words = earlier_vocabulary.get("words", ())
+    earlier_words = flags.earlier_vocabulary.get("words", ())
     vocabulary = Vocabulary.of_descriptions([*texts, *earlier_words] if described else [])
     descriptions = vocabulary.encode(texts) if described else 1 + np.arange(len(texts))[:, None]
     agent = make_agent(config, vocabulary.size if described else 1 + len(texts))
-    steps = 0 if config.method == "scratch" else config.steps
-    init, update = optimizers.descent(
-        optimizers.make_optimizer(config.optimizer, steps),
-        agent.init,
-        functools.partial(imitation_losses, agent),
-    )
+    losses = functools.partial(imitation_losses, agent)
+    init, update = optimizers.descent(config, agent.init, losses)
 
     def evaluate(params: Any, split: str) -> Scores:
         """Validation stops after the search, which is all that training can change."""
@@ -58,7 +56,7 @@ def make_experiment(
         batch=Sampler(_make_sampler(config, splits["train"], descriptions)),
         update=update,
         evaluate=evaluate,
-        steps=steps,
+        steps=0 if config.method == "scratch" else config.steps,
         counts={split: len(tasks) for split, tasks in splits.items()},
         fingerprint=data.fingerprint(splits.values()),
         vocabulary={"words": vocabulary.words},
@@ -67,9 +65,33 @@ def make_experiment(
     )
 
 
-def _make_sampler(
-    config: ConfigDict, tasks: Sequence[Task], descriptions: np.ndarray
-) -> Callable[..., Lesson]:
+def run_tasks(
+    learner: Learner, tasks: Sequence[Task], seed: int, *, oracle: bool = False
+) -> list[Outcome]:
+    """Learns each task's concept by acting. The oracle is told its true instruction."""
+    told = [task.description for task in tasks] if oracle else None
+    outcomes = learn_concepts(learner, tasks, seed, told)
+    return list(with_progress(outcomes, "learning concepts", len(tasks), "task"))
+
+
+def summarise(outcomes: Sequence[Outcome]) -> Scores:
+    """Means over tasks, with 95% intervals."""
+    curves = np.array([[found.exploration_reward, *found.curve] for found in outcomes]).T
+    means, intervals = curves.mean(1).tolist(), list(map(mean_interval, curves.tolist()))
+    return {
+        "count": len(outcomes),
+        "reward": means[-1],
+        "interval": intervals[-1],
+        "search_reward": means[1],
+        "search_interval": intervals[1],
+        "expert_reward": float(np.mean([found.expert_reward for found in outcomes])),
+        "search_episodes": outcomes[0].search_episodes,
+        "episodes": float(np.mean([found.episodes for found in outcomes])),
+        "curve": {"means": means, "intervals": intervals},
+    }
+
+
+def _make_sampler(config: ConfigDict, tasks: Sequence[Task], descriptions: np.ndarray) -> Draw:
     """As in the authors' code, a training task has one map."""
     settings = config.imitation
     worlds: Any = [World(task.grids[0], task.goals[0]) for task in tasks]
@@ -82,7 +104,7 @@ def _make_sampler(
             advice &= advice.cumsum(-1, np.int8) == 1
         return World(*map(np.stack, zip(*worlds, strict=True))), descriptions, advice  # type: ignore[arg-type]
 
-    def draw(rng: np.random.Generator, step: int, share: slice = slice(None)) -> Lesson:
+    def draw(rng: np.random.Generator, step: int, share: slice) -> Lesson:
         chosen = rng.integers(len(tasks), size=config.batch_size)[share]
         chance = settings.expert_decay ** ((step - 1) // settings.epoch_steps)
         driven: Any = rng.random((config.batch_size, settings.episodes))[share] < chance

@@ -1,7 +1,7 @@
-"""From a config, or a stored model, to the core's objects."""
+"""A model of edits: the core's objects for its config, and what its arrays stand for."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 from ml_collections import ConfigDict
@@ -12,14 +12,12 @@ from l3_jax.edits.judge import Judge
 from l3_jax.edits.learner import Drawer, Learner
 from l3_jax.edits.proposer import Proposer
 from l3_jax.edits.signs import Sign
+from launch.data.files import JsonObject
 from launch.storage import models
 from launch.storage.models import StoredModel
 from launch.tasks.edits.config import SCHEMA
-
-
-class Model(NamedTuple):
-    learner: Learner | Imitator
-    config: ConfigDict  # with the overrides
+from launch.training.experiment import Params
+from launch.training.task import NamedRows
 
 
 def make_learner(
@@ -38,6 +36,21 @@ def make_learner(
     return Learner(drawer, Judge(config.judge.width, params["judge"], vocabulary["facts"], signs))
 
 
-def open_model(stored: StoredModel, overrides: Mapping[str, str]) -> Model:
-    config = SCHEMA.after_training(stored.config, overrides)
-    return Model(make_learner(config, stored.vocabulary, stored.params), config)
+def open_model(stored: StoredModel) -> Learner | Imitator:
+    """The learner that `l3_jax.edits.infer` takes."""
+    return make_learner(stored.config, stored.vocabulary, stored.params)
+
+
+def named_rows(known: JsonObject) -> list[NamedRows]:
+    """The inputs of the proposer and of the judge, and the judge's outputs."""
+    signs = [" ".join(sign) for sign in known.get("signs", ())]
+    return [
+        NamedRows("features", known["features"], {"read/kernel": 0}),
+        NamedRows("facts", known.get("facts", ()), {"judge/read/kernel": 0}),
+        NamedRows("signs", signs, {"judge/in_spite/kernel": 1, "judge/in_spite/bias": 0}),
+    ]
+
+
+def weight_shapes(stored: StoredModel) -> Params:
+    """Its own, since edits has never exported a model without a checksum."""
+    return stored.params

@@ -18,12 +18,12 @@ from l3_jax.edits.signs import SIGNS, Sign
 from l3_jax.edits.tasks import Task
 from l3_jax.edits.trials import Trials
 from l3_jax.methods import Method
-from launch.runtime.errors import UserError
+from launch.runtime.errors import blaming_input
 from launch.runtime.progress import with_progress
 from launch.settings.flags import DataFlags
 from launch.tasks.edits import data
-from launch.tasks.edits.evaluate import attempt_all, scores_of, with_rows_to_fill
-from launch.tasks.edits.learners import make_learner
+from launch.tasks.edits.answers import attempt_all, scores_of, with_rows_to_fill
+from launch.tasks.edits.model import make_learner
 from launch.training import optimizers
 from launch.training.experiment import Experiment
 
@@ -41,26 +41,25 @@ class _Recipe(NamedTuple):
 
 
 def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
+    """Trains the proposer and the judge, or else `meta`. Validation counts the tasks solved."""
     source = flags.data
     splits, notes = data.training_splits(source, config.data)
     for split in splits.keys() - {"train"}:
         splits[split] = with_rows_to_fill(splits[split], config.data.examples, source)
-    try:
+    with blaming_input(source):
         if config.method == "meta":
             recipe = _meta(config, splits["train"])
         else:
             recipe = _proposer(config, splits["train"], flags)
             if config.judge.tasks:
                 recipe = _with_judge(recipe, config, flags)
-    except ValueError as error:
-        raise UserError(f"{source}: {error}") from None
 
     def evaluate(params: Any, split: str) -> dict[str, Any]:
         learner = make_learner(config, recipe.vocabulary, params)
         return scores_of(attempt_all(learner, splits[split], config))
 
     init, update = optimizers.descent(
-        optimizers.make_optimizer(config.optimizer, config.steps),
+        config,
         recipe.init,
         lambda params, batch, key: {"loss": jnp.mean(recipe.losses(params, batch, key))},
     )

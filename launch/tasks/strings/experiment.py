@@ -1,55 +1,77 @@
 """String editing as an experiment for the training loop."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import jax
-import jax.numpy as jnp
-import optax
 from ml_collections import ConfigDict
 
-from l3_jax.strings.episodes import Episode, EpisodeSampler, Sampling
-from l3_jax.strings.tasks import Task
+from l3_jax.strings.episodes import EpisodeSampler, Sampling
+from l3_jax.strings.evaluation import answer_queries
+from l3_jax.strings.learner import Learner
+from l3_jax.strings.tasks import MAX_EXAMPLES, Task
 from l3_jax.strings.vocabulary import Vocabulary
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
+from launch.runtime.progress import with_progress
+from launch.settings.flags import DataFlags
 from launch.tasks.strings import data
-from launch.tasks.strings.evaluate import score_tasks
-from launch.tasks.strings.learners import make_learner, make_method
+from launch.tasks.strings.model import make_learner, make_method
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Sampler
+from launch.training.experiment import Experiment, Params, Sampler, Scores
+from launch.training.scores import accuracy_of
 
 
-def make_experiment(
-    config: ConfigDict, source: str, earlier_vocabulary: Mapping[str, Any] = {}
-) -> Experiment:
-    splits, notes = data.training_splits(source, config.data)
+def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
+    """Trains by the config's method, and validates by exact match on each task's last pair."""
+    splits, notes = data.training_splits(flags.data, config.data)
     fingerprint = data.fingerprint(splits)
-    splits["train"], more_notes = _usable_tasks(splits["train"], config, source)
+    splits["train"], more_notes = _usable_tasks(splits["train"], config, flags.data)
     tasks = splits["train"]
-    vocabulary = _joined(Vocabulary.of_tasks(tasks, config.language), earlier_vocabulary)
+    vocabulary = _joined(Vocabulary.of_tasks(tasks, config.language), flags.earlier_vocabulary)
     sampler = EpisodeSampler(tasks, vocabulary, Sampling(config.batch_size, **config.episodes))
     method = make_method(config, vocabulary, len(tasks))
+    init, update = optimizers.descent(config, method.init, optimizers.mean_over_rows(method.loss))
 
-    def loss(params: optax.Params, episodes: Episode, key: jax.Array) -> dict[str, jax.Array]:
-        keys = jax.random.split(key, config.batch_size)
-        losses, parts = jax.vmap(method.loss, (None, 0, 0))(params, episodes, keys)
-        return jax.tree.map(jnp.mean, {"loss": losses, **parts})
+    def evaluate(params: Params, split: str) -> Scores:
+        learner = make_learner(config, vocabulary, params)
+        return accuracy_of(answer_tasks(learner, splits[split], config.seed))
 
-    optimizer = optimizers.make_optimizer(config.optimizer, config.steps)
-    init, update = optimizers.descent(optimizer, method.init, loss)
     return Experiment(
         init=init,
         batch=Sampler(lambda rng, step, share: sampler(rng, share)),
         update=update,
-        evaluate=lambda params, split: score_tasks(
-            make_learner(config, vocabulary, params), splits[split], config.seed
-        ),
+        evaluate=evaluate,
         steps=0 if config.method == "identity" else config.steps,
         counts={split: len(of_split) for split, of_split in splits.items()},
         fingerprint=fingerprint,
         vocabulary={"letters": vocabulary.letters, "words": vocabulary.words},
         notes=notes + more_notes,
     )
+
+
+def answer_tasks(
+    learner: Learner, tasks: Sequence[Task], seed: int, oracle: str | None = None
+) -> list[JsonObject]:
+    """A row of `eval --out` for each task."""
+    if many := sum(len(task.pairs) > MAX_EXAMPLES + 1 for task in tasks):
+        note = f"{many} tasks have over {MAX_EXAMPLES} examples; the first {MAX_EXAMPLES}"
+        logging.getLogger(__name__).info("%s are shown to the model", note)
+    answers = answer_queries(learner, tasks, seed, oracle)
+    answered = zip(tasks, with_progress(answers, "evaluating", len(tasks), "task"), strict=True)
+    return [
+        {
+            "task": number,
+            "input": task.pairs[-1][0],
+            "truth": task.pairs[-1][1],
+            "predicted": answer.output,
+            "correct": answer.output == task.pairs[-1][1],
+            "description": answer.description,
+            "true_description": next(iter(task.descriptions), None),
+            "rule": task.rule,
+        }
+        for number, (task, answer) in enumerate(answered, 1)
+    ]
 
 
 def _joined(vocabulary: Vocabulary, earlier: Mapping[str, Any]) -> Vocabulary:

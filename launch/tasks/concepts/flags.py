@@ -1,17 +1,13 @@
-"""What the tasks of `l3` share: their common flags, and the facts beside an evaluation's scores."""
+"""The flags that every task of `l3` takes."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-from ml_collections import ConfigDict
 
 from launch.data.outputs import TABLE_SUFFIXES
 from launch.data.sources import GENERATED
 from launch.data.splits import SPLITS
 from launch.runtime.errors import UserError
-from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
-from launch.storage.models import StoredModel
+from launch.settings.flags import SheetFlags, WithOverrides, flag, flag_set, output_flag
 
 
 @flag_set
@@ -54,17 +50,22 @@ class InferFlags(SearchFlags):
 
 
 @flag_set
+class FillFlags(InferFlags, SheetFlags):
+    """Of `infer`, for a task that fills in a table."""
+
+    out: Path | None = output_flag("write the filled-in table", TABLE_SUFFIXES, default=None)
+
+    def table(self) -> Path:
+        """The one file that is named."""
+        if len(self.files) != 1:
+            raise UserError(f"this model takes one table, not {len(self.files)} files")
+        return self.files[0]
+
+
+@flag_set
 class BenchFlags(SourceFlags):
     repeats: int = flag("tasks searched, and steps taken", default=30, type=int)
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
             raise UserError("--repeats must be at least 1")
-
-
-def evaluation_facts(
-    stored: StoredModel, config: ConfigDict, flags: EvalFlags, split: str
-) -> dict[str, Any]:
-    """The fields of every `eval`'s JSON that are no scores."""
-    facts = {"data": flags.data, "split": split, "method": config.method, "step": stored.step}
-    return {**facts, "seed": config.seed, "oracle": flags.oracle}

@@ -1,0 +1,1 @@
+"""What the tasks of `l3` share."""

@@ -1,0 +1,60 @@
+"""An agent: the core's objects for its config, and what its arrays stand for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+from ml_collections import ConfigDict
+
+from l3_jax.navigation.agent import Agent
+from l3_jax.navigation.exploration import Exploration
+from l3_jax.navigation.fine_tuning import FineTuning
+from l3_jax.navigation.learner import Learner, Procedure
+from l3_jax.navigation.policies import BilinearPolicy, PlanningPolicy
+from l3_jax.words import UNKNOWN, Vocabulary
+from launch.runtime import devices
+from launch.storage.models import StoredModel
+from launch.tasks.concepts.commands import search_batching
+from launch.training.experiment import Params
+from launch.training.task import NamedRows
+
+_BY_WORD = {"vectors": 0, "prior/words": 0, "prior/table": 1, "prior/bias": 0}
+
+
+def make_agent(config: ConfigDict, tokens: int) -> Agent:
+    width = config.model.width
+    bilinear = config.model.architecture == "bilinear"
+    policy = BilinearPolicy(width) if bilinear else PlanningPolicy(width, config.model.iterations)
+    search = config.search
+    uses_language = config.method == "l3"
+    return Agent(policy, width, tokens, uses_language, search.max_length, search.temperature)
+
+
+def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:
+    search = config.search
+    procedure = Procedure(
+        make_agent(config, len(params["vectors"])),
+        Exploration(search.hypotheses, search.episodes, search.later_rounds),
+        FineTuning(**config.fine_tuning),
+        config.scored_episodes,
+    )
+    load = max(search.hypotheses / 200, search.hypotheses * search.episodes / 1000)
+    return Learner(procedure, devices.on_all(params), vocabulary, search_batching(config, load))
+
+
+def open_model(stored: StoredModel) -> Learner:
+    """The learner that `learn_concept` and `follow` take."""
+    return make_learner(stored.config, Vocabulary(tuple(stored.vocabulary["words"])), stored.params)
+
+
+def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+    """An agent with no words has a vector for each training task, and those are not kept."""
+    names = [0, UNKNOWN, *vocabulary["words"]] if vocabulary["words"] else []
+    return [NamedRows("words", names, _BY_WORD)]
+
+
+def weight_shapes(stored: StoredModel) -> Params:
+    """Those that the config and the vocabulary call for."""
+    (words,) = named_rows(stored.vocabulary)
+    tokens = len(words.names or stored.params.get("vectors", [0]))
+    return jax.eval_shape(make_agent(stored.config, tokens).init, jax.random.key(0))

@@ -1,0 +1,74 @@
+"""A model of shapes: the core's objects for its config, and what its arrays stand for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from ml_collections import ConfigDict
+
+from l3_jax.shapes.dense_model import DenseModel
+from l3_jax.shapes.learner import Learner
+from l3_jax.shapes.methods import Method
+from l3_jax.shapes.relational_model import RelationalModel
+from l3_jax.shapes.tower_model import TowerModel
+from l3_jax.words import UNKNOWN, Vocabulary
+from launch.runtime import devices
+from launch.runtime.errors import UserError
+from launch.storage.models import StoredModel
+from launch.tasks.concepts.commands import search_batching
+from launch.tasks.shapes.features import FrontEnd, open_front_end
+from launch.training.experiment import Params
+from launch.training.task import NamedRows
+
+_ARCHITECTURES = {"towers": TowerModel, "dense": DenseModel, "relational": RelationalModel}
+_TASKS_ON_A_CPU = {"towers": 16, "dense": 8, "relational": 1}  # at once
+_BY_WORD = {
+    **{"read_words": 0, "read_words/embedding": 0, "written_words": 0},
+    **{"word_kernel": 1, "word_table": 1, "word_bias": 0},
+}
+
+
+def make_method(config: ConfigDict, vocabulary: Vocabulary) -> Method:
+    model = _ARCHITECTURES[config.model.architecture](vocabulary.size, config.model.width)
+    return Method(config.method, model, **config.loss, **config.search, **config.multitask)
+
+
+def make_learner(
+    config: ConfigDict, vocabulary: Vocabulary, params: Any, front_end: FrontEnd
+) -> Learner:
+    """With its weights on all the devices."""
+    on_cpu = _TASKS_ON_A_CPU[config.model.architecture]
+    batching = search_batching(config, config.search.hypotheses / 100, on_cpu)
+    method = make_method(config, vocabulary)
+    return Learner(method, devices.on_all(params), vocabulary, batching, featurise=front_end)
+
+
+def open_model(stored: StoredModel) -> Learner:
+    """The learner that `l3_jax.shapes.infer` takes."""
+    return open_with_front_end(stored)[0]
+
+
+def open_with_front_end(stored: StoredModel) -> tuple[Learner, FrontEnd]:
+    """Refuses a backbone other than the one that training used."""
+    config = stored.config
+    front_end = open_front_end(config.features)
+    if front_end.digest != stored.vocabulary["backbone"]:
+        raise UserError(
+            f"these {config.features.kind} weights are not those that the model was trained on; "
+            "pass the right file as --config.features.weights"
+        )
+    vocabulary = Vocabulary(tuple(stored.vocabulary["words"]))
+    return make_learner(config, vocabulary, stored.params, front_end), front_end
+
+
+def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+    return [NamedRows("words", [0, UNKNOWN, *vocabulary["words"]], _BY_WORD)]
+
+
+def weight_shapes(stored: StoredModel) -> Params:
+    """Those that the config and the vocabulary call for."""
+    method = make_method(stored.config, Vocabulary(tuple(stored.vocabulary["words"])))
+    features = jnp.zeros(stored.vocabulary["features"])
+    concepts = len(stored.params.get("task_vectors", [0]))
+    return jax.eval_shape(lambda key: method.init(key, features, concepts), jax.random.key(0))
