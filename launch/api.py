@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from launch.runtime.terminal import exiting_on_interrupt
 
 if TYPE_CHECKING:
+    import numpy as np
     from ml_collections import ConfigDict
 
     from launch.training.experiment import Experiment
@@ -35,7 +36,7 @@ def load_model(name: str | Path) -> Any:
     return models.open_model(stored) if models else stored
 
 
-def load_image(path: str | Path, *, crop_bars: bool = False) -> Any:
+def load_image(path: str | Path, *, crop_bars: bool = False) -> np.ndarray:
     """Reads a picture as the models take it: upright, on black, and fitted into a square.
 
     Args:

@@ -9,6 +9,7 @@ _ABOUT = "Learn a concept from a few examples by searching for its description."
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a subcommand, by default that of this process's arguments, and gives the exit status."""
     with exiting_on_interrupt("l3", is_command=argv is None):
         from launch.cli import concepts, models, program, reproduce, training
         from launch.tasks.registry import Registry

@@ -14,6 +14,8 @@ Flags = TypeVar("Flags")
 
 
 class Subcommand(NamedTuple):
+    """One of a program's subcommands, with the flags that it takes."""
+
     name: str
     flags: type  # those that it takes whatever the task
     run: Callable[["Call", Any], Output]  # its docstring is the help
@@ -62,6 +64,7 @@ class Call:
         return command.run(subject, flags)
 
     def on_model(self, name: str | Path) -> Any:
+        """Runs the task's part of this subcommand on the model of this name or path."""
         stored = self.registry.load_model(name)
         return self.hand_to_task(self.registry.task_of(stored.config), stored)
 

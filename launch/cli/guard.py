@@ -9,8 +9,12 @@ from launch.runtime.errors import UserError
 from launch.storage import workdir
 
 _MODEL_FILES = (
-    *(workdir.RUN, workdir.CONFIG, workdir.METRICS, workdir.RESULTS),
-    *(workdir.MODEL, workdir.WEIGHTS),
+    workdir.RUN,
+    workdir.CONFIG,
+    workdir.METRICS,
+    workdir.RESULTS,
+    workdir.MODEL,
+    workdir.WEIGHTS,
 )
 
 

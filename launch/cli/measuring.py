@@ -11,13 +11,13 @@ import jax
 
 from launch.cli.calls import Call
 from launch.cli.runs import GroupFlags, make_experiment, train_all
-from launch.data.files import read_json_object
+from launch.data.files import JsonObject, read_json_object
 from launch.runtime import hosts
 from launch.runtime.errors import UserError
-from launch.storage import tables, workdir
+from launch.storage import reproductions, workdir
 from launch.training import reproduction
+from launch.training.published import Column, Row, Scale, Table
 from launch.training.reproduction import Line, Measured
-from launch.training.tables import Column, Row, Scale, Table
 
 _log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ class Measurer:
     def _measure(self, line: Line) -> list[Measured]:
         measured = []
         for run, place in zip(line.runs, self._places_of(line.runs), strict=True):
-            trained = run._replace(folder=tables.workdir_at(self.folder, place))
+            trained = run._replace(folder=reproductions.workdir_at(self.folder, place))
             results = _from_first(functools.partial(_results_of, trained))
             scores = [self._score(trained, results, line.row, col) for col in self.table.columns]
             measured.append(Measured(place, results, scores))
@@ -79,19 +79,23 @@ class Measurer:
 
         # All hosts read the data together, but the first alone looks for runs.
         fingerprint = functools.cache(lambda: make_experiment(call, runs[0].config).fingerprint)
-        copies = _from_first(lambda: [tables.finished_copies(self.folder, run) for run in runs])
+        copies = _from_first(
+            lambda: [reproductions.finished_copies(self.folder, run) for run in runs]
+        )
         places = [
             next((place for place, data in of_run.items() if data == fingerprint()), None)
             for of_run in copies
         ]
         missing = [run for run, place in zip(runs, places, strict=True) if not place]
         for place in filter(None, places):
-            _log.info("finished already: %s", tables.workdir_at(self.folder, place))
+            _log.info("finished already: %s", reproductions.workdir_at(self.folder, place))
         train_all(call, missing, self.flags.steps_per_call, self.flags.seeds_at_once)
-        return [place or tables.place_of(run) for run, place in zip(runs, places, strict=True)]
+        return [
+            place or reproductions.place_of(run) for run, place in zip(runs, places, strict=True)
+        ]
 
     def _score(
-        self, run: workdir.Run, results: Mapping[str, Any], row: Row, column: Column
+        self, run: workdir.Run, results: JsonObject, row: Row, column: Column
     ) -> Mapping[str, Any]:
         """Training's own scores or, if the row or the column has flags, those of `eval`."""
         if not row.flags and not column.flags:
@@ -100,12 +104,12 @@ class Measurer:
             return results["scores"][column.split]
         given = {"data": run.data, "split": column.split}
         given |= {**row.flags, **column.flags, **self.scale.flags}
-        path = tables.scores_file(self.folder, results, given)
+        path = reproductions.scores_file(self.folder, results, given)
         if kept := _from_first(lambda: path.exists() and read_json_object(path)):
             return kept
         evaluation = Call("eval", self.call.registry, self.call.command_line, {}, given)
         scores = evaluation.on_model(run.folder).report
-        hosts.on_first(lambda: tables.keep_scores(path, scores))
+        hosts.on_first(lambda: reproductions.keep_scores(path, scores))
         return scores
 
 

@@ -4,19 +4,18 @@ import functools
 import inspect
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from etils import epy
 
 from launch.cli.calls import Call, Subcommand
-from launch.data.files import as_path
+from launch.data.files import JsonObject, as_path
 from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.schema import to_fields
-from launch.storage import models, tables
+from launch.storage import models, reproductions
 from launch.tasks.registry import Registry
 from launch.training.task import Output
 
@@ -91,7 +90,7 @@ def report(call: Call, flags: ReportFlags) -> Output:
         in_folder = (
             []
             if name in models.shipped_models()
-            else tables.records_in(as_path(name), call.registry.tables)
+            else reproductions.records_in(as_path(name), call.registry.tables)
         )
         records += in_folder
         for model in _runs_of(as_path(name), in_folder) if in_folder else [name]:
@@ -102,10 +101,10 @@ def report(call: Call, flags: ReportFlags) -> Output:
     return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)
 
 
-def _runs_of(folder: Path, records: Sequence[Mapping[str, Any]]) -> list[str]:
+def _runs_of(folder: Path, records: Sequence[JsonObject]) -> list[str]:
     """The first seed of each row of some tables."""
     places = (row["workdirs"][0] for record in records for row in record["rows"] if row["workdirs"])
-    workdirs = [tables.workdir_at(folder, place) for place in dict.fromkeys(places)]
+    workdirs = [reproductions.workdir_at(folder, place) for place in dict.fromkeys(places)]
     for gone in (path for path in workdirs if not path.exists()):
         logging.getLogger(__name__).warning("warning: %s is gone, so it has no examples", gone)
     return [str(path) for path in workdirs if path.exists()]

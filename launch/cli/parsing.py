@@ -25,6 +25,8 @@ Options = dict[str, dict[str, Any]]  # for `add_argument`, by the flag's name
 
 
 class Parsed(NamedTuple):
+    """A command line, with each flag in the record that takes it."""
+
     subcommand: Subcommand
     call: Call
     flags: Any
@@ -43,6 +45,7 @@ class _Parser(argparse_flags.ArgumentParser):
 def parse(
     registry: Registry, about: str | None, subcommands: Sequence[Subcommand], argv: Sequence[str]
 ) -> Parsed:
+    """Reads flag files, and refuses repeats and outputs that would overwrite an input."""
     epilog = "--flagfile=FILE reads flags from a file, one on each line."
     parser = _Parser(prog=registry.program, description=about, epilog=epilog)
     parser.add_argument("--version", action="version", version=f"latent-jax {VERSION}")
@@ -126,6 +129,7 @@ def _takes_overrides(subcommand: Subcommand, registry: Registry) -> bool:
 
 
 def _take_overrides(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """`config_flags` needs a config as it parses, and a stored model's is known only later."""
     others, overrides, remaining = [], {}, iter(words)
     for word in remaining:
         if found := _OVERRIDE.fullmatch(word):

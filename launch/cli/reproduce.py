@@ -12,23 +12,23 @@ from launch.cli.runs import GroupFlags, data_flags_of
 from launch.data.files import as_path, make_folder
 from launch.runtime.errors import UserError, suggest
 from launch.settings.flags import flag, flag_set
-from launch.storage import tables as stored_tables
-from launch.storage import workdir
+from launch.storage import reproductions, workdir
 from launch.training import reproduction
+from launch.training.published import Scale, Table
 from launch.training.reproduction import Line
 from launch.training.sweeps import MAX_RUNS
-from launch.training.tables import Scale, Table
 from launch.training.task import Output
 
 with epy.lazy_imports():
     from launch.cli import measuring
-    from launch.reports import tables as shown_tables
+    from launch.reports import reproduced
     from launch.runtime import hosts
 
 _TASK_IN_A_PATH = "{task}"
 
 
 def count(text: str) -> int:
+    """Reads a number of seeds."""
     if not text.strip().isdecimal() or not 1 <= int(text) <= MAX_RUNS:
         raise UserError(f"give how many seeds, from 1 to {MAX_RUNS}; not {text!r}")
     return int(text)
@@ -78,8 +78,8 @@ def reproduce(call: Call, flags: ReproduceFlags) -> Output:
         "command": call.command_line,
         "rows": reproduction.with_earlier_rows(table, rows, earlier or {}),
     }
-    hosts.on_first(lambda: stored_tables.write(folder, record, shown_tables.as_files(record)))
-    return Output(record, shown_tables.as_text, status=int(any(row["error"] for row in rows)))
+    hosts.on_first(lambda: reproductions.write(folder, record, reproduced.as_files(record)))
+    return Output(record, reproduced.as_text, status=int(any(row["error"] for row in rows)))
 
 
 def _plan(
@@ -95,7 +95,7 @@ def _plan(
         preset = scale.preset or flags.preset
         # Runs with a table's own settings are of no use to another table, and must not clash.
         group = f"{task}-{preset}-{table.name}" if scale.values else f"{task}-{preset}"
-        base = _base_run(call, f"{task}/{preset}", scale, folder / stored_tables.RUNS / group)
+        base = _base_run(call, f"{task}/{preset}", scale, folder / reproductions.RUNS / group)
         for row in rows:
             if not flags.methods or row.method in flags.methods:
                 is_baseline = row.method != base.config.method
@@ -121,7 +121,7 @@ def _check_among(flag_name: str, given: Collection[str], choices: Collection[str
 
 
 def _check_usable(folder: Path, table: Table, flags: ReproduceFlags, lines: list[Line]) -> None:
-    stored_tables.check_usable(folder, table.name)
+    reproductions.check_usable(folder, table.name)
     _record_to_add_to(folder, table, flags)
     for line in lines:
         for run in line.runs:
@@ -131,7 +131,7 @@ def _check_usable(folder: Path, table: Table, flags: ReproduceFlags, lines: list
 
 def _record_to_add_to(folder: Path, table: Table, flags: ReproduceFlags) -> dict[str, Any]:
     """The folder's table, if there is one and the command asks for only some rows."""
-    found = stored_tables.records_in(folder, [table.name]) if flags.methods or flags.tasks else []
+    found = reproductions.records_in(folder, [table.name]) if flags.methods or flags.tasks else []
     if not found:
         return {}
     (earlier,) = found

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from etils import epy
 from ml_collections import ConfigDict
 
 from launch.cli.calls import Call
-from launch.data.files import as_path
+from launch.data.files import JsonObject, as_path
 from launch.runtime.errors import UserError
 from launch.settings.flags import DataFlags, flag, flag_set
 from launch.storage import workdir
@@ -28,6 +28,8 @@ _MOST_STEPS_PER_CALL = 1000
 
 @flag_set
 class CallFlags:
+    """Of every command that takes steps."""
+
     steps_per_call: int = flag(
         "the most steps in one call of the device; by default, what suits it",
         default=0,
@@ -42,6 +44,8 @@ class CallFlags:
 
 @flag_set
 class GroupFlags(CallFlags):
+    """Of the commands that may train several seeds together."""
+
     seeds_at_once: int = flag(
         "how many seeds of one setting train together (default: 1 on a CPU, 8 on an accelerator)",
         default=0,
@@ -67,6 +71,7 @@ class TrainFlags(ConfigFlags):
 
 
 def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
+    """The run that the flags describe. Nothing is read from its workdir yet."""
     config = call.registry.load_config(flags.config, call.overrides)
     schema, source = call.registry.task_of(config).schema, data_flags_of(call, config).data
     return workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
@@ -116,9 +121,10 @@ def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
 def make_experiment(
     call: Call,
     config: ConfigDict,
-    earlier_vocabulary: Mapping[str, Any] | None = None,
-    own_vocabulary: Mapping[str, Any] | None = None,
+    earlier_vocabulary: JsonObject | None = None,
+    own_vocabulary: JsonObject | None = None,
 ) -> Experiment:
+    """Reads the data. The vocabularies are those of `DataFlags`."""
     devices.use_compilation_cache()
     flags = data_flags_of(call, config)
     flags = dataclasses.replace(

@@ -36,6 +36,7 @@ def as_path(name: str | Path) -> Path:
 
 
 def is_remote(path: str | Path) -> bool:
+    """Whether it is in a Cloud Storage bucket."""
     return str(path).startswith("gs://")
 
 
@@ -51,6 +52,7 @@ def plain_suffix(path: PurePath) -> str:
 
 
 def too_large(path: Path, limit: int, *, unpacked: bool = False) -> UserError:
+    """The refusal of a file that is past a limit in bytes."""
     what = "unpacked, the file" if unpacked else "the file"
     return UserError(f"{path}: {what} is larger than the limit of {limit // 10**6} MB")
 
@@ -98,6 +100,7 @@ def _unpacked(path: Path, limit: int) -> io.BytesIO:
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    """Its messages count lines from `first_line`, which is where the text starts in the file."""
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
@@ -135,6 +138,7 @@ def parse_each(
 
 
 def read_json_object(path: Path) -> dict[str, Any]:
+    """A file that must hold one JSON object."""
     value = parse_json(read_text(path), path)
     if not isinstance(value, dict):
         raise UserError(f"{path}: expected a JSON object")
@@ -178,6 +182,7 @@ def _ending_put_off() -> Iterator[None]:
 
 
 def append(path: Path, content: bytes) -> None:
+    """A bucket cannot append, so there the whole file is written again."""
     if is_remote(path):
         path.write_bytes((path.read_bytes() if path.exists() else b"") + content)
         return
@@ -192,6 +197,7 @@ def _unwritable(path: Path, error: OSError) -> UserError:
     return UserError(f"{path}: cannot be written: {error.strerror}")
 
 
-def write_json(path: Path, value: Any) -> None:
+def write_json(path: Path, value: object) -> None:
+    """Indented, and whole or not at all."""
     text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
     write_whole(path, text.encode(errors="backslashreplace"))  # a path need not be UTF-8

@@ -24,11 +24,13 @@ _log = logging.getLogger(__name__)
 
 
 def split_named(name: str) -> str | None:
+    """The split that a word of a file's name stands for, as `dev` does for val."""
     words = re.findall("[a-z]+", name.lower())
     return next((split for word, split in _SPLIT_WORDS.items() if word in words), None)
 
 
 def holds_splits(path: Path) -> bool:
+    """Whether it is a folder or a zip archive, and so may hold a file for each split."""
     return path.is_dir() or path.suffix.lower() == ".zip"
 
 

@@ -12,11 +12,11 @@ import logging
 import math
 import os
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from launch.data.files import JSON_SUFFIXES, plain_suffix, write_whole
+from launch.data.files import JSON_SUFFIXES, JsonObject, plain_suffix, write_whole
 from launch.data.tables import Original
 from launch.data.xlsx.writing import new_workbook
 from launch.runtime.errors import UserError
@@ -74,7 +74,7 @@ def write_output(out: Path, content: str | bytes) -> None:
     write_whole(out.resolve() if out.is_symlink() else out, content)
 
 
-def write_rows(out: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+def write_rows(out: Path, rows: Sequence[JsonObject]) -> None:
     """A fresh table, with a column for each key. None is an empty cell, and a list is JSON."""
     names = list(dict.fromkeys(name for row in rows for name in row))
     write_grid(out, [names, *([row.get(name) for name in names] for row in rows)])
@@ -107,13 +107,15 @@ def numbered(name: str, used: set[str]) -> str:
     return free
 
 
-def write_grid(out: Path, rows: Iterable[Sequence[Any]], original: Original | None = None) -> None:
+def write_grid(
+    out: Path, rows: Iterable[Sequence[object]], original: Original | None = None
+) -> None:
     """A header and rows. Delimited text follows the original's habits, where its name allows."""
     suffix = plain_suffix(out)
     if suffix in JSON_SUFFIXES:
         used: set[str] = set()
         rows = iter(rows)
-        keys = [numbered(name or f"column {n}", used) for n, name in enumerate(next(rows), 1)]
+        keys = [numbered(str(name or f"column {n}"), used) for n, name in enumerate(next(rows), 1)]
         objects = (dict(zip(keys, row, strict=True)) for row in rows)
         write_output(out, "".join(f"{as_json(value)}\n" for value in objects))
         return
@@ -125,13 +127,13 @@ def write_grid(out: Path, rows: Iterable[Sequence[Any]], original: Original | No
     write_output(out, text if text.isascii() else "\ufeff" + text)
 
 
-def as_json(value: Mapping[str, Any]) -> str:
+def as_json(value: JsonObject) -> str:
     """On one line, with null for a number that is not finite."""
     finite = {name: None if _is_missing(item) else item for name, item in value.items()}
     return json.dumps(finite, ensure_ascii=False)
 
 
-def _is_missing(value: Any) -> bool:
+def _is_missing(value: object) -> bool:
     return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 
@@ -144,7 +146,7 @@ def as_cell(value: Any) -> Any:
     return "" if _is_missing(value) else value
 
 
-def _as_safe_text(out: Path, rows: Iterable[Sequence[Any]]) -> list[list[str]]:
+def _as_safe_text(out: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
     """With an apostrophe before each cell that a spreadsheet could run."""
     texts, guarded = [[str(as_cell(value)) for value in row] for row in rows], []
     for row in texts:

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from launch.data.files import JSON_SUFFIXES, json_lines, plain_suffix
 from launch.data.rows import Row
@@ -16,16 +16,21 @@ from launch.runtime.errors import UserError
 
 
 class Record(NamedTuple):
+    """One row or JSON object of a user's file."""
+
     place: str  # for messages
     fields: Mapping[str, str]  # a field that a file lacks is empty or absent
     line: int | None = None
 
 
 class RecordFile(NamedTuple):
+    """A file's records, and what it takes to write that file back."""
+
     records: list[Record]  # one for each row, even if its fields are all empty
     original: Table | Mapping[int, str]  # or else the text of each JSON object, by its line
 
     def filled(self) -> list[Record]:
+        """Without those whose fields are all empty."""
         return [record for record in self.records if any(record.fields.values())]
 
     def write_back(
@@ -40,6 +45,7 @@ class RecordFile(NamedTuple):
 
 
 def of_table(table: Table, layout: Layout) -> RecordFile:
+    """A record for each row, whose fields are the layout's columns."""
     rows = table.all_selected()
     if rows and table.header_line and len(table.header) == 1:  # an empty cell is a blank line
         blank = (line for line, cells in table.original.rows if not "".join(cells).strip())
@@ -64,6 +70,7 @@ def of_rows(
 
 
 def holds_json(contents: Contents) -> bool:
+    """By the file's name, or else by its first characters."""
     named = plain_suffix(contents.path) in JSON_SUFFIXES
     return named or bool(re.match(r'\s*(\[\s*)?\{\s*"', contents.text))
 
@@ -80,7 +87,8 @@ def of_json(contents: Contents, layout: Layout) -> RecordFile:
     return RecordFile(records, objects)
 
 
-def from_mapping(value: Any, layout: Layout, place: str) -> Record:
+def from_mapping(value: object, layout: Layout, place: str) -> Record:
+    """One JSON object or prepared row, whose numbers become text."""
     if not isinstance(value, dict):
         raise UserError(
             f"{place}: expected a JSON object on each line. From pandas, save with "
@@ -97,7 +105,7 @@ def from_mapping(value: Any, layout: Layout, place: str) -> Record:
     return Record(place, fields)
 
 
-def _as_text(cell: Any, key: str, place: str) -> str:
+def _as_text(cell: object, key: str, place: str) -> str:
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     if isinstance(cell, list | dict):

@@ -18,6 +18,8 @@ _SHARE_LIKE_ROWS = 0.8  # of a cell's lines, for it to be taken as rows that a q
 
 
 class Row(NamedTuple):
+    """The cells of a row, and the line, from 1, on which it starts."""
+
     line: int
     cells: tuple[str, ...]
 
@@ -38,6 +40,7 @@ def stripped(rows: Sequence[Row]) -> list[Row]:
 
 
 def runs_over(row: Row) -> bool:
+    """Whether a quoted cell holds a line break."""
     return any("\n" in cell for cell in row.cells)
 
 
@@ -117,7 +120,10 @@ def check_no_rows_swallowed(
             )
     logging.getLogger(__name__).info(
         "%s: %d row(s) have a quoted cell of several lines (first: lines %d to %d)",
-        *(path, len(long_rows), long_rows[0].line, _last_line(long_rows[0])),
+        path,
+        len(long_rows),
+        long_rows[0].line,
+        _last_line(long_rows[0]),
     )
 
 

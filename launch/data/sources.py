@@ -12,6 +12,7 @@ GENERATED, PAPER, _PREPARED = "generated", "paper", "tfds:"
 
 
 def is_path(source: str) -> bool:
+    """Whether a source names a file or a folder."""
     return source not in (GENERATED, PAPER) and not source.startswith(_PREPARED)
 
 

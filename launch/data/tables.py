@@ -104,6 +104,7 @@ def read_contents(
 
 
 def read_whole_table(path: Path, layout: Layout, sheet: str = "") -> Table:
+    """`read_contents`, and then `table_of`."""
     return table_of(read_contents(path, sheet=sheet), layout)
 
 
@@ -153,6 +154,7 @@ def log_title(table: Table) -> None:
 
 
 def has_header(contents: Contents, layout: Layout) -> bool:
+    """Whether the layout's header is in any sheet, or under any delimiter."""
     return any(find_header(rows, layout) for rows in samples(contents).values())
 
 
@@ -175,6 +177,7 @@ def _sample_of(sheet: Worksheet) -> list[Row]:
 
 
 def is_number(column: str) -> bool:
+    """Whether a column is given by its number from 1, and not by its name."""
     return bool(_COLUMN_NUMBER.fullmatch(column))
 
 
@@ -274,6 +277,7 @@ def _quoting(original: Original) -> str:
 
 
 def no_header(path: Path, layout: Layout, first_line: str) -> UserError:
+    """The refusal of a file whose columns could only be told by their names."""
     return UserError(
         f"{path}: no header names the column{'s' if layout.columns[1:] else ''} "
         f"{' and '.join(layout.columns)}; the first line is {first_line[:80]!r}. {layout.advice}"
@@ -294,6 +298,7 @@ def _repeats(row: Row, header: Row) -> bool:
 
 
 def find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
+    """The first row that names all the layout's needed columns."""
     if needed := {column for column in layout.columns if not is_number(column)}:
         return next((row for row in rows if needed <= set(layout.names(row.cells))), None)
     if not rows:

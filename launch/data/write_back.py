@@ -6,7 +6,7 @@ import logging
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from launch.data import outputs
 from launch.data.files import JSON_SUFFIXES, plain_suffix
@@ -18,7 +18,7 @@ from launch.runtime.errors import UserError
 _SHARE = re.compile(r"(0([.,]\d+)?|1([.,]0+)?|\d([.,]\d+)?e-\d+|[\d.,]+ ?%)?", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
-Answers = Mapping[int, Sequence[Any]]  # the new cells of each row that has any, by its line
+Answers = Mapping[int, Sequence[object]]  # the new cells of each row that has any, by its line
 Filled = Mapping[int, Mapping[int, str]]  # text for the user's own columns, by place and line
 
 
@@ -90,7 +90,7 @@ def _is_named(heading: str, name: str) -> bool:
 
 def _columns_of(
     table: Table, names: Sequence[str], answers: Answers, earlier: Sequence[int]
-) -> tuple[dict[int, dict[int, Any]], dict[str, dict[int, Any]]]:
+) -> tuple[dict[int, dict[int, object]], dict[str, dict[int, object]]]:
     """The cells, by line, of an earlier run's columns by place, and of new ones by name."""
     replaced = {place: dict.fromkeys(row.line for row in table.rows) for place in earlier}
     free, new = list(earlier), {}
@@ -119,8 +119,8 @@ def _write_workbook(
     table: Table,
     sheet: Worksheet,
     filled: Filled,
-    replaced: Mapping[int, Mapping[int, Any]],
-    new: Mapping[str, Mapping[int, Any]],
+    replaced: Mapping[int, Mapping[int, object]],
+    new: Mapping[str, Mapping[int, object]],
 ) -> None:
     header_line = table.header_line or 0
     lines = range(header_line or table.rows[0].line, len(sheet.rows) + 1)
@@ -158,8 +158,8 @@ def _say_what_is_lost(out: Path, table: Table, sheet: Worksheet) -> None:
 def _write_values(
     out: Path,
     table: Table,
-    changed: Mapping[int, Mapping[int, Any]],
-    new: Mapping[str, Mapping[int, Any]],
+    changed: Mapping[int, Mapping[int, object]],
+    new: Mapping[str, Mapping[int, object]],
 ) -> list[int]:
     original, header_line = table.original, table.header_line or 0
     grid = dict(original.rows)
@@ -176,10 +176,10 @@ def _write_values(
     # In a sheet, or with one column, a blank line is a row like any other.
     keeps_blank_lines = bool(original.delimiter) and plain_suffix(out) != ".xlsx"
 
-    def row_of(line: int, cells: Sequence[str]) -> list[Any]:
+    def row_of(line: int, cells: Sequence[str]) -> list[object]:
         if not cells and keeps_blank_lines:
             return []
-        row = [*cells[:width], *[""] * (width - len(cells))]
+        row: list[object] = [*cells[:width], *[""] * (width - len(cells))]
         for place, column in changed.items():
             row[place] = column.get(line, row[place])
         return row + (list(new) if line == header_line else [c.get(line) for c in new.values()])

@@ -10,6 +10,8 @@ _WIDTH, _HEIGHT, _LEFT, _TOP, _RIGHT, _LINE = 300, 200, 55, 30, 25, 16  # in pix
 
 
 class Chart(NamedTuple):
+    """Lines of (x, y) points, by their names in the legend."""
+
     title: str
     x_label: str
     lines: Mapping[str, Sequence[tuple[float, float]]]

@@ -48,6 +48,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def picture(pixels: np.ndarray, name: str) -> str:
+    """As a PNG inside the page, so that the page needs no other file."""
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "PNG")
     encoded = base64.b64encode(content.getvalue()).decode()
@@ -55,13 +56,16 @@ def picture(pixels: np.ndarray, name: str) -> str:
 
 
 def card(right: bool, *markup: str) -> str:
+    """A box around pieces of HTML, which are not escaped. Its colour tells right from wrong."""
     return f'<div class="card{"" if right else " wrong"}">{"".join(markup)}</div>'
 
 
 def side_by_side(markup: Iterable[str]) -> str:
+    """A row of pieces of HTML, which are not escaped."""
     return f'<div class="cards">{"".join(markup)}</div>'
 
 
 def verdict(answer: object, truth: object) -> str:
+    """A tick and the answer, or a cross and both."""
     given, right = (str(value) or "(empty)" for value in (answer, truth))
     return text("p", f"✓ {given}" if answer == truth else f"✗ {given}; the answer is {right}")

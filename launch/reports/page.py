@@ -3,10 +3,9 @@
 import collections
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
-from launch.data.files import as_path
-from launch.reports import charts, markup, tables
+from launch.data.files import JsonObject, as_path
+from launch.reports import charts, markup, reproduced
 from launch.runtime.errors import UserError
 from launch.storage import models, workdir
 from launch.storage.metrics import read_metrics
@@ -24,10 +23,10 @@ def make_page(
     source: str | None,
     count: int,
     title: str,
-    records: Sequence[tables.Record] = (),
+    records: Sequence[reproduced.Record] = (),
 ) -> str:
     """`count` examples of each run come from `source`, or else from the run's own data."""
-    parts, curves = [part for record in records for part in tables.as_html(record)], []
+    parts, curves = [part for record in records for part in reproduced.as_html(record)], []
     for task in (tasks[name] for name in dict.fromkeys(run.config.task for run in runs.values())):
         of_task = {name: run for name, run in runs.items() if run.config.task == task.name}
         parts += [markup.text("h2", task.name), *_scores(of_task, task)]
@@ -59,7 +58,7 @@ def _scores(runs: Runs, task: Task) -> Iterator[str]:
         )
 
 
-def _score_cell(scores: Mapping[str, Any] | None) -> str:
+def _score_cell(scores: JsonObject | None) -> str:
     if not scores:
         return "-"
     name = headline_of(scores)

@@ -13,6 +13,7 @@ import numpy as np
 import psutil
 from jax.experimental.compilation_cache import compilation_cache
 from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
+from jaxtyping import PyTree
 
 from l3_jax.batching import Batching, spread
 from launch.runtime import hosts
@@ -30,6 +31,7 @@ def _mesh(parts: int | None = None) -> Mesh:
 
 
 def replicated() -> NamedSharding:
+    """Puts a whole copy on every device."""
     return NamedSharding(_mesh(), PartitionSpec())
 
 
@@ -39,6 +41,7 @@ def data_parallel(rows: int | None = None) -> NamedSharding:
 
 
 def parts_of(rows: int) -> int:
+    """How many devices share a batch of so many rows."""
     return math.gcd(rows, jax.device_count())
 
 
@@ -51,7 +54,7 @@ def share_of(rows: int) -> slice:
     return slice(min(span.start for span in spans), max(span.stop for span in spans))
 
 
-def from_share(share: Any, rows: int, axis: int = 0) -> Any:
+def from_share(share: PyTree, rows: int, axis: int = 0) -> PyTree:
     """A step's batch, from each host's share. Its `axis` is split as one of `rows` rows is."""
     if jax.process_count() == 1:
         return share
@@ -66,7 +69,7 @@ def from_share(share: Any, rows: int, axis: int = 0) -> Any:
     return jax.tree.map(place, share)
 
 
-def as_on_first_replica(tree: Any, mesh: Mesh | AbstractMesh) -> Any:
+def as_on_first_replica(tree: PyTree, mesh: Mesh | AbstractMesh) -> PyTree:
     """In a compiled step: gives spare devices the values of those whose work they repeat.
 
     A GPU adds scattered values in no fixed order, so their copies would drift apart.
@@ -98,7 +101,7 @@ def jit_for_one_call(function: Callable[..., Any]) -> Callable[..., Any]:
     return jax.jit(function, out_shardings=replicated(), compiler_options=unoptimised)
 
 
-def on_all(tree: Any) -> Any:
+def on_all(tree: PyTree) -> PyTree:
     """Every host must give the same values."""
     return spread(tree, replicated())
 
@@ -136,6 +139,7 @@ def memory_bytes() -> int:
 
 
 def describe_devices() -> str:
+    """As in `8 x TPU v5 lite on 2 hosts`."""
     where = f" on {jax.process_count()} hosts" if jax.process_count() > 1 else ""
     return f"{jax.device_count()} x {jax.devices()[0].device_kind}{where}"
 
@@ -148,6 +152,7 @@ def announce(task: str, method: str, data: str) -> None:
 
 
 def cache_folder() -> Path:
+    """Where compiled programs, traces and features are kept."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "latent-jax"
 
 

@@ -21,7 +21,6 @@ from launch.runtime.errors import UserError, explaining_buckets
 
 T = TypeVar("T")
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
-_CONNECTION_WORDS = ("gloo", "nccl", "coordination", "heartbeat")
 
 
 class SharedError(UserError):
@@ -67,12 +66,14 @@ def joined(
             raise
         leave(f"{host}: interrupted", getattr(error, "status", 130))
     except Exception as error:
-        if any(word in str(error).lower() for word in _CONNECTION_WORDS):
-            leave(f"{host}: another host has stopped or cannot be reached. Start all again", 1)
-        leave(f"{host}: {traceback.format_exc()}", 1)
+        # A lost host shows as a failure of the devices, or of whatever waited for them.
+        on_devices = isinstance(error, jax.errors.JaxRuntimeError)
+        cause = str(error).partition("\n")[0] if on_devices else traceback.format_exc().strip()
+        leave(f"{host}: {cause}\nIf another host has stopped, start all of them again", 1)
 
 
 def is_first() -> bool:
+    """Whether this is host 0, which alone writes."""
     return jax.process_index() == 0
 
 
@@ -108,6 +109,7 @@ def on_each(work: Callable[[], T]) -> T:
 
 
 def on_first(work: Callable[[], T]) -> T | None:
+    """As `on_each`, but only host 0 does the work. The others get None."""
     return on_each(work if is_first() else lambda: None)
 
 
@@ -141,7 +143,9 @@ def _connect(address: str | None, count: int | None, index: int | None, timeout:
     is_local = address and address.rpartition(":")[0] in _LOOPBACK
     try:
         jax.distributed.initialize(
-            *(address, count, index),
+            address,
+            count,
+            index,
             cluster_detection_method="deactivate" if address else None,
             coordinator_bind_address=address if is_local else None,
             initialization_timeout=2 * timeout,

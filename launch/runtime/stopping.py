@@ -37,6 +37,7 @@ class StopRequests:
 
     @contextlib.contextmanager
     def listening(self) -> Iterator["StopRequests"]:
+        """Takes over the signals for a while, if this is the main thread."""
         may_listen = threading.current_thread() is threading.main_thread()
         numbers = [signal.SIGINT, signal.SIGTERM]
         # Windows has no hang-up, and under nohup the run is meant to outlive one.

@@ -20,6 +20,8 @@ def printable(text: str) -> str:
 
 
 class LogFormatter(logging.Formatter):
+    """Keeps a terminal from obeying what a user's data holds."""
+
     def format(self, record: logging.LogRecord) -> str:
         return printable(super().format(record))
 

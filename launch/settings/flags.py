@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, dataclass_transform
 
+from launch.data.files import JsonObject
+
 T = TypeVar("T")
 
 
@@ -59,6 +61,6 @@ class DataFlags:
 
     data: str = flag("generated, paper, tfds:NAME or a path; each task has a default", default="")
     # Of the model that --init_from names. A task keeps its words, and adds the data's.
-    earlier_vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    earlier_vocabulary: JsonObject = dataclasses.field(default_factory=dict)
     # Of the run itself, if it resumes. It may record how the data was read.
-    own_vocabulary: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    own_vocabulary: JsonObject = dataclasses.field(default_factory=dict)

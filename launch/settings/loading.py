@@ -31,10 +31,12 @@ def load_config(name: str, schemas: Iterable[Schema], offered: Iterable[Schema] 
 
 
 def preset_names(schemas: Iterable[Schema]) -> list[str]:
+    """Each as TASK/PRESET."""
     return [f"{schema.task}/{preset}" for schema in schemas for preset in schema.presets]
 
 
 def schema_of(task: str, by_task: Mapping[str, Schema]) -> Schema:
+    """Refuses an unknown task, and names the nearest."""
     if task not in by_task:
         raise UserError(f"the config's task is {task!r}. {suggest(task, by_task)}")
     return by_task[task]

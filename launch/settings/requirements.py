@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 
 class Requirement(NamedTuple):
+    """A test of a value, and how a message says what the value must be."""
+
     wording: str
     holds: Callable[[Any], bool]
 
@@ -14,6 +16,7 @@ def one_of(*choices: str) -> Requirement:
 
 
 def between(least: float, most: float) -> Requirement:
+    """Both bounds are allowed."""
     return Requirement(f"from {least} to {most}", lambda value: least <= value <= most)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError, closest
 from launch.settings.requirements import Requirement
 
@@ -29,9 +30,10 @@ class Schema:
     earlier_values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def preset(self, name: str) -> ConfigDict:
+        """A fresh copy, locked against new fields."""
         return self.presets[name]().lock()
 
-    def from_fields(self, fields: Mapping[str, Any]) -> ConfigDict:
+    def from_fields(self, fields: JsonObject) -> ConfigDict:
         """Fields that are left out take `earlier_values`, or else the first preset's."""
         first = self.preset(next(iter(self.presets)))
         return self.with_values(first, {**self.earlier_values, **flatten(fields)})
@@ -80,8 +82,8 @@ def to_fields(config: ConfigDict) -> dict[str, Any]:
     return fields
 
 
-def flatten(fields: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested fields under their dotted names."""
+def flatten(fields: JsonObject, prefix: str = "") -> dict[str, Any]:
+    """Nested fields under their dotted names. Flax's `flatten_dict` would import JAX."""
     flat: dict[str, Any] = {}
     for name, value in fields.items():
         if isinstance(value, Mapping):

@@ -17,6 +17,7 @@ import jax
 import numpy as np
 import orbax.checkpoint as ocp
 from etils import epath
+from jaxtyping import PyTree
 
 from launch.data.files import is_remote, make_folder, read_json_object, write_json
 from launch.runtime.errors import UserError
@@ -27,8 +28,10 @@ _PLAIN_PATH = re.compile(r"[-\w./=,]+", re.ASCII)
 
 
 class Checkpoint(NamedTuple):
+    """The arrays of one step, and notes that JSON can hold."""
+
     step: int
-    tree: Any
+    tree: PyTree
     notes: dict[str, Any]
 
 
@@ -36,13 +39,15 @@ class Checkpoints:
     """One series in one folder. A save appears whole or not at all.
 
     Every device holds the whole state, so one host saves it, as NumPy arrays, and any can read it.
+    Orbax's `CheckpointManager` would not do: see `_suits_orbax`, and it checks no content.
     """
 
-    def __init__(self, folder: Path, keep: int = 1, *, read_only: bool = False) -> None:
-        self._folder, self._keep, self._read_only = folder, keep, read_only
+    def __init__(self, folder: Path, keep: int = 1) -> None:
+        self._folder, self._keep = folder, keep
         self._has_read_back = False
 
     def steps(self) -> list[int]:
+        """Of the whole checkpoints, oldest first."""
         found = [path for path in self._entries() if path.name.isdecimal()]
         return sorted(
             int(path.name) for path in found if not is_remote(path) or (path / _NOTES).exists()
@@ -51,9 +56,8 @@ class Checkpoints:
     def exists(self) -> bool:
         return bool(self.steps())
 
-    def save(self, step: int, tree: Any, notes: dict[str, Any]) -> None:
-        if self._read_only:
-            raise ValueError("these checkpoints are open for reading only")
+    def save(self, step: int, tree: PyTree, notes: dict[str, Any]) -> None:
+        """Older ones are removed only once this one is whole."""
         tree, target = jax.device_get(tree), self._folder / str(step)
         try:
             with self._staging() as stage:
@@ -77,7 +81,7 @@ class Checkpoints:
         for old in self.steps()[: -self._keep]:
             self._remove(self._folder / str(old))
 
-    def restore(self, like: Any = None, step: int | None = None) -> Checkpoint:
+    def restore(self, like: PyTree = None, step: int | None = None) -> Checkpoint:
         """By default the newest. `like` gives the tree's types; without it, it is nested dicts."""
         if step is None:
             if not (steps := self.steps()):
@@ -88,7 +92,7 @@ class Checkpoints:
         with self._fetched(step) as local:
             return self._read(step, local, like)
 
-    def set_damaged_aside(self, like: Any) -> Checkpoint | None:
+    def set_damaged_aside(self, like: PyTree) -> Checkpoint | None:
         """Leaves a sound checkpoint as the newest, and gives it. If none is, it moves nothing."""
         problems: dict[int, UserError] = {}
         found = None
@@ -117,7 +121,7 @@ class Checkpoints:
             with tempfile.TemporaryDirectory() as scratch:
                 yield _copy(path, Path(scratch))
 
-    def _read(self, step: int, local: Path, like: Any) -> Checkpoint:
+    def _read(self, step: int, local: Path, like: PyTree) -> Checkpoint:
         checkpointer = _checkpointer()
         try:
             if like is None:
@@ -166,7 +170,7 @@ def _suits_orbax(path: Path) -> bool:
     return not is_remote(path) and bool(_PLAIN_PATH.fullmatch(path.resolve().as_posix()))
 
 
-def _save_tree(target: Path, tree: Any) -> None:
+def _save_tree(target: Path, tree: PyTree) -> None:
     if _suits_orbax(target):
         _checkpointer().save(target, args=ocp.args.StandardSave(tree))
         return
@@ -192,7 +196,7 @@ def _copy(source: Path, target: Path) -> Path:
     return target
 
 
-def _checksum(tree: Any) -> int:
+def _checksum(tree: PyTree) -> int:
     """A sum, since a tree's leaves come in another order when it is read as dicts."""
     return sum(zlib.crc32(np.asarray(leaf).tobytes()) for leaf in jax.tree.leaves(tree))
 

@@ -12,7 +12,7 @@ from tensorboardX.proto.event_pb2 import Event, SessionLog
 from tensorboardX.proto.summary_pb2 import Summary
 from tensorboardX.record_writer import masked_crc32c
 
-from launch.data.files import append, is_remote, make_folder, write_whole
+from launch.data.files import JsonObject, append, is_remote, make_folder, write_whole
 from launch.storage.workdir import EVENTS, METRICS
 
 _UPLOAD_SECONDS = 30  # a bucket allows one write of a file a second
@@ -22,7 +22,7 @@ class MetricsLog:
     """Opens at a checkpoint's step, and forgets what a stopped run wrote after that checkpoint."""
 
     def __init__(self, workdir: Path, step: int, *, validated: bool = True) -> None:
-        def is_settled(row: Mapping[str, Any]) -> bool:
+        def is_settled(row: JsonObject) -> bool:
             is_redone = not validated and any(name.startswith("val/") for name in row)
             return bool(0 < row["step"] <= step - is_redone)
 
@@ -47,9 +47,11 @@ class MetricsLog:
         self._waiting[self._events] += _event(step=step, summary=Summary(value=scalars))
 
     def is_due(self) -> bool:
+        """Whether to flush now: always on a disk, and only now and then in a bucket."""
         return not is_remote(self._path) or time.monotonic() - self._flushed > _UPLOAD_SECONDS
 
     def flush(self) -> None:
+        """Appends what `write` has recorded since the last time."""
         for path, content in self._waiting.items():
             if content:
                 append(path, content)
@@ -64,7 +66,9 @@ def read_metrics(path: Path) -> list[dict[str, Any]]:
     if damaged := [number for number, row in rows.items() if row is None]:
         logging.getLogger(__name__).warning(
             "warning: %s: left out %d damaged line(s), the first being line %d",
-            *(path, len(damaged), damaged[0]),
+            path,
+            len(damaged),
+            damaged[0],
         )
     return [row for row in rows.values() if row is not None]
 
@@ -78,7 +82,7 @@ def _row(line: str) -> dict[str, Any] | None:
     return row if is_row and all(isinstance(value, int | float) for value in row.values()) else None
 
 
-def _line(row: Mapping[str, Any]) -> bytes:
+def _line(row: JsonObject) -> bytes:
     return json.dumps(row).encode() + b"\n"
 
 

@@ -93,6 +93,7 @@ def _folder_of(name: str | Path) -> Path:
 
 
 def export(model: StoredModel, folder: Path) -> None:
+    """Writes a model's weights and record into a folder that holds no model or run."""
     if (folder / workdir.RUN).exists():
         raise UserError(f"{folder}: is a workdir; export to another folder")
     if (folder / workdir.MODEL).exists():
@@ -156,7 +157,7 @@ def _not_its_weights(name: str, sign: str) -> UserError:
 def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
     run = workdir.read_record(folder / workdir.RUN, "vocabulary", "command", "data")
     config = schema.from_fields(read_json_object(folder / workdir.CONFIG))
-    best = checkpoints.Checkpoints(folder / workdir.BEST, read_only=True).restore()
+    best = checkpoints.Checkpoints(folder / workdir.BEST).restore()
     results = workdir.read_results(folder)
     scores = results["scores"] if results else best.notes
     facts = {fact: run[fact] for fact in ("vocabulary", "command", "data")}

@@ -3,12 +3,11 @@
 import contextlib
 import secrets
 import time
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import filelock
 
-from launch.data.files import is_remote, make_folder, write_whole
+from launch.data.files import JsonObject, is_remote, make_folder, write_whole
 from launch.runtime import hosts
 from launch.runtime.errors import UserError
 from launch.storage import workdir
@@ -17,7 +16,7 @@ _SECONDS_TO_APPEAR = 10  # a network file system may show a new file late
 
 
 @contextlib.contextmanager
-def owning(run: workdir.Run, facts: Mapping[str, Any]) -> Iterator[Callable[[], None]]:
+def owning(run: workdir.Run, facts: JsonObject) -> Iterator[Callable[[], None]]:
     """Gives a check to make before each write.
 
     A lock refuses a second run. A bucket has no locks: there the second takes over, and the

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
+from jaxtyping import PyTree
 
-from launch.data.files import write_json
+from launch.data.files import JsonObject, write_json
 from launch.runtime import hosts
 from launch.runtime.errors import UserError
 from launch.storage import workdir
@@ -31,7 +32,7 @@ class Records:
         self._leader: _Leader | None = None
         self._log: MetricsLog | None = None
 
-    def resume(self, shapes: Callable[[], Any]) -> Checkpoint | None:
+    def resume(self, shapes: Callable[[], PyTree]) -> Checkpoint | None:
         """Opens the logs, and gives the newest sound checkpoint if there is one."""
         found = None
         if hosts.from_first(self._latest.exists()):
@@ -52,11 +53,14 @@ class Records:
         return found
 
     def note_training(self, step: int, means: Mapping[str, float]) -> None:
+        """Logs the means of the steps up to this one."""
         if self._log:
             self._log.write(step, "train", means)
         self._write(lambda: None, only_if_due=True)
 
-    def save_state(self, step: int, state: Any, notes: dict[str, Any]) -> None:
+    def save_state(self, step: int, state: PyTree, notes: dict[str, Any]) -> None:
+        """For resuming. Weights that are not finite are refused."""
+
         def save() -> None:
             arrays = jax.device_get(state)
             if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(arrays["params"])):
@@ -65,7 +69,9 @@ class Records:
 
         self._write(save)
 
-    def note_validation(self, step: int, params: Any, scores: dict[str, Any]) -> None:
+    def note_validation(self, step: int, params: PyTree, scores: dict[str, Any]) -> None:
+        """Logs the scores, and keeps the weights if they are the best so far."""
+
         def keep_if_best() -> None:
             # A stopped run's best checkpoint may be later than this step, which is then settled.
             score = scores[self._score]
@@ -79,10 +85,12 @@ class Records:
         self._write(keep_if_best)
 
     def best(self) -> Checkpoint:
+        """The checkpoint with the highest validation score."""
         step = hosts.from_first(self._leader.step if self._leader else None)
         return hosts.on_each(lambda: self._best.restore(step=step))
 
-    def finish(self, results: Mapping[str, Any]) -> None:
+    def finish(self, results: JsonObject) -> None:
+        """Writes the results, which mark the run as finished."""
         self._write(lambda: write_json(self._folder / workdir.RESULTS, results))
 
     def _write(self, work: Callable[[], None], *, only_if_due: bool = False) -> None:
@@ -96,6 +104,7 @@ class Records:
 
 
 def not_finite(what: str) -> UserError:
+    """The error that ends a run, on all its hosts, whose numbers are no longer finite."""
     return hosts.SharedError(
         f"{what}. The checkpoints from before it are kept; try a lower learning_rate in the config"
     )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ml_collections import ConfigDict
 
-from launch.data.files import make_folder, read_json_object, write_json, write_whole
+from launch.data.files import JsonObject, make_folder, read_json_object, write_json, write_whole
 from launch.runtime.errors import UserError
 from launch.settings.schema import Schema, flatten, to_fields
 
@@ -37,7 +37,7 @@ class Run(NamedTuple):
     data: str  # the text of --data
     command: str
     init_from: str = ""  # the model whose weights it starts from
-    facts: Mapping[str, Any] = {}  # for run.json: what a resumed run must find as it was
+    facts: Mapping[str, object] = {}  # for run.json: what a resumed run must find as it was
 
 
 def read_record(path: Path, *fields: str) -> dict[str, Any]:
@@ -106,7 +106,7 @@ def check_usable(run: Run, *, exactly: bool = False) -> None:
             )
 
 
-def claim(run: Run, facts: Mapping[str, Any]) -> None:
+def claim(run: Run, facts: JsonObject) -> None:
     """Takes a workdir that passed `check_usable`, unless it holds a run on other data."""
     folder = run.folder
     if (folder / RUN).exists():

@@ -7,6 +7,7 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.data.outputs import TABLE_SUFFIXES, write_rows
 from launch.runtime.errors import UserError
 from launch.settings.defaults import loop
@@ -29,7 +30,7 @@ class EvalFlags:
     out: Path | None = output_flag("write a row for each input", TABLE_SUFFIXES, default=None)
 
 
-def _without_arrays(row: Mapping[str, Any]) -> dict[str, Any]:
+def _without_arrays(row: JsonObject) -> dict[str, Any]:
     return {name: cell.tolist() if hasattr(cell, "tolist") else cell for name, cell in row.items()}
 
 

@@ -17,7 +17,7 @@ from launch.tasks.navigation import task as navigation
 from launch.tasks.shapes import task as shapes
 from launch.tasks.strings import task as strings
 from launch.tasks.text import task as text
-from launch.training.tables import Table
+from launch.training.published import Table
 from launch.training.task import Task
 
 # A program's first task gives the model or config of a command that is told none.
@@ -36,14 +36,17 @@ class Registry:
 
     @property
     def tasks(self) -> dict[str, Task]:
+        """The program's own, by name."""
         return {task.name: task for task in self.known if self.program in (None, task.program)}
 
     @property
     def tables(self) -> dict[str, Table]:
+        """Those that `reproduce` offers, by name."""
         return {table.name: table for task in self.tasks.values() for table in task.tables}
 
     @property
     def default_task(self) -> Task:
+        """For a command that is given no model or config."""
         return next(iter(self.tasks.values()))
 
     def task_of(self, config: ConfigDict) -> Task:

@@ -2,16 +2,18 @@
 
 from collections.abc import Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 
-from launch.training.experiment import Experiment
+from launch.training.experiment import Batch, Experiment
 from launch.training.stepping import draw_batch
 
 
 class Drawn(NamedTuple):
-    batch: Any
+    """One step's batch."""
+
+    batch: Batch
     form: Hashable  # batches of one form can share a call of the device
     size: int  # in bytes
 
@@ -30,6 +32,7 @@ class Feed:
             self._thread.shutdown(cancel_futures=True)
 
     def at(self, step: int) -> Drawn:
+        """A step's batch, which it waits for if the thread is still drawing it."""
         if step not in self._ready:
             self._request(step)
             self._ready[step] = (

@@ -12,6 +12,7 @@ import numpy as np
 from launch.runtime import devices, hosts
 from launch.storage.workdir import Run
 from launch.training import loop
+from launch.training.experiment import Batch
 from launch.training.stepping import draw_batch
 from launch.training.trainee import Job
 
@@ -66,6 +67,7 @@ def _train_in_memory(jobs: Sequence[Job], steps_per_call: int) -> ByWorkdir:
         results = loop.train_together(jobs, steps_per_call)
         return {job.run.folder: found for job, found in zip(jobs, results, strict=True)}
     except (jax.errors.JaxRuntimeError, ValueError) as error:  # the latter, once it has run before
+        # XLA's status code is only in the text.
         # One of several hosts cannot know whether the others have met the same error.
         if "RESOURCE_EXHAUSTED" not in str(error) or jax.process_count() > 1:
             raise
@@ -88,7 +90,7 @@ def _obstacle(jobs: Sequence[Job]) -> str:
     samples = (draw_batch(leader, jobs[0].run.config.seed, int(step)) for step in steps)
     kinds = {jax.tree.structure(batch): batch for batch in samples}
 
-    def digest(job: Job, batch: Any) -> bytes:
+    def digest(job: Job, batch: Batch) -> bytes:
         state = jax.eval_shape(job.experiment.init, key)
         program = jax.jit(job.experiment.update, keep_unused=True).lower(state, batch, key)
         return hashlib.sha256(program.as_text().encode()).digest()

@@ -80,7 +80,9 @@ def _announce(jobs: Sequence[Job]) -> None:
     if (parts := devices.parts_of(config.batch_size)) < jax.device_count():
         _log.info(
             "a batch of %d splits only %d ways; a multiple of %d would train faster",
-            *(config.batch_size, parts, jax.device_count()),
+            config.batch_size,
+            parts,
+            jax.device_count(),
         )
     if config.precision == "bfloat16" and jax.default_backend() == "cpu":
         _log.info("on a CPU, precision=bfloat16 rounds as an accelerator does, but is no faster")

@@ -27,6 +27,7 @@ def rate_share(settings: ConfigDict, steps: int) -> optax.Schedule:
 
 
 def schedule(settings: ConfigDict, steps: int) -> optax.Schedule:
+    """The learning rate at each step."""
     share = rate_share(settings, steps)
     return lambda step: settings.learning_rate * share(step)
 

@@ -3,7 +3,7 @@
 import collections
 import contextlib
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from launch.runtime.timing import second_run_seconds, timed
 from launch.training import groups, stepping
 from launch.training.experiment import Experiment
 from launch.training.stepper import Start, Stepper
+from launch.training.task import Report
 
 _HEAVIEST = 8
 _ENCLOSING = re.compile(r"(while|call|cond|conditional|closed_call)\b")  # their parts are counted
@@ -57,7 +58,7 @@ def time_training(
     return {"seeds": len(seeds), "steps": steps, "calls": calls, "seconds": seconds}
 
 
-def format_report(report: Mapping[str, Any]) -> str:
+def format_report(report: Report) -> str:
     lines = []
     for name in "step", "validation":
         part = report[name]

@@ -4,11 +4,12 @@ import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.settings.schema import flatten, to_fields
 from launch.storage.workdir import Run
 from launch.training import sweeps
-from launch.training.tables import Row, Table
+from launch.training.published import Row, Table
 
 
 class Line(NamedTuple):
@@ -23,8 +24,8 @@ class Measured(NamedTuple):
     """One seed of one row."""
 
     workdir: str  # as a path from the table's folder
-    results: Mapping[str, Any]  # of training
-    scores: Sequence[Mapping[str, Any]]  # for each column, those of its split
+    results: JsonObject  # of training
+    scores: Sequence[JsonObject]  # for each column, those of its split
 
 
 def seeds_of(row: Row, base: Run, count: int) -> list[Run]:
@@ -98,8 +99,8 @@ def failed_row(table: Table, line: Line, error: str) -> dict[str, Any]:
 
 
 def with_earlier_rows(
-    table: Table, rows: Sequence[Mapping[str, Any]], earlier: Mapping[str, Any]
-) -> list[Mapping[str, Any]]:
+    table: Table, rows: Sequence[JsonObject], earlier: JsonObject
+) -> list[JsonObject]:
     """The rows, and the others of an earlier record, in the table's order.
 
     Each of those others names the command that made it.

@@ -2,9 +2,9 @@
 
 import math
 import statistics
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from launch.data.files import JsonObject
 from launch.training.experiment import Scores
 
 _Z = 1.959964  # for 95%
@@ -16,7 +16,7 @@ def accuracy_scores(correct: int, count: int) -> Scores:
     return {"accuracy": correct / count, "correct": correct, "count": count, "interval": interval}
 
 
-def accuracy_of(rows: Sequence[Mapping[str, Any]]) -> Scores:
+def accuracy_of(rows: Sequence[JsonObject]) -> Scores:
     """`accuracy_scores` of the rows of `eval --out`."""
     return accuracy_scores(sum(row["correct"] for row in rows), len(rows))
 
@@ -34,26 +34,27 @@ def mean_interval(values: Sequence[float]) -> list[float]:
     return [round(statistics.fmean(values) + sign * radius, 4) for sign in (-1, 1)]
 
 
-def headline_of(scores: Mapping[str, Any]) -> str:
+def headline_of(scores: JsonObject) -> str:
     """The name of the score that sums up a split."""
     return next(name for name in ("accuracy", "reward", "search_reward", *scores) if name in scores)
 
 
-def format_scores(scores: Mapping[str, Any]) -> str:
+def format_scores(scores: JsonObject) -> str:
+    """An accuracy with its interval, or else all the numbers, on one line."""
     if {"accuracy", "correct", "count", "interval"} <= scores.keys():
         return format_accuracy(scores)
     numbers = {name: value for name, value in scores.items() if isinstance(value, int | float)}
     return ", ".join(f"{name} {value:g}" for name, value in numbers.items())
 
 
-def format_accuracy(scores: Mapping[str, Any]) -> str:
+def format_accuracy(scores: JsonObject) -> str:
     return (
         f"accuracy {percent(scores['accuracy'])} ({scores['correct']} of {scores['count']}; "
         f"95% interval {accuracy_interval(scores)})"
     )
 
 
-def accuracy_interval(scores: Mapping[str, Any]) -> str:
+def accuracy_interval(scores: JsonObject) -> str:
     """The stored interval is rounded, so counts are used where there are any."""
     has_counts = {"correct", "count"} <= scores.keys()
     bounds = _wilson(scores["correct"], scores["count"]) if has_counts else scores["interval"]

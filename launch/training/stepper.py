@@ -127,7 +127,8 @@ class Stepper:
             rest = [np.array(firsts, np.int32), *counts, np.isin(everyone, lanes)]
         else:
             batch, rest = batches[0], [firsts[0], *counts]
-        batch = devices.from_share(batch, self._rows, axis=self._is_group + (room > 1))
+        seed_axes, step_axes = int(self._is_group), int(room > 1)  # they come before the rows
+        batch = devices.from_share(batch, self._rows, axis=seed_axes + step_axes)
         self._states, metrics = update(self._states, batch, self._keys, *rest)
         if self._is_paced:
             self._pace(count)

@@ -10,13 +10,15 @@ from jax.sharding import NamedSharding, PartitionSpec
 from ml_collections import ConfigDict
 
 from launch.runtime import devices
-from launch.training.experiment import Experiment, Sampler, TrainState
+from launch.training.experiment import Batch, Experiment, Metrics, Sampler, TrainState
 from launch.training.precision import with_precision
 
-Update = Callable[..., tuple[TrainState, dict[str, jax.Array]]]
+Stepped = tuple[TrainState, Metrics]
+_Update = Callable[..., Stepped]  # whose arguments `jit_update` lists
 
 
 def initial_state(experiment: Experiment, seed: int) -> TrainState:
+    """Whole on every device, with the experiment's `given_params` in their places."""
     state: TrainState = devices.jit_for_one_call(experiment.init)(jax.random.key(seed))
     state["params"] = with_given(state["params"], devices.on_all(experiment.given_params))
     return state
@@ -44,7 +46,7 @@ def jit_update(
     *,
     several_steps: bool = False,
     several_seeds: bool = False,
-) -> Any:
+) -> jax.stages.Wrapped:
     """Compiles the update of a state, which it consumes, from a batch, the run's key and the step.
 
     Args:
@@ -58,13 +60,13 @@ def jit_update(
     """
     learn = with_precision(experiment.update, precision)
 
-    def one_step(state: TrainState, batch: Any, key: jax.Array, step: jax.Array) -> Any:
+    def one_step(state: TrainState, batch: Batch, key: jax.Array, step: jax.Array) -> Stepped:
         return learn(state, batch, jax.random.fold_in(key, step))
 
     work = _over_steps(one_step) if several_steps else one_step
     work = _over_seeds(work) if several_seeds else work
 
-    def update(*args: Any) -> Any:
+    def update(*args: Any) -> Stepped:
         return devices.as_on_first_replica(work(*args), split.mesh)
 
     new_axes = several_steps + several_seeds  # each brings one more argument too
@@ -74,18 +76,18 @@ def jit_update(
     return jax.jit(update, in_shardings=shardings, out_shardings=whole, donate_argnums=0)
 
 
-def _over_steps(one_step: Update) -> Update:
+def _over_steps(one_step: _Update) -> _Update:
     """One program serves every count, so no bit depends on where a call begins or ends."""
     one_step = jax.jit(one_step)  # so that it is traced once
 
     def take_steps(
-        state: TrainState, batches: Any, key: jax.Array, first: jax.Array, count: jax.Array
-    ) -> Any:
-        def step_on(index: Any, state: TrainState) -> Any:
+        state: TrainState, batches: Batch, key: jax.Array, first: jax.Array, count: jax.Array
+    ) -> Stepped:
+        def step_on(index: jax.Array, state: TrainState) -> Stepped:
             batch = jax.tree.map(lambda leaf: leaf[index], batches)
             return one_step(state, batch, key, first + index)
 
-        def step_and_record(index: jax.Array, carry: Any) -> Any:
+        def step_and_record(index: jax.Array, carry: Stepped) -> Stepped:
             state, table = carry
             state, metrics = step_on(index, state)
             return state, jax.tree.map(lambda rows, row: rows.at[index].set(row), table, metrics)
@@ -98,11 +100,15 @@ def _over_steps(one_step: Update) -> Update:
     return take_steps
 
 
-def _over_seeds(of_one_seed: Update) -> Update:
-    def of_all_seeds(states: TrainState, batches: Any, keys: Any, steps: Any, *rest: Any) -> Any:
+def _over_seeds(of_one_seed: _Update) -> _Update:
+    def of_all_seeds(
+        states: TrainState, batches: Batch, keys: jax.Array, steps: jax.Array, *rest: jax.Array
+    ) -> Stepped:
         *shared, stepping = rest
 
-        def of_seed(state: TrainState, batch: Any, key: Any, step: Any, is_stepping: Any) -> Any:
+        def of_seed(
+            state: TrainState, batch: Batch, key: jax.Array, step: jax.Array, is_stepping: jax.Array
+        ) -> Stepped:
             learnt, metrics = of_one_seed(state, batch, key, step, *shared)
             kept = jax.tree.map(lambda new, old: jnp.where(is_stepping, new, old), learnt, state)
             return kept, metrics
@@ -112,7 +118,7 @@ def _over_seeds(of_one_seed: Update) -> Update:
     return of_all_seeds
 
 
-def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slice(None)) -> Any:
+def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slice(None)) -> Batch:
     """Every host makes the same random choices, and so takes the same bucket and stage."""
     rng = np.random.default_rng([seed, step])
     if isinstance(experiment.batch, Sampler):
@@ -122,12 +128,12 @@ def draw_batch(experiment: Experiment, seed: int, step: int, share: slice = slic
 
 def make_step(
     experiment: Experiment, seed: int, rows: int, precision: str = "default"
-) -> Callable[[TrainState, int], tuple[TrainState, dict[str, jax.Array]]]:
+) -> Callable[[TrainState, int], Stepped]:
     """A data-parallel update on batches of `rows`. Batch and key follow from seed and step."""
     compiled = jit_update(experiment, devices.data_parallel(rows), precision)
     key, share = run_key(seed), devices.share_of(rows)
 
-    def take_step(state: TrainState, step: int) -> Any:
+    def take_step(state: TrainState, step: int) -> Stepped:
         batch = devices.from_share(draw_batch(experiment, seed, step, share), rows)
         return compiled(state, batch, key, step)
 

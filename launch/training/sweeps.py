@@ -9,14 +9,18 @@ import urllib.parse
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.storage import workdir
 from launch.training.scores import aligned, headline_of, percent
+from launch.training.task import Report
 
 MAX_RUNS = 1000
 
 
 class Variant(NamedTuple):
+    """One run of a grid, and the values that set it apart."""
+
     values: Mapping[str, str]  # as typed
     run: workdir.Run
 
@@ -43,7 +47,8 @@ def plan(base: workdir.Run, over: Sequence[str], flag: str = "--over") -> list[V
     return variants
 
 
-def summarise(variants: Sequence[Variant], results: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def summarise(variants: Sequence[Variant], results: Sequence[JsonObject]) -> dict[str, Any]:
+    """A row for each setting, with the spread of its seeds' scores in each split."""
     groups = collections.defaultdict(list)
     for variant, result in zip(variants, results, strict=True):
         settings = tuple((name, text) for name, text in variant.values.items() if name != "seed")
@@ -60,8 +65,10 @@ def summarise(variants: Sequence[Variant], results: Sequence[Mapping[str, Any]])
     return {"results": rows}
 
 
-def format_table(report: Mapping[str, Any]) -> str:
-    def cell(spread: Mapping[str, Any]) -> str:
+def format_table(report: Report) -> str:
+    """Of what `summarise` gives, for a terminal."""
+
+    def cell(spread: JsonObject) -> str:
         def number(value: float) -> str:
             return percent(value, 2)[:-1] if spread["score"] == "accuracy" else f"{value:.2f}"
 
@@ -86,7 +93,7 @@ def spread_of(values: Sequence[float]) -> dict[str, Any]:
     return {"values": list(values), "mean": statistics.fmean(values), "deviation": deviation}
 
 
-def _spread(scores: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def _spread(scores: Sequence[JsonObject]) -> dict[str, Any]:
     name = headline_of(scores[0])
     return {"score": name, **spread_of([of_seed[name] for of_seed in scores])}
 

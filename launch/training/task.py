@@ -14,8 +14,8 @@ from launch.settings.flags import DataFlags
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
 from launch.training.experiment import Experiment, Params, Scores
+from launch.training.published import Table
 from launch.training.scores import format_scores
-from launch.training.tables import Table
 
 T = TypeVar("T")
 Flags = TypeVar("Flags")

@@ -26,6 +26,8 @@ _PACKAGES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
 
 
 class Job(NamedTuple):
+    """A run, with the experiment that it trains."""
+
     experiment: Experiment
     run: workdir.Run
 
@@ -61,6 +63,7 @@ class Trainee:
         return Start(experiment, seed, state, self.done)
 
     def is_going(self) -> bool:
+        """Whether it has steps left, and has neither converged nor failed."""
         return self.done < self.experiment.steps and not self._has_converged and not self.failure
 
     def next_validation(self) -> int:
@@ -73,6 +76,7 @@ class Trainee:
         return min(map(self._next_multiple, periods))
 
     def note_metrics(self, rows: Iterable[Mapping[str, float]], first_step: int) -> None:
+        """Takes those of some steps in a row. One that is not finite fails the run."""
         for step, row in enumerate(rows, first_step):
             if not self.failure and not all(map(math.isfinite, row.values())):
                 self.failure = not_finite(f"{self._name}the loss is not finite at step {step}")
@@ -86,6 +90,7 @@ class Trainee:
         return _means(rows)
 
     def should_save(self, *, stopping: bool) -> bool:
+        """Whether it has moved since the last save, and one is due or it must stop."""
         periods = self._config.eval_every, self._config.checkpoint_every
         return self.done > self._saved and (stopping or any(map(self._is_due, periods)))
 
@@ -141,7 +146,8 @@ class Trainee:
         if self._has_converged and self.done < self.experiment.steps:
             _log.info(
                 "%sstopped after step %d, since validation no longer improves",
-                *(self._name, self.done),
+                self._name,
+                self.done,
             )
 
     def _next_multiple(self, period: int) -> int:

@@ -12,11 +12,15 @@ from launch.settings.flags import SheetFlags, WithOverrides, flag, flag_set, out
 
 @flag_set
 class SourceFlags(WithOverrides):
+    """Of a command that reads a data set."""
+
     data: str = flag("generated (the default), paper, tfds:NAME, or a path", default=GENERATED)
 
 
 @flag_set
 class SearchFlags(WithOverrides):
+    """Of a command that searches for descriptions."""
+
     hypotheses: str | None = flag(
         "how many descriptions to draw", default=None, metavar="N", sets="search.hypotheses"
     )

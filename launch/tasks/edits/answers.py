@@ -3,7 +3,7 @@
 import functools
 import logging
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -23,8 +23,9 @@ from launch.tasks.concepts.flags import BenchFlags
 from launch.tasks.edits import data
 from launch.tasks.edits.config import EvalFlags
 from launch.tasks.edits.model import open_model
+from launch.training.experiment import Scores
 from launch.training.scores import accuracy_scores, format_accuracy, percent
-from launch.training.task import CardRequest, Output
+from launch.training.task import CardRequest, Output, Report
 
 # For `bench`.
 _ROWS = 100_000
@@ -60,7 +61,7 @@ def attempt_all(
     ]
 
 
-def scores_of(attempts: Sequence[Attempt]) -> dict[str, Any]:
+def scores_of(attempts: Sequence[Attempt]) -> Scores:
     """The accuracy is the share of tasks in which every row is right."""
     solved = sum(done.solved for done in attempts)
     return {**accuracy_scores(solved, len(attempts)), **row_scores(attempts)}
@@ -104,7 +105,7 @@ def _as_row(done: Attempt) -> dict[str, Any]:
     }
 
 
-def _format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Report) -> str:
     bands = "".join(
         f"\n  At {100 * band['from']:.0f} to {100 * band['to']:.0f}% confidence, "
         f"{percent(band['right'])} of {band['rows']} are right"

@@ -27,6 +27,8 @@ _SAMPLE = '{"name": "initials", "examples": [["Ann Lee", "AL"], ["Bo Diaz", "BD"
 
 
 def load_splits(source: str, settings: ConfigDict) -> Splits:
+    """The source's own splits. Generated tasks are made only when they are used."""
+
     def generate() -> Splits:
         sizes = {split: settings[f"{split}_tasks"] for split in SPLITS}
         return {split: GeneratedTasks(settings.seed, split, sizes[split]) for split in SPLITS}

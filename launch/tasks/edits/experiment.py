@@ -25,7 +25,7 @@ from launch.tasks.edits import data
 from launch.tasks.edits.answers import attempt_all, scores_of, with_rows_to_fill
 from launch.tasks.edits.model import make_learner
 from launch.training import optimizers
-from launch.training.experiment import Experiment
+from launch.training.experiment import Batch, Experiment, Params, Scores
 
 _SURVEYED = 1500  # tasks, whose features and facts become the networks' inputs
 _CASES_FOR_A_LESSON = 16
@@ -34,9 +34,9 @@ _CASES_FOR_A_LESSON = 16
 class _Recipe(NamedTuple):
     """What differs between the methods."""
 
-    init: Callable[[jax.Array], Any]
-    batch: Callable[[np.random.Generator], Any]
-    losses: Callable[[Any, Any, jax.Array], jax.Array]  # one for each row of a batch
+    init: Callable[[jax.Array], Params]
+    batch: Callable[[np.random.Generator], Batch]
+    losses: Callable[[Params, Batch, jax.Array], jax.Array]  # one for each row of a batch
     vocabulary: Mapping[str, Any] = {"features": []}
 
 
@@ -54,7 +54,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
             if config.judge.tasks:
                 recipe = _with_judge(recipe, config, flags)
 
-    def evaluate(params: Any, split: str) -> dict[str, Any]:
+    def evaluate(params: Params, split: str) -> Scores:
         learner = make_learner(config, recipe.vocabulary, params)
         return scores_of(attempt_all(learner, splits[split], config))
 
@@ -104,14 +104,14 @@ def _with_judge(proposer: _Recipe, config: ConfigDict, flags: DataFlags) -> _Rec
     trials.survey(_surveyed(len(tasks), "finding facts", flags))
     assessor = Assessor(config.judge.width, len(signs))
 
-    def init(key: jax.Array) -> Any:
+    def init(key: jax.Array) -> Params:
         judge = assessor.init(jax.random.fold_in(key, 1), jnp.zeros(len(trials.facts), jnp.float32))
         return {**proposer.init(key), "judge": judge["params"]}
 
-    def batch(rng: np.random.Generator) -> Any:
+    def batch(rng: np.random.Generator) -> Batch:
         return proposer.batch(rng), trials.batch(rng, config.batch_size, _CASES_FOR_A_LESSON)
 
-    def losses(params: Any, batch: Any, key: jax.Array) -> jax.Array:
+    def losses(params: Params, batch: Batch, key: jax.Array) -> jax.Array:
         lessons, cases = batch
         keys = jax.random.split(key, len(cases.right))
         of_judge = jax.vmap(assessor.loss, (None, 0, 0))(params["judge"], cases, keys)
@@ -126,7 +126,7 @@ def _meta(config: ConfigDict, tasks: Sequence[Task]) -> _Recipe:
     method = Method("meta", Copier(config.model.width))
     sample = episodes.draw(np.random.default_rng(0))
 
-    def losses(params: Any, batch: Any, key: jax.Array) -> jax.Array:
+    def losses(params: Params, batch: Batch, key: jax.Array) -> jax.Array:
         totals, _ = jax.vmap(method.loss, (None, 0, None))(params, batch, key)
         return totals
 

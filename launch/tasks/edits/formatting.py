@@ -1,20 +1,20 @@
 """The result of `l3 infer` on edits, for a terminal."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from l3_jax.edits.english.names import counted
 from l3_jax.edits.tasks import MAX_CELL_LENGTH
+from launch.data.files import JsonObject
 
-Entry = Mapping[str, Any]
 _MOST_LISTED = 20  # missed examples, and rows if a file has them all
 _WIDEST_COLUMN = 50
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-def format_report(report: Entry, out: Path | None = None) -> str:
+def format_report(report: JsonObject, out: Path | None = None) -> str:
+    """With `out`, which has all the rows, only the first few are listed."""
     rows = report["predictions"]
     listed = [] if _fills_in_nothing(report) else _listed(rows, out)
     sections = [_rule(report), _rows(listed) + _summary(rows, out), _advice(report)]
@@ -30,13 +30,13 @@ def _shown(given: str | Sequence[str]) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def _fills_in_nothing(report: Entry) -> bool:
+def _fills_in_nothing(report: JsonObject) -> bool:
     """Whether one reason, which is given with the rule, leaves every row empty."""
     is_refuted = report["examples"] and not report["fitted"]
     return bool(is_refuted) and not any(row["output"] for row in report["predictions"])
 
 
-def _rule(report: Entry) -> list[str]:
+def _rule(report: JsonObject) -> list[str]:
     count, lines = report["examples"], []
     if (report["input_columns"], report["output_column"]) != (["input"], "output"):
         inputs = ", ".join(map(repr, report["input_columns"]))
@@ -68,7 +68,7 @@ def _rule(report: Entry) -> list[str]:
     return lines
 
 
-def _listed(rows: Sequence[Entry], out: Path | None) -> Sequence[Entry]:
+def _listed(rows: Sequence[JsonObject], out: Path | None) -> Sequence[JsonObject]:
     """All of them or, if a file has them all, the first that need a look and then others."""
     if not out:
         return rows
@@ -76,7 +76,7 @@ def _listed(rows: Sequence[Entry], out: Path | None) -> Sequence[Entry]:
     return sorted(first, key=lambda row: row["line"])
 
 
-def _rows(listed: Sequence[Entry]) -> list[str]:
+def _rows(listed: Sequence[JsonObject]) -> list[str]:
     pairs = [(_shown(row["input"]), _shown(row["output"])) for row in listed]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*pairs, strict=True)]
     lines = []
@@ -90,7 +90,7 @@ def _rows(listed: Sequence[Entry]) -> list[str]:
     return lines
 
 
-def _summary(rows: Sequence[Entry], out: Path | None) -> list[str]:
+def _summary(rows: Sequence[JsonObject], out: Path | None) -> list[str]:
     if not out:
         return []
     doubtful = sum(row["doubtful"] for row in rows)
@@ -101,6 +101,6 @@ def _summary(rows: Sequence[Entry], out: Path | None) -> list[str]:
     ]
 
 
-def _advice(report: Entry) -> list[str]:
+def _advice(report: JsonObject) -> list[str]:
     row = report["next_row"]
     return [f"Fill in line {row['line']} next: {_shown(row['input'])}"] if row else []

@@ -1,8 +1,5 @@
 """A model of edits: the core's objects for its config, and what its arrays stand for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import jax
 from ml_collections import ConfigDict
 
@@ -20,9 +17,7 @@ from launch.training.experiment import Params
 from launch.training.task import NamedRows
 
 
-def make_learner(
-    config: ConfigDict, vocabulary: Mapping[str, Any], params: Any
-) -> Learner | Imitator:
+def make_learner(config: ConfigDict, vocabulary: JsonObject, params: Params) -> Learner | Imitator:
     """It works on one device of each host, since a search is one small graph after another."""
     params = jax.device_get(params)
     if config.method == "meta":

@@ -1,20 +1,30 @@
-"""`latent-tree bench`: the linear algorithm beside the direct one. Compilation is not timed."""
+"""`latent-tree bench`: the time and memory of our algorithm, the direct one and the rivals."""
 
 import logging
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import jax
+import numpy as np
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.data.outputs import write_output
+from launch.reports import charts
 from launch.runtime.errors import UserError
-from launch.runtime.timing import MACHINE, machine
-from launch.tasks.listops import complexity
-from launch.tasks.listops.config import BenchFlags
-from launch.tasks.listops.cost import cost
+from launch.runtime.timing import MACHINE, machine, median_seconds
+from launch.tasks.listops.config import SCHEMA, BenchFlags
+from launch.tasks.listops.model import LANGUAGE
+from launch.tasks.trees import limits
+from launch.tasks.trees.methods import make_classifier, make_trainer
 from launch.training.task import Output, Report
+from tree_jax import Batch
+from tree_jax.tasks.listops.expressions import CLASSES, TOKENS
 
 _FEW_INPUTS = 8
+METHODS = ("cooperative", "rl_spinn", "gumbel", "soft_cyk")
+Rows = Sequence[JsonObject]
 
 
 def bench(config: ConfigDict, flags: BenchFlags) -> Output:
@@ -22,10 +32,10 @@ def bench(config: ConfigDict, flags: BenchFlags) -> Output:
     if config.method != "cooperative":
         raise UserError("bench takes its sizes from a listops config with the method cooperative")
     report = {**machine(), "results": _measure(config, flags)}
-    report["complexity"] = rows = complexity.measure(config, flags.rival_lengths, flags.repeats)
+    report["complexity"] = rows = measure_rivals(config, flags.rival_lengths, flags.repeats)
     if flags.plot:
-        write_output(flags.plot, complexity.plot(rows))
-    return Output(report, lambda report: complexity.format_rows(rows) + _format_rows(report))
+        write_output(flags.plot, plot(rows))
+    return Output(report, lambda report: format_rivals(rows) + _format_rows(report))
 
 
 def _measure(config: ConfigDict, flags: BenchFlags) -> list[Report]:
@@ -56,7 +66,7 @@ def _measure(config: ConfigDict, flags: BenchFlags) -> list[Report]:
     return rows
 
 
-def _format_rows(report: Mapping[str, Any]) -> str:
+def _format_rows(report: Report) -> str:
     header = "work   inputs  length  seconds   direct  ratio  µs/token  kB/token"
     lines = [header] if report["results"] else []
     for row in report["results"]:
@@ -69,3 +79,111 @@ def _format_rows(report: Mapping[str, Any]) -> str:
             f"{1e6 * row['seconds_per_token']:9.1f} {row['bytes_per_token'] / 1e3:9.1f}"
         )
     return "\n".join([*lines, f"on the first of {MACHINE.format_map(report)}"])
+
+
+def measure_rivals(config: ConfigDict, lengths: Sequence[int], repeats: int) -> Rows:
+    """A row for each method and length. One that would not fit in memory says so."""
+    rows = []
+    for method in METHODS:
+        rival = SCHEMA.with_values(config, {"method": method})
+        for length in sorted(set(lengths)):
+            logging.getLogger(__name__).info("timing: %s, length %d", method, length)
+            row = {"method": method, "inputs": _FEW_INPUTS, "length": length}
+            try:
+                limits.check_fits(
+                    make_classifier(rival, LANGUAGE.make_frame(rival)),
+                    length,
+                    _FEW_INPUTS,
+                    training=True,
+                )
+            except UserError as refusal:
+                rows.append({**row, "seconds": None, "bytes": None, "refused": str(refusal)})
+            else:
+                seconds, memory = cost(rival, "train", _FEW_INPUTS, length, repeats)
+                rows.append({**row, "seconds": seconds, "bytes": memory})
+    return rows
+
+
+def format_rivals(rows: Rows) -> str:
+    """With the power of the length by which each cost grew since the row before."""
+    if not rows:
+        return ""
+    lines = [
+        f"training on {_FEW_INPUTS} inputs",
+        "method       length   seconds  power        MB  power",
+    ]
+    for before, row in zip([None, *rows], rows, strict=False):
+        start = f"{row['method']:12} {row['length']:6}"
+        if "refused" in row:
+            lines.append(f"{start}   refused: it would not fit in memory")
+            continue
+        time, space = (_power(before, row, name) for name in ("seconds", "bytes"))
+        lines.append(
+            f"{start} {row['seconds']:9.3f} {time:>6} {row['bytes'] / 1e6:9.1f} {space:>6}"
+        )
+    return "\n".join(lines) + "\n\n"
+
+
+def plot(rows: Rows) -> str:
+    """Time and memory against length, as SVG with logarithmic axes."""
+
+    def chart(title: str, name: str, unit: float) -> charts.Chart:
+        measured = [row for row in rows if row[name]]
+        lines = {
+            method: [
+                (row["length"], row[name] / unit) for row in measured if row["method"] == method
+            ]
+            for method in METHODS
+        }
+        return charts.Chart(title, "tokens", lines, logarithmic=True)
+
+    return charts.as_svg(
+        [
+            chart(f"Seconds to train on {_FEW_INPUTS} inputs", "seconds", 1),
+            chart("Peak MB", "bytes", 1e6),
+        ]
+    )
+
+
+def _power(before: Mapping[str, Any] | None, row: JsonObject, name: str) -> str:
+    if not before or before["method"] != row["method"]:
+        return "-"
+    return f"{math.log(row[name] / before[name], row['length'] / before['length']):.1f}"
+
+
+def _random_batch(inputs: int, length: int) -> Batch:
+    rng = np.random.default_rng(0)
+    tokens = rng.integers(len(TOKENS), size=(inputs, length))
+    return Batch(tokens, np.full(inputs, length), rng.integers(CLASSES, size=inputs))
+
+
+def workload(
+    config: ConfigDict, work: str, inputs: int, length: int, *, quadratic: bool = False
+) -> tuple[Callable[[jax.Array], Any], Callable[[Any, Batch], Any], Batch]:
+    """A function that makes the first state, one that does the work on a state, and its batch."""
+    trainer = make_trainer(config, LANGUAGE.make_frame(config), quadratic=quadratic)
+
+    def run(state: Any, batch: Batch) -> Any:
+        if work == "parse":
+            return trainer.model.predict(state["params"], batch.tokens, batch.lengths)
+        return trainer.update(state, batch, jax.random.key(0), config.estimator.entropy_weight)
+
+    return trainer.init, run, _random_batch(inputs, length)
+
+
+def cost(
+    config: ConfigDict,
+    work: str,
+    inputs: int,
+    length: int,
+    repeats: int,
+    *,
+    quadratic: bool = False,
+) -> tuple[float, int]:
+    """The median seconds, and the peak bytes that XLA sets aside for intermediate values."""
+    init, run, batch = workload(config, work, inputs, length, quadratic=quadratic)
+    state = jax.jit(init)(jax.random.key(config.seed))
+    compiled = jax.jit(run).lower(state, batch).compile()
+    seconds = median_seconds(lambda: jax.block_until_ready(compiled(state, batch)), repeats)
+    memory: Any = compiled.memory_analysis()
+    return seconds, memory.temp_size_in_bytes

@@ -142,10 +142,12 @@ SCHEMA = Schema(
 
 
 def numbers(text: str) -> list[int]:
+    """Reads a list such as 40,100, which may be empty."""
     return [int(part) for part in text.split(",") if part]
 
 
 def windows(text: str) -> list[tuple[int, int]]:
+    """Reads windows of lengths, such as 200-300,900-1000."""
     found = [re.fullmatch(r"\s*([0-9]{1,9})-([0-9]{1,9})\s*", part) for part in text.split(",")]
     pairs = [(int(match[1]), int(match[2])) for match in found if match]
     if not all(found):

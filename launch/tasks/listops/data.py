@@ -77,6 +77,7 @@ def training_splits(
 def short_enough(
     examples: list[Example], split: str, config: ConfigDict, source: str, notes: list[str]
 ) -> list[Example]:
+    """Those within the config's limit for the split. It adds a note on any others."""
     limit = config.data.get("longest_test" if split == UNSPLIT else f"longest_{split}", MAX_TOKENS)
     kept = [example for example in examples if len(example.tokens) <= limit]
     if dropped := len(examples) - len(kept):
@@ -104,6 +105,7 @@ def examples_of_lengths(
 
 
 def longest_trained(config: ConfigDict) -> int:
+    """The most tokens that any of the config's windows holds."""
     return max(longest for _, longest in named_windows(config))
 
 

@@ -64,6 +64,7 @@ def read_examples(path: Path) -> list[Example]:
 
 
 def examples_in(file: RecordFile, source: Path) -> list[Example]:
+    """Those of a file's rows that have a label."""
     rows = (
         (record.place, record.fields.get("label", ""), record.fields["expression"])
         for record in file.filled()
@@ -99,7 +100,9 @@ def to_examples(source: str, rows: Iterable[tuple[str, ...]]) -> list[Example]:
     if wrong:
         _log.info(
             "%s: %d labels are not their expression's value (first: %s); they are used as given",
-            *(source, len(wrong), wrong[0]),
+            source,
+            len(wrong),
+            wrong[0],
         )
     return examples
 

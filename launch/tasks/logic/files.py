@@ -84,7 +84,8 @@ def to_examples(rows: Iterable[Record], source: object) -> list[Example]:
     if wrong:
         _log.info(
             "%d relations are not those of their formulas (first: %s); they are used as given",
-            *(len(wrong), wrong[0]),
+            len(wrong),
+            wrong[0],
         )
     return examples
 

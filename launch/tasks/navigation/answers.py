@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import jax
@@ -12,6 +12,7 @@ import numpy as np
 from l3_jax.navigation import Outcome, Task, World, generate_tasks, pictures, reset, step
 from l3_jax.navigation.environment import ACTIONS, State
 from l3_jax.navigation.learner import learn_concepts
+from launch.data.files import JsonObject
 from launch.data.outputs import write_output
 from launch.reports import charts, markup
 from launch.runtime import hosts
@@ -78,7 +79,7 @@ def _as_rows(
     return rows
 
 
-def _draw_curves(reports: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
+def _draw_curves(reports: Sequence[JsonObject], names: Sequence[str]) -> str:
     """A curve's first point, drawn at -1, is the reward of the search's episodes."""
     methods = [report["method"] + (" (oracle)" if report["oracle"] else "") for report in reports]
     labels = methods if len(set(methods)) == len(methods) else names
@@ -127,7 +128,7 @@ def format_reward(scores: Report) -> str:
     return f"{text}; the expert's is {scores['expert_reward']:.2f} ({scores['count']} tasks)"
 
 
-def _format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Report) -> str:
     lines = [f"{report['split']}, {report['method']}: {format_reward(report)}"]
     lines.append(
         f"episodes for each task: {report['search_episodes']} in the search, "

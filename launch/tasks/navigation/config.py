@@ -171,6 +171,7 @@ class EvalFlags(concepts.EvalFlags):
 
 
 def cell(text: str) -> tuple[int, int]:
+    """Reads a row and a column, such as 9,2."""
     if not (found := re.fullmatch(r"\s*([0-9]{1,9})\s*,\s*([0-9]{1,9})\s*", text)):
         raise UserError(f"--start must be a row and a column from 0, such as 9,2; not {text!r}")
     return int(found[1]), int(found[2])

@@ -22,7 +22,7 @@ from launch.tasks.navigation import data
 from launch.tasks.navigation.config import SCHEMA
 from launch.tasks.navigation.model import make_agent, make_learner
 from launch.training import optimizers
-from launch.training.experiment import Draw, Experiment, Sampler, Scores
+from launch.training.experiment import Draw, Experiment, Params, Sampler, Scores
 from launch.training.scores import mean_interval
 
 _MAPS_ON_A_CPU = 50  # at once
@@ -42,7 +42,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
     losses = functools.partial(imitation_losses, agent)
     init, update = optimizers.descent(config, agent.init, losses)
 
-    def evaluate(params: Any, split: str) -> Scores:
+    def evaluate(params: Params, split: str) -> Scores:
         """Validation stops after the search, which is all that training can change."""
         settings = SCHEMA.with_values(config, {"fine_tuning.updates": 0} if split == "val" else {})
         outcomes = run_tasks(make_learner(settings, vocabulary, params), splits[split], config.seed)

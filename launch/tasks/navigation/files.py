@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from l3_jax.navigation.instructions import Instruction
 from l3_jax.navigation.maps import SIDE, check_map
 from l3_jax.words import split_words
-from launch.data.files import json_lines, parse_each, read_text
+from launch.data.files import JsonObject, json_lines, parse_each, read_text
 from launch.data.splits import split_of
 from launch.runtime.errors import UserError, closest
 
@@ -18,6 +18,8 @@ _MAP_FIELDS = ("map", "grid", "split", "n_instructions")
 
 
 class Map(NamedTuple):
+    """One line of maps.jsonl."""
+
     name: str
     split: str
     grid: np.ndarray
@@ -25,9 +27,10 @@ class Map(NamedTuple):
 
 
 def read_maps(folder: Path) -> list[Map]:
+    """Refuses a map that breaks the game's rules, and a name that occurs twice."""
     seen: set[str] = set()
 
-    def parse(record: dict[str, Any]) -> Map:
+    def parse(record: JsonObject) -> Map:
         for field in record.keys() - _MAP_FIELDS:
             if (meant := closest(field, _MAP_FIELDS)) and meant not in record:
                 raise ValueError(f"there is no field {field!r}. Did you mean {meant}?")
@@ -46,7 +49,7 @@ def read_instructions(folder: Path, maps: list[Map]) -> list[tuple[str, Instruct
     """Each with its map's name."""
     grids = {area.name: area.grid for area in maps}
 
-    def parse(record: dict[str, Any]) -> tuple[str, Instruction]:
+    def parse(record: JsonObject) -> tuple[str, Instruction]:
         name, text, goal = _name(record["map"]), record["instruction"], _numbers(record["goal"])
         if name not in grids:
             raise ValueError(f"there is no map named {name}")
@@ -59,7 +62,7 @@ def read_instructions(folder: Path, maps: list[Map]) -> list[tuple[str, Instruct
     return _read(folder, "instructions.jsonl", parse)
 
 
-def _name(value: Any) -> str:
+def _name(value: object) -> str:
     """A data frame may save the number 12 as 12.0."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
@@ -68,7 +71,7 @@ def _name(value: Any) -> str:
     return str(value)
 
 
-def _numbers(value: Any) -> np.ndarray:
+def _numbers(value: object) -> np.ndarray:
     """Anything but a rectangle of numbers gives an array that fails the caller's check."""
     try:
         return np.array(value, float)
@@ -76,7 +79,7 @@ def _numbers(value: Any) -> np.ndarray:
         return np.empty(0)
 
 
-def _read(folder: Path, ending: str, parse: Callable[[dict[str, Any]], T]) -> list[T]:
+def _read(folder: Path, ending: str, parse: Callable[[JsonObject], T]) -> list[T]:
     if not folder.is_dir():
         raise UserError(f"{folder}: {'not a' if folder.exists() else 'no such'} folder")
     names = sorted(path.name for path in folder.iterdir() if path.name[0] != ".")

@@ -1,8 +1,6 @@
 """`l3 infer` on navigation."""
 
 import logging
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +13,7 @@ from launch.storage.models import StoredModel
 from launch.tasks.navigation.config import InferFlags
 from launch.tasks.navigation.map_file import format_map, read_map
 from launch.tasks.navigation.model import open_model
-from launch.training.task import Output
+from launch.training.task import Output, Report
 
 _log = logging.getLogger(__name__)
 
@@ -51,7 +49,7 @@ def _doubt(grid: np.ndarray, description: str) -> str:
     return "" if count == 1 else f"the map has {count} of the {named[0]}, and not one"
 
 
-def _format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Report) -> str:
     lines = [f"Description: {report['description']}"]
     if report["unknown_words"]:
         lines.append(f"The model does not know: {', '.join(report['unknown_words'])}")

@@ -1,8 +1,5 @@
 """An agent: the core's objects for its config, and what its arrays stand for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import jax
 from ml_collections import ConfigDict
 
@@ -12,6 +9,7 @@ from l3_jax.navigation.fine_tuning import FineTuning
 from l3_jax.navigation.learner import Learner, Procedure
 from l3_jax.navigation.policies import BilinearPolicy, PlanningPolicy
 from l3_jax.words import UNKNOWN, Vocabulary
+from launch.data.files import JsonObject
 from launch.runtime import devices
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.commands import search_batching
@@ -22,6 +20,7 @@ _BY_WORD = {"vectors": 0, "prior/words": 0, "prior/table": 1, "prior/bias": 0}
 
 
 def make_agent(config: ConfigDict, tokens: int) -> Agent:
+    """Its tokens are words or, with no language, training tasks."""
     width = config.model.width
     bilinear = config.model.architecture == "bilinear"
     policy = BilinearPolicy(width) if bilinear else PlanningPolicy(width, config.model.iterations)
@@ -30,7 +29,8 @@ def make_agent(config: ConfigDict, tokens: int) -> Agent:
     return Agent(policy, width, tokens, uses_language, search.max_length, search.temperature)
 
 
-def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Any) -> Learner:
+def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Params) -> Learner:
+    """With its weights on all the devices."""
     search = config.search
     procedure = Procedure(
         make_agent(config, len(params["vectors"])),
@@ -47,7 +47,7 @@ def open_model(stored: StoredModel) -> Learner:
     return make_learner(stored.config, Vocabulary(tuple(stored.vocabulary["words"])), stored.params)
 
 
-def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
     """An agent with no words has a vector for each training task, and those are not kept."""
     names = [0, UNKNOWN, *vocabulary["words"]] if vocabulary["words"] else []
     return [NamedRows("words", names, _BY_WORD)]

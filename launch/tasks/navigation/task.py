@@ -4,7 +4,7 @@ from etils import epy
 
 from launch.tasks.concepts.flags import BenchFlags
 from launch.tasks.navigation.config import SCHEMA, EvalFlags, InferFlags
-from launch.training.tables import Column, Row, Scale, Table
+from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():

@@ -1,11 +1,11 @@
 """A shapes model on whole data sets: `eval`, a report's cards, and `bench`."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from l3_jax.shapes import ceiling, infer
 from l3_jax.shapes.generator import generate_records
 from l3_jax.shapes.learner import Answer, predict
+from launch.data.files import JsonObject
 from launch.data.sources import GENERATED
 from launch.reports import markup
 from launch.runtime.errors import UserError
@@ -52,7 +52,7 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
     return Output(report, _format_scores)
 
 
-def _format_scores(scores: Mapping[str, Any]) -> str:
+def _format_scores(scores: JsonObject) -> str:
     groups = {scores["split"]: scores, "old concepts": scores["old"], "new concepts": scores["new"]}
     return "\n".join(f"{name}: {format_accuracy(group)}" for name, group in groups.items() if group)
 

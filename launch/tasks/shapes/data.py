@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from etils import epy
@@ -22,6 +22,9 @@ from launch.data.splits import (
 )
 from launch.runtime.errors import UserError
 from launch.tasks.shapes.task_files import ARRAYS, notes_file, read_arrays, read_picture_folders
+
+if TYPE_CHECKING:
+    from launch.data.datasets import Dataset
 
 with epy.lazy_imports():
     from launch.tasks.shapes import regenerated_set
@@ -42,7 +45,7 @@ def load_splits(source: str, config: ConfigDict, wanted: Collection[str]) -> Spl
         sizes = config.data
         return {name: generate_tasks(name, sizes[f"{name}_tasks"], sizes.seed) for name in wanted}
 
-    def dataset() -> Any:
+    def dataset() -> "Dataset[Splits]":
         if stored:
             raise needs_folder
         if source == PAPER:

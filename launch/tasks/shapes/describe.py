@@ -1,8 +1,5 @@
 """`l3 infer` on shapes."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from l3_jax.shapes import infer
 from launch.data.images import read_image
 from launch.runtime import traces
@@ -11,7 +8,7 @@ from launch.storage.models import StoredModel
 from launch.tasks.shapes import familiarity
 from launch.tasks.shapes.config import InferFlags
 from launch.tasks.shapes.model import open_model
-from launch.training.task import Output
+from launch.training.task import Output, Report
 
 
 def describe_images(stored: StoredModel, flags: InferFlags) -> Output:
@@ -49,7 +46,7 @@ def describe_images(stored: StoredModel, flags: InferFlags) -> Output:
     return Output(report, _format_report, status=int(flags.strict and bool(missed or warnings)))
 
 
-def _format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Report) -> str:
     text = report["description"]
     lines = ["This model uses no descriptions." if text is None else f"Description: {text}"]
     if report["unknown_words"]:

@@ -15,6 +15,7 @@ _ONLY_ON_BLACK = "and this model knows only shapes on black"
 
 
 def knows_generated_scenes(stored: StoredModel) -> bool:
+    """Whether it trained on our generator's pictures, whose background and scale are known."""
     return stored.data in (GENERATED, PAPER, "tfds:l3_shapeworld")
 
 

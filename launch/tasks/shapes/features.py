@@ -30,6 +30,8 @@ _pooled = jax.jit(backbones.pooled_features, static_argnums=0)
 
 @dataclasses.dataclass(frozen=True)
 class FrontEnd:
+    """Called on `uint8[images, 64, 64, 3]`, it gives their features in float16."""
+
     function: Callable[[np.ndarray], Any] | None  # None when the data comes as features
     digest: str = ""  # of a backbone's weights
 
@@ -39,6 +41,7 @@ class FrontEnd:
         return np.array(self.function(images), np.float16)
 
     def of_tasks(self, tasks: Tasks) -> Tasks:
+        """The tasks with features in place of their pictures."""
         if self.function is None:
             return tasks
         parts = []
@@ -62,6 +65,7 @@ class FrontEnd:
 
 
 def open_front_end(settings: ConfigDict) -> FrontEnd:
+    """For a config's section `features`. A backbone is downloaded on first use."""
     if settings.kind not in backbones.BACKBONES:
         return FrontEnd(_on_devices(_glimpses) if settings.kind == "glimpses" else None)
     path = model_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")

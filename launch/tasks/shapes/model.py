@@ -1,8 +1,5 @@
 """A model of shapes: the core's objects for its config, and what its arrays stand for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import jax
 import jax.numpy as jnp
 from ml_collections import ConfigDict
@@ -13,6 +10,7 @@ from l3_jax.shapes.methods import Method
 from l3_jax.shapes.relational_model import RelationalModel
 from l3_jax.shapes.tower_model import TowerModel
 from l3_jax.words import UNKNOWN, Vocabulary
+from launch.data.files import JsonObject
 from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
@@ -35,7 +33,7 @@ def make_method(config: ConfigDict, vocabulary: Vocabulary) -> Method:
 
 
 def make_learner(
-    config: ConfigDict, vocabulary: Vocabulary, params: Any, front_end: FrontEnd
+    config: ConfigDict, vocabulary: Vocabulary, params: Params, front_end: FrontEnd
 ) -> Learner:
     """With its weights on all the devices."""
     on_cpu = _TASKS_ON_A_CPU[config.model.architecture]
@@ -62,7 +60,8 @@ def open_with_front_end(stored: StoredModel) -> tuple[Learner, FrontEnd]:
     return make_learner(config, vocabulary, stored.params, front_end), front_end
 
 
-def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
+    """The words of descriptions."""
     return [NamedRows("words", [0, UNKNOWN, *vocabulary["words"]], _BY_WORD)]
 
 

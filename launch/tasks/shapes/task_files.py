@@ -69,6 +69,7 @@ def read_picture_folders(folders: Sequence[Path]) -> Tasks:
 
 
 def notes_file(folder: Path) -> Path:
+    """Where a task's folder has its label and its caption."""
     return _in_any_case(folder, "desc.txt")
 
 

@@ -1,8 +1,7 @@
 """String editing as an experiment for the training loop."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ml_collections import ConfigDict
 
@@ -74,7 +73,7 @@ def answer_tasks(
     ]
 
 
-def _joined(vocabulary: Vocabulary, earlier: Mapping[str, Any]) -> Vocabulary:
+def _joined(vocabulary: Vocabulary, earlier: JsonObject) -> Vocabulary:
     letters = {*vocabulary.letters, *earlier.get("letters", ())}
     words = {*vocabulary.words, *earlier.get("words", ())} - letters
     return Vocabulary(tuple(sorted(letters)), tuple(sorted(words)), vocabulary.language)

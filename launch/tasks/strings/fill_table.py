@@ -2,9 +2,8 @@
 
 import logging
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from l3_jax.strings.faithfulness import unwritten_letters
 from l3_jax.strings.inference import Inference, infer
@@ -18,7 +17,7 @@ from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.flags import FillFlags
 from launch.tasks.strings.model import open_model
-from launch.training.task import Output
+from launch.training.task import Output, Report
 
 _log = logging.getLogger(__name__)
 _MOST_NAMED = 20
@@ -107,7 +106,9 @@ def _write_filled(out: Path, table: Table, found: Inference) -> None:
     elif found.fitted < examples:
         _log.warning(
             "%s: check the outputs: only %d of the %d examples are reproduced",
-            *(out, found.fitted, examples),
+            out,
+            found.fitted,
+            examples,
         )
     if table.header_line:  # a list of words has no name for this column yet
         filled[table.header_line] = table.header[table.places[1]]
@@ -170,7 +171,7 @@ def _check_followed(words: Sequence[str], found: Inference) -> list[str]:
     return unwritten
 
 
-def _format_report(report: Mapping[str, Any]) -> str:
+def _format_report(report: Report) -> str:
     count = report["examples"]
     lines = []
     if report["missed"] and report["searched"]:

@@ -1,8 +1,5 @@
 """A model of strings: the core's objects for its config, and what its arrays stand for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import jax
 from ml_collections import ConfigDict
 
@@ -12,6 +9,7 @@ from l3_jax.strings.learner import Learner
 from l3_jax.strings.methods import Method
 from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.vocabulary import FIRST_LETTER, Vocabulary
+from launch.data.files import JsonObject
 from launch.runtime import devices
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.commands import search_batching
@@ -31,6 +29,7 @@ _BY_TOKEN = {
 
 
 def make_method(config: ConfigDict, vocabulary: Vocabulary, num_tasks: int = 0) -> Method:
+    """`num_tasks` is needed only to make `multitask`'s first weights."""
     sizes, model = (FIRST_LETTER + len(vocabulary.letters), len(vocabulary.tokens)), config.model
     architecture: Architecture = (
         GRUModel(*sizes, model.width, model.letter_size, model.word_size)
@@ -52,7 +51,8 @@ def open_model(stored: StoredModel) -> Learner:
     return make_learner(stored.config, _vocabulary_of(stored), stored.params)
 
 
-def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
+    """Letters, and the tokens of descriptions, which are the letters and then the words."""
     letters = [*range(FIRST_LETTER), *vocabulary["letters"]]
     return [
         NamedRows("letters", letters, _BY_LETTER | _BY_HEAD_AND_LETTER, _BY_HEAD_AND_LETTER),

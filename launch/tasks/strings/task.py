@@ -5,7 +5,7 @@ from etils import epy
 from launch.data.sources import PAPER
 from launch.tasks.concepts.flags import FillFlags
 from launch.tasks.strings.config import SCHEMA, BenchFlags, EvalFlags
-from launch.training.tables import Column, Row, Scale, Table
+from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():

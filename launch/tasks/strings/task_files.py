@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, Task, check_pair
 from l3_jax.strings.vocabulary import tokenize
@@ -55,7 +55,7 @@ def _corpus_records(text: str, path: Path) -> Iterator[tuple[str, Any]]:
             ) from None
 
 
-def parse_record(record: Any) -> tuple[str, Task]:
+def parse_record(record: object) -> tuple[str, Task]:
     """One task and its split. Raises ValueError."""
     if not isinstance(record, dict):
         raise ValueError(
@@ -94,7 +94,7 @@ def parse_record(record: Any) -> tuple[str, Task]:
     return split_of(fields), Task(pairs, texts, _clean(rule) or None)
 
 
-def _is_list_of_text(value: Any) -> bool:
+def _is_list_of_text(value: object) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 

@@ -3,9 +3,9 @@
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from launch.data import folders
+from launch.data.files import JsonObject
 from launch.data.records import Record, RecordFile
 from launch.data.sources import PAPER
 from launch.reports import markup
@@ -27,6 +27,7 @@ _LONGEST_SHOWN = 400  # characters of a text in a table of mistakes
 
 
 def cards(request: CardRequest) -> Iterator[str]:
+    """Each draws a text's tree, and says whether its label is right."""
     model = _open_for(request.source, request.stored, {})
     _, every = data.load_split(request.source, model.config, request.split, model.classes)
     chosen = request.chosen(every)
@@ -52,6 +53,7 @@ def mistakes(request: CardRequest) -> list[str]:
 
 
 def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
+    """Scores a split's labels or, if the source is a treebank, the trees."""
     source = flags.data or PAPER
     model = _open_for(source, stored, flags.overrides).with_beam(flags.beam)
     if treebanks := treebank.treebanks_in(source, model):
@@ -135,7 +137,7 @@ def _warn_of_unknown_tokens(model: TextModel, inputs: Iterable[tuple[Words, ...]
 
 def _scored_rows(
     model: TextModel, examples: Sequence[Example], found: Sequence[Prediction]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[JsonObject]:
     for example, answer in zip(examples, found, strict=True):
         given = Input(example.origin.texts, example.origin.line)
         yield scored_row(given, example.label, model.classes[answer.label], answer.probability)

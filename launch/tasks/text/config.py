@@ -177,6 +177,7 @@ def _are_ends(ends: tuple[Any, ...]) -> bool:
 
 
 def schema_of(task: str) -> Schema:
+    """Of one of `NAMES`, with the presets that suit it."""
     makers = [paper, quick, encoder]
     makers += [] if task.startswith("sst") else [together]
     makers += [formal, smoke] if task == "text" else [smoke]

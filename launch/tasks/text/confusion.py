@@ -3,12 +3,13 @@
 import collections
 import statistics
 from collections.abc import Sequence
-from typing import Any
+
+from launch.training.experiment import Scores
 
 
 def class_scores(
     truths: Sequence[str], predictions: Sequence[str], classes: Sequence[str]
-) -> dict[str, Any]:
+) -> Scores:
     """Accuracy by label, macro F1, and counts by truth and then by prediction.
 
     As in scikit-learn, macro F1 is a mean over the classes that are true or predicted somewhere.

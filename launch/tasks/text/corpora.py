@@ -15,6 +15,8 @@ PAIR_TASKS = ("snli", "multinli")
 
 
 class Archive(NamedTuple):
+    """Where a corpus is published, and the hash that its file must have."""
+
     title: str
     url: str
     algorithm: str

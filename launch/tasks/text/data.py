@@ -84,6 +84,7 @@ def fingerprint(*splits: Iterable[Example]) -> str:
 
 
 def length_of(example: Example) -> int:
+    """Of its longest text, in tokens."""
     return max(map(len, example.texts))
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.tasks.text import data
 from launch.tasks.text.corpora import LABELS
@@ -92,7 +93,7 @@ def make_experiment(config: ConfigDict, flags: TrainingFlags) -> Experiment:
 
 
 def _encoder_of(
-    config: ConfigDict, earlier_vocabulary: Mapping[str, Any], recorded: Mapping[str, Any]
+    config: ConfigDict, earlier_vocabulary: JsonObject, recorded: JsonObject
 ) -> Encoder | None:
     """A model to start from must have read the same features."""
     settings, earlier = config.encoder, earlier_vocabulary.get("encoder")
@@ -122,8 +123,8 @@ def _as_words(
     config: ConfigDict,
     train: Sequence[Example],
     held_out: Sequence[Example],
-    earlier_vocabulary: Mapping[str, Any],
-    recorded: Mapping[str, Any],
+    earlier_vocabulary: JsonObject,
+    recorded: JsonObject,
 ) -> _Inputs:
     earlier_words = earlier_vocabulary.get("words", [])
     tuned = earlier_words[: earlier_vocabulary.get("trained_words", 0)]

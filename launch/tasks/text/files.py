@@ -31,6 +31,7 @@ class Reading(NamedTuple):
 
     @property
     def unlabelled(self) -> Layout:
+        """The layout without its label."""
         return self.layout._replace(columns=self.layout.columns[:-1])
 
 
@@ -43,6 +44,8 @@ def read_splits(path: Path, reading: Reading, wanted: Collection[str]) -> dict[s
 def read_files(
     path: Path, reading: Reading, wanted: Collection[str]
 ) -> dict[str, RecordFile | None]:
+    """Of a folder or a zip archive, by split. Those that are not wanted are None."""
+
     def cells(file: RecordFile) -> list[list[str]]:
         names = reading.layout.all
         return [[record.fields.get(name, "") for name in names] for record in file.filled()]

@@ -71,6 +71,7 @@ def check_classes(train: Sequence[Example], source: str, config: ConfigDict) -> 
 
 
 def count_note(examples: Iterable[Example], split: str) -> str:
+    """For the log: how many rows each class has."""
     counts = collections.Counter(example.label for example in examples)
     listed = ", ".join(f"{label[:40]} ({count})" for label, count in sorted(counts.items()))
     return f"classes of the {split} rows: {listed}"

@@ -2,11 +2,12 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ml_collections import ConfigDict
 
+from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 from launch.storage.models import StoredModel
@@ -19,7 +20,7 @@ from launch.tasks.trees import predictor as predicting
 from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
-from launch.training.experiment import Params
+from launch.training.experiment import Params, Scores
 from launch.training.task import NamedRows
 from tree_jax import Frame, analysis
 from tree_jax.bert import Architecture
@@ -41,11 +42,12 @@ _BY_LABEL = {
 class TextModel(TreeModel[Example]):
     """A model of sentences, or of pairs of them."""
 
-    vocabulary: Mapping[str, Any]  # words, labels, and the sizes of the embedding tables
+    vocabulary: JsonObject  # words, labels, and the sizes of the embedding tables
     encoder: Encoder | None = None
 
     @property
     def classes(self) -> list[str]:
+        """Its labels, in the order of its probabilities."""
         return list(self.vocabulary["labels"])
 
     @property
@@ -69,10 +71,12 @@ class TextModel(TreeModel[Example]):
         return answers_of(self.predictor, found, self.classes, inputs)
 
     def parse_examples(self, examples: Sequence[Example]) -> Answers:
+        """Of a data set's examples, whose gold trees an oracle may read."""
         found, inputs = self.predict_examples(examples), [example.texts for example in examples]
         return answers_of(self.predictor, found, self.classes, inputs)
 
     def predict_examples(self, examples: Sequence[Example]) -> list[predicting.Prediction]:
+        """Of a data set's examples. An encoder's features of them are kept on disk."""
         told = gold_trees(examples, self.config) if self.config.method == ORACLE else None
         if not self.encoder:
             return self.predictor([self._encode(example.texts) for example in examples], told)
@@ -82,7 +86,7 @@ class TextModel(TreeModel[Example]):
 
     def score(
         self, examples: Sequence[Example], found: Sequence[predicting.Prediction] = ()
-    ) -> tuple[dict[str, Any], analysis.Forest]:
+    ) -> tuple[Scores, analysis.Forest]:
         """A label that training never saw counts as missed. `found` saves predicting again."""
         found, classes = found or self.predict_examples(examples), self.classes
         numbers = {label: number for number, label in enumerate(classes)}
@@ -120,6 +124,7 @@ class TextModel(TreeModel[Example]):
 
 
 def gold_trees(examples: Sequence[Example], config: ConfigDict) -> list[Any] | None:
+    """Each example's, or None if one has none, which the oracle refuses."""
     trees = [example.trees for example in examples]
     if None not in trees:
         return trees
@@ -132,7 +137,8 @@ def gold_trees(examples: Sequence[Example], config: ConfigDict) -> list[Any] | N
     return None
 
 
-def make_frame(config: ConfigDict, vocabulary: Mapping[str, Any]) -> Frame:
+def make_frame(config: ConfigDict, vocabulary: JsonObject) -> Frame:
+    """The embeddings or features, and the head, at the sizes that the vocabulary gives."""
     frame = Frame(
         1 + len(vocabulary["words"]),
         len(vocabulary["labels"]),
@@ -158,7 +164,7 @@ def make_frame(config: ConfigDict, vocabulary: Mapping[str, Any]) -> Frame:
     )
 
 
-def recorded_revision(vocabulary: Mapping[str, Any], source: str) -> str:
+def recorded_revision(vocabulary: JsonObject, source: str) -> str:
     """The commit of this model on Hugging Face that training read, or nothing."""
     return str(vocabulary.get("revisions", {}).get(source, ""))
 
@@ -175,7 +181,8 @@ def open_model(stored: StoredModel) -> TextModel:
     return TextModel(predictor, config, stored.vocabulary, encoder)
 
 
-def named_rows(vocabulary: Mapping[str, Any]) -> list[NamedRows]:
+def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
+    """Words and labels."""
     return [
         NamedRows("words", [0, *vocabulary["words"]], _BY_WORD),
         NamedRows("labels", vocabulary["labels"], _BY_LABEL),

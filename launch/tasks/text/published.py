@@ -64,6 +64,8 @@ _BUILDERS: dict[str, type[_OfficialArchive]] = {
 def dataset(
     source: str, task: str, layout: Layout, wanted: Collection[str]
 ) -> datasets.Dataset[dict[str, list[Record]]]:
+    """For `--data=paper`, and for any prepared data set that has the layout's columns."""
+
     def records(builder: tfds.core.DatasetBuilder, split: str) -> Iterator[Record]:
         features = builder.info.features
 

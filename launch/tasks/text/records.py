@@ -46,6 +46,7 @@ _POLARITIES = ("negative", "negative", NO_LABEL, "positive", "positive")
 
 
 def layout_of(config: ConfigDict) -> Layout:
+    """The columns that the config names, with the task's other names for them."""
     data = config.data
     named = data.text_column, data.second_text_column, data.label_column
     columns = tuple(_column(name) for name in named if name)

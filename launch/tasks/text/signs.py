@@ -24,10 +24,12 @@ def is_named_as_table(contents: Contents) -> bool:
 
 
 def is_fasttext(contents: Contents) -> bool:
+    """Whether its first line marks a label with __label__."""
     return bool(FASTTEXT_LABEL.search(first_line(contents)))
 
 
 def first_line(contents: Contents) -> str:
+    """Of the text, or of the first sheet, with commas between its cells."""
     if contents.sheets:
         return ",".join(next(iter(tables.samples(contents).values()))[0].cells)
     return contents.text.strip().partition("\n")[0]
@@ -81,6 +83,7 @@ def is_table(contents: Contents, texts: int) -> bool:
 
 
 def quotes_one_column(contents: Contents) -> bool:
+    """Whether a .csv file puts quotes around a whole line, which are then not its text."""
     quoted = (line[:1] == line[-1:] == '"' for line in map(str.strip, contents.text.split("\n")))
     return plain_suffix(contents.path) == ".csv" and any(quoted)
 

@@ -6,7 +6,7 @@ from launch.data.sources import PAPER
 from launch.tasks.text.config import NAMES, schema_of
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.flags import EvalFlags, ParseFlags, TrainingFlags
-from launch.training.tables import Column, Row, Scale, Table
+from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
 with epy.lazy_imports():

@@ -28,6 +28,8 @@ _log = logging.getLogger(__name__)
 
 
 class Vectors(NamedTuple):
+    """The vectors that a model keeps, and what it records of their source."""
+
     words: list[str]  # the training words, then others that have a vector
     table: np.ndarray  # its first row, of zeros, is for unknown words
     digest: str

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from launch.data import outputs
+from launch.data.files import JsonObject
 from launch.data.records import RecordFile
 from launch.data.write_back import OwnColumns
 from launch.runtime.errors import UserError
-from launch.tasks.trees.parses import Node, Parse, Result, brackets_of, nodes_of, parse_of
+from launch.tasks.trees.parses import Label, Node, Parse, Result, brackets_of, nodes_of, parse_of
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
 
 _DIGITS = 6  # of a probability in a table; float32 has no more
@@ -36,14 +37,14 @@ class Answers:
     """
 
     parses: list[Parse]
-    classes: list[Any]
+    classes: list[Label]
     class_probabilities: np.ndarray
     vectors: np.ndarray
     beams: list[list[list[BeamTree]]] | None = None
     nodes: list[list[Node]] | None = None
 
     @property
-    def labels(self) -> list[Any]:
+    def labels(self) -> list[Label]:
         """Each input's most likely label."""
         return [parse.label for parse in self.parses]
 
@@ -71,6 +72,8 @@ class Answers:
 
 
 class Input(NamedTuple):
+    """One thing that `parse` is asked about."""
+
     texts: Sequence[str]  # one or two, as they were given
     line: int | None  # in the file; None for an argument
     is_empty: bool = False  # it lacks a text, and gets no answer
@@ -102,7 +105,7 @@ def in_groups(given: Sequence[str], size: int) -> Iterator[tuple[str, list[str]]
 def answers_of(
     predictor: Predictor,
     found: Sequence[Prediction],
-    classes: Sequence[Any],
+    classes: Sequence[Label],
     inputs: Sequence[Sequence[Sequence[str]]],
 ) -> Answers:
     """`inputs` has the tokens of each input's texts."""
@@ -180,7 +183,7 @@ def write_vectors(out: Path, parsed: Parsed, lines: Sequence[int | None] | None)
     outputs.write_output(out, content.getvalue())
 
 
-def scored_row(given: Input, truth: Any, predicted: Any, probability: float) -> dict[str, Any]:
+def scored_row(given: Input, truth: Label, predicted: Label, probability: float) -> JsonObject:
     """A row of `eval --out`."""
     return {
         **({} if given.line is None else {"line": given.line}),

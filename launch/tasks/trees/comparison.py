@@ -10,6 +10,7 @@ from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.trees.config import ORACLE
 from launch.training.scores import format_accuracy, percent
+from launch.training.task import Report
 from tree_jax import analysis
 
 _WIDEST_CONFUSION, _MOST_CONFUSIONS = 12, 20  # labels in a table; else pairs in a list
@@ -26,6 +27,8 @@ _BASELINES = {"left": "left-branching", "right": "right-branching", "random": "r
 
 
 class Evaluation(NamedTuple):
+    """A task's part of `eval`: one model's scores and trees."""
+
     stored: StoredModel
     source: str
     split: str
@@ -83,7 +86,8 @@ def report_on(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
     return {**first, "beside": others, "agreement": mean, "agreement_by_pair": pairs}
 
 
-def format_report(report: Mapping[str, Any]) -> str:
+def format_report(report: Report) -> str:
+    """Of what `report_on` gives, for a terminal."""
     if "beside" not in report:
         return _format_scores(report)
     parts = [
@@ -100,7 +104,7 @@ def format_report(report: Mapping[str, Any]) -> str:
     return "\n\n".join(parts)
 
 
-def _format_scores(scores: Mapping[str, Any]) -> str:
+def _format_scores(scores: JsonObject) -> str:
     oracle = ", oracle with gold trees" if scores["oracle"] else ""
     beam = f", with a beam of {scores['beam']}" if scores["beam"] > 1 else ""
     headline = format_accuracy(scores) if "accuracy" in scores else f"{scores['count']} sentences"

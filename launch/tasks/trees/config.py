@@ -25,6 +25,7 @@ def validation_steers(config: ConfigDict) -> bool:
 
 
 def half(width: int, leaves: str, **optimizer: float) -> dict[str, Any]:
+    """The section of the parser, or of the composer."""
     return {
         "width": width,
         "cell": "lstm",
@@ -94,7 +95,8 @@ def use_formal_recipe(config: ConfigDict) -> None:
     config.schedule.update(warmup_steps=20, decay_share=0.6, halve_patience=0, stop_patience=0)
 
 
-def is_window(window: Any, highest: int = MAX_TOKENS) -> bool:
+def is_window(window: object, highest: int = MAX_TOKENS) -> bool:
+    """Whether it is a pair of whole numbers from 1 to `highest`, the lower first."""
     if not isinstance(window, tuple) or list(map(type, window)) != [int, int]:
         return False
     low, high = window

@@ -53,6 +53,7 @@ def within_named_windows(
 
 
 def of_named_windows(config: ConfigDict, pool: Pool, augment: Augment | None = None) -> Curriculum:
+    """For a task whose config names the windows of each stage."""
     rehearsal = config.rehearsal
     early = [(SAMPLED, window) for window in config.batches.windows]
     early += [(REHEARSED, window) for window in rehearsal.first_windows]
@@ -62,6 +63,7 @@ def of_named_windows(config: ConfigDict, pool: Pool, augment: Augment | None = N
 
 
 def batch_shape(config: ConfigDict, kind: str) -> tuple[int, ...]:
+    """A step that rehearses has a further axis, of its updates."""
     if kind == SAMPLED:
         return (config.batch_size,)
     if config.rehearsal.batch_size % (parts := devices.parts_of(config.batch_size)):
@@ -72,6 +74,7 @@ def batch_shape(config: ConfigDict, kind: str) -> tuple[int, ...]:
 
 
 def make_sampler(config: ConfigDict, curriculum: Curriculum) -> Draw:
+    """Each batch is a dict whose one key is its kind of step."""
     pool, balanced = curriculum.pool, config.batches.balanced
     # A small file may leave some windows empty, or even all those of a stage.
     early, late = (

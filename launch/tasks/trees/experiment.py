@@ -37,6 +37,7 @@ def experiment_of(
     notes: Sequence[str],
     **facts: Any,
 ) -> Experiment:
+    """Adds a schedule, a plateau and restarts to a trainer. `facts` are the experiment's."""
     trainer: Any = make_trainer(config, frame)  # of either kind
     schedule = config.schedule
     rate_share = optimizers.rate_share(schedule, config.steps)

@@ -19,7 +19,7 @@ from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import ParseFlags
 from launch.tasks.trees.model import TreeModel, make_predictor
-from launch.tasks.trees.parses import card
+from launch.tasks.trees.parses import Label, card
 from launch.tasks.trees.predictor import Prediction, Predictor
 from launch.training.experiment import Experiment, Scores
 from tree_jax import Frame
@@ -48,7 +48,7 @@ class Language(Generic[Example]):
     """
 
     columns: tuple[str, ...]
-    classes: Sequence[int | str]
+    classes: Sequence[Label]
     usage: str
     read: Callable[[Sequence[str]], Texts]
     read_file: Callable[[Path, str], RecordFile]

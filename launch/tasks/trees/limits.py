@@ -18,6 +18,7 @@ def chart_bytes(model: Classifier | RivalClassifier, length: int, *, training: b
 def check_fits(
     model: Classifier | RivalClassifier, length: int, inputs: int = 1, *, training: bool = False
 ) -> None:
+    """Refuses so many inputs of a length, if their charts would not fit on one device."""
     needed, held = inputs * chart_bytes(model, length, training=training), devices.memory_bytes()
     if needed > held:
         work = f"train on {inputs} inputs" if training else "read an input"
@@ -33,6 +34,7 @@ def check_fits(
 
 
 def most_at_once(model: Classifier | RivalClassifier, length: int) -> int:
+    """How many inputs of a length one device should answer in a call."""
     return max(
         1, devices.at_once(_TEST_BYTES) // max(1, chart_bytes(model, length, training=False))
     )

@@ -42,6 +42,7 @@ def make_classifier(
 def make_trainer(
     config: ConfigDict, frame: Frame, *, quadratic: bool = False
 ) -> Trainer | RivalTrainer:
+    """Its optimisers have constant rates, which each update is told how to scale."""
     model, settings = make_classifier(config, frame, quadratic=quadratic), config.estimator
     composer_optimizer = optimizers.at_constant_rate(config.composer.optimizer)
     if config.get("encoder", {}).get("tuned_layers"):
@@ -54,7 +55,11 @@ def make_trainer(
         model,
         optimizers.at_constant_rate(config.parser.optimizer),
         composer_optimizer,
-        *(settings.baseline, settings.ppo, settings.updates, settings.epsilon, settings.trees),
+        settings.baseline,
+        settings.ppo,
+        settings.updates,
+        settings.epsilon,
+        settings.trees,
         # Only text has dropout and batch norm.
         fresh_dropout=settings.get("fresh_dropout", False),
         running_statistics=settings.get("running_statistics", False),

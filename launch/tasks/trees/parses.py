@@ -10,11 +10,13 @@ from launch.tasks.trees.predictor import BeamTree, Prediction
 from launch.training.task import strict_json
 from tree_jax import drawing, trees
 
+Label = int | str
+
 
 class Parse(NamedTuple):
     """An order is None from a model with no tree. The last two fields are for pairs of texts."""
 
-    label: Any
+    label: Label
     probability: float
     tokens: list[str]
     order: list[int] | None
@@ -28,6 +30,7 @@ class Parse(NamedTuple):
 
     @property
     def second_tree(self) -> Any:
+        """That of a pair's second text."""
         if self.second_tokens is None or self.second_order is None:
             return None
         return trees.to_nested(self.second_tokens, self.second_order)
@@ -45,11 +48,13 @@ class Node(NamedTuple):
 
     first: int
     last: int
-    label: Any
+    label: Label
     probability: float
 
 
 class Result(NamedTuple):
+    """What `parse` shows of one input."""
+
     texts: Sequence[str]  # one or two, as they were given
     line: int | None  # in the file; None for an argument
     parse: Parse | None  # None for a row with no text
@@ -58,7 +63,7 @@ class Result(NamedTuple):
     nodes: Sequence[Node] = ()  # if the model answers at each
 
 
-def nodes_of(found: Prediction, classes: Sequence[Any]) -> list[Node]:
+def nodes_of(found: Prediction, classes: Sequence[Label]) -> list[Node]:
     """The leaves, and then each merge's parent, so that the root is last."""
     if found.nodes is None or found.orders is None:
         return []
@@ -71,7 +76,8 @@ def nodes_of(found: Prediction, classes: Sequence[Any]) -> list[Node]:
     ]
 
 
-def parse_of(found: Prediction, label: Any, texts: Sequence[Sequence[str]]) -> Parse:
+def parse_of(found: Prediction, label: Label, texts: Sequence[Sequence[str]]) -> Parse:
+    """A prediction with its label and its tokens spelt out."""
     orders: Sequence[list[int] | None] = found.orders or [None for _ in texts]
     parse = Parse(label, found.probability, list(texts[0]), orders[0])
     return (
@@ -80,6 +86,8 @@ def parse_of(found: Prediction, label: Any, texts: Sequence[Sequence[str]]) -> P
 
 
 def as_text(results: Sequence[Result]) -> str:
+    """Each answer above its trees, which are drawn unless brackets were asked for."""
+
     def one(result: Result) -> str:
         if not result.parse:
             return f"Line {result.line}: no text"
@@ -109,15 +117,18 @@ def as_text(results: Sequence[Result]) -> str:
 
 
 def as_svg(results: Iterable[Result]) -> str:
+    """All the trees, in one picture."""
     drawn = (figures(result.parse, result.nodes) for result in results if result.parse)
     return drawing.as_svg([figure for of_input in drawn for figure in of_input])
 
 
 def brackets_of(parse: Parse) -> list[str]:
+    """Each text's tree on one line, as a treebank has it."""
     return [drawing.as_brackets(tokens, order or ()) for tokens, order in _sides(parse)]
 
 
 def figures(parse: Parse, nodes: Sequence[Node] = ()) -> list[drawing.Figure]:
+    """One for each text. The first has the answer as its caption."""
     return [
         drawing.Figure("" if side else _caption(parse), tokens, order or (), _notes(nodes))
         for side, (tokens, order) in enumerate(_sides(parse))

@@ -13,6 +13,7 @@ import numpy as np
 from l3_jax.batching import round_up
 from launch.runtime import devices
 from launch.tasks.trees import limits
+from launch.training.experiment import Batch, Params, Scores
 from launch.training.scores import accuracy_scores
 from tree_jax import Beam, Classifier, RivalClassifier, analysis
 from tree_jax.curriculum import Texts
@@ -38,6 +39,8 @@ class BeamTree(NamedTuple):
 
 
 class Prediction(NamedTuple):
+    """What a classifier makes of one input, with no padding."""
+
     chances: np.ndarray  # of each class
     orders: list[list[int]] | None  # one for each text; None from a model with no tree
     vector: np.ndarray  # the root's, or for a pair both
@@ -46,6 +49,7 @@ class Prediction(NamedTuple):
 
     @property
     def label(self) -> int:
+        """The number of the likeliest class."""
         return int(self.chances.argmax())
 
     @property
@@ -60,8 +64,10 @@ def padded_size(length: int) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class Predictor:
+    """Answers inputs in batches of a few padded sizes, on all the devices."""
+
     classifier: Classifier | RivalClassifier
-    params: Any
+    params: Params
     batch_size: int  # the most inputs at once on each device; 0 suits the device
     beam: int = 1
     at_nodes: bool = False  # whether to classify every node too; a beam does not
@@ -98,6 +104,7 @@ class Predictor:
 
     @property
     def vector_shape(self) -> tuple[int, ...]:
+        """Of one input's root, or of a pair's two."""
         model = self.classifier
         width = model.composer.width if isinstance(model, Classifier) else model.encoder.width
         return (model.frame.texts, width) if model.frame.texts > 1 else (width,)
@@ -116,12 +123,14 @@ class Predictor:
 
 
 def forest(predictions: Iterable[Prediction]) -> list[list[int]]:
+    """The trees of all the texts, in order."""
     return [order for prediction in predictions for order in prediction.orders or ()]
 
 
 def score(
     predictions: Sequence[Prediction], labels: Iterable[int], gold: Iterable[Texts] | None
-) -> dict[str, Any]:
+) -> Scores:
+    """The accuracy, the trees' shapes and, given gold trees, their F1."""
     correct = sum(found.label == label for found, label in zip(predictions, labels, strict=True))
     orders = None if gold is None else [order for texts in gold for order in texts]
     return {
@@ -131,7 +140,7 @@ def score(
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
-def _predict(classifier: Any, at_nodes: bool, params: Any, batch: Any) -> Any:
+def _predict(classifier: Any, at_nodes: bool, params: Params, batch: Batch) -> Any:
     found = classifier.encode(params, *batch)
     logits, _ = classifier.frame.classify(params, found.vector, None)
     nodes = classifier.predict_nodes(params, *batch, found.order) if at_nodes else None
@@ -140,7 +149,7 @@ def _predict(classifier: Any, at_nodes: bool, params: Any, batch: Any) -> Any:
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
-def _search(classifier: Classifier, size: int, params: Any, batch: Any) -> Any:
+def _search(classifier: Classifier, size: int, params: Params, batch: Batch) -> Any:
     tokens, lengths = batch
     chances, beam, vectors = classifier.search(params, tokens, lengths, size)
     best = {"orders": beam.orders[..., 0, :], "vector": vectors[..., 0, :]}

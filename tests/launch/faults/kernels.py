@@ -11,7 +11,7 @@ import jax
 from jax.sharding import SingleDeviceSharding
 
 from launch import configs
-from launch.tasks.listops.cost import workload
+from launch.tasks.listops.bench import workload
 from launch.training.precision import with_precision
 from tests.launch.faults.compiling import DEVICES, OPTIONS, largest_input
 from tests.launch.faults.programs import programs

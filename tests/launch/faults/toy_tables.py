@@ -11,7 +11,7 @@ from launch import Experiment, UserError
 from launch.cli import models, program, reproduce
 from launch.tasks.registry import Registry
 from launch.tasks.strings.task import TASK
-from launch.training.tables import Column, Row, Scale, Table
+from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Output
 
 _WIDE = {"model.width": "40"}

@@ -26,6 +26,8 @@ _log = logging.getLogger(__name__)
 
 
 class Features(NamedTuple):
+    """One table for the words of many inputs, in which equal texts share their rows."""
+
     table: np.ndarray  # `[1 + words, width]`; the first row, of zeros, is for padding
     rows: list[tuple[range, ...]]  # for each example and each of its texts, the words' rows
 

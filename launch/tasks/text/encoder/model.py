@@ -14,11 +14,13 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from l3_jax.batching import Batching, round_up
+from launch.data.files import JsonObject
 from launch.data.pretrained import model_file, revision_of
 from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.tasks.text.encoder.spelling import FirstSpeller, Speller, Spelt
 from launch.tasks.text.encoder.weights import read_architecture, read_weights
+from launch.training.experiment import Batch
 from tree_jax import bert
 from tree_jax.tasks.text.pieces import Runs, cuts_of, pooled
 
@@ -30,6 +32,8 @@ _FEW_WINDOWS = 4  # so few go one by one
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Encoder:
+    """A pretrained encoder with its tokenizer."""
+
     settings: ConfigDict  # the config's section
     sizes: bert.Architecture
     params: Mapping[str, Any]  # on the host, with all its layers
@@ -45,6 +49,7 @@ class Encoder:
 
     @property
     def frozen_layers(self) -> int:
+        """How many, from the lowest, make the features. Tuned layers come after them."""
         return int(self.settings.layers or self.sizes.layers) - self.settings.tuned_layers
 
     def tuned_params(self, layer_names: Sequence[str]) -> dict[str, Any]:
@@ -100,7 +105,7 @@ class Encoder:
                 found[index] = states[:length]
         return (found[index] for index in range(len(windows)))
 
-    def _run(self, batch: Any) -> jax.Array:
+    def _run(self, batch: Batch) -> jax.Array:
         pieces, segments, lengths = batch
         rounded = self.settings.precision == "bfloat16"
         with jax.default_matmul_precision("default" if rounded else "highest"):
@@ -123,7 +128,7 @@ class Encoder:
 
 
 def open_encoder(
-    settings: ConfigDict, record: Mapping[str, Any] | None = None, revision: str = ""
+    settings: ConfigDict, record: JsonObject | None = None, revision: str = ""
 ) -> Encoder:
     """With a model's `record`, it spells as that model did, and refuses any other encoder."""
     source = settings.source

@@ -51,6 +51,7 @@ class Speller:
 
     @property
     def digest(self) -> str:
+        """Of the tokenizer's pieces and their numbers."""
         listed = json.dumps(self._tokenizer.get_vocab(), sort_keys=True)
         return hashlib.sha256(listed.encode()).hexdigest()
 

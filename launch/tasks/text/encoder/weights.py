@@ -9,7 +9,7 @@ import jax
 import numpy as np
 import safetensors
 
-from launch.data.files import read_json_object
+from launch.data.files import JsonObject, read_json_object
 from launch.runtime.errors import UserError
 from tree_jax.bert import Architecture, Embedding, Layer
 
@@ -36,6 +36,7 @@ _OLDER_NAMES = {"gamma": "weight", "beta": "bias"}
 
 
 def read_architecture(path: Path, source: str) -> Architecture:
+    """Refuses a family or a variant that `tree_jax.bert` does not compute."""
     fields = read_json_object(path)
     family = fields.get("model_type")
     if family not in FAMILIES:
@@ -50,7 +51,7 @@ def read_architecture(path: Path, source: str) -> Architecture:
         raise UserError(f"{path}: a size is missing, or is no number: {error}") from None
 
 
-def _architecture(fields: Mapping[str, Any]) -> Architecture:
+def _architecture(fields: JsonObject) -> Architecture:
     family = fields["model_type"]
     if family == "distilbert":
         segments, names = 0, ("n_layers", "dim", "n_heads", "hidden_dim")

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from launch.data.files import is_remote, make_folder, read_json_object, write_json, write_whole
+from launch.data.files import (
+    JsonObject,
+    is_remote,
+    make_folder,
+    read_json_object,
+    write_json,
+    write_whole,
+)
 from launch.runtime.errors import UserError
 from launch.storage import workdir
 
@@ -14,8 +21,15 @@ RUNS, _SCORES = "runs", "scores"
 _SUFFIXES = (".json", ".md", ".tex", ".svg")
 _BESIDE = "../"
 _RECORD_FIELDS = (
-    *("table", "title", "columns", "unit", "source", "curve_axis"),
-    *("preset", "command", "rows"),
+    "table",
+    "title",
+    "columns",
+    "unit",
+    "source",
+    "curve_axis",
+    "preset",
+    "command",
+    "rows",
 )
 
 
@@ -32,7 +46,7 @@ def check_usable(folder: Path, name: str) -> None:
         )
 
 
-def write(folder: Path, record: Mapping[str, Any], texts: Mapping[str, str]) -> None:
+def write(folder: Path, record: JsonObject, texts: Mapping[str, str]) -> None:
     """Writes NAME.json, and then each text under its suffix."""
     write_json(folder / f"{record['table']}.json", record)
     for suffix, text in texts.items():
@@ -63,18 +77,19 @@ def place_of(run: workdir.Run) -> str:
 
 
 def workdir_at(folder: Path, place: str) -> Path:
+    """The workdir that a place stands for, which may lie in a folder beside the table's."""
     if place.startswith(_BESIDE):
         return _parent(folder) / place.removeprefix(_BESIDE)
     return folder / place
 
 
-def scores_file(folder: Path, results: Mapping[str, Any], flags: Mapping[str, Any]) -> Path:
+def scores_file(folder: Path, results: JsonObject, flags: Mapping[str, Any]) -> Path:
     """Named by the run's results and `eval`'s flags, so that a change of either scores anew."""
     asked = json.dumps([results, flags], sort_keys=True)
     return folder / _SCORES / f"{hashlib.sha256(asked.encode()).hexdigest()[:20]}.json"
 
 
-def keep_scores(path: Path, scores: Mapping[str, Any]) -> None:
+def keep_scores(path: Path, scores: JsonObject) -> None:
     make_folder(path.parent)
     write_json(path, scores)
 

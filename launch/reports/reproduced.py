@@ -1,13 +1,13 @@
 """The record of a reproduced table as text, Markdown, LaTeX, HTML and a chart."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from launch.data.files import JsonObject
 from launch.reports import charts, markup
 from launch.training.scores import aligned, percent
 
-Record = Mapping[str, Any]
+Record = JsonObject  # as `reproduce` stores it
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -16,6 +16,7 @@ _LATEX = {
 
 
 def as_text(record: Record) -> str:
+    """The caption, the table and the notes, for a terminal."""
     return "\n\n".join([_caption(record), aligned(_grid(record)), "\n".join(_notes(record))])
 
 
@@ -26,6 +27,7 @@ def as_files(record: Record) -> dict[str, str]:
 
 
 def as_html(record: Record) -> list[str]:
+    """The caption, the table, any chart and the notes, as pieces of a page."""
     header, *rows = _grid(record)
     notes = (markup.text("p", note) for note in _notes(record))
     return [
@@ -102,7 +104,7 @@ def _grid(record: Record, *, with_details: bool = True) -> list[list[str]]:
     return [list(line) for line in zip(*filled, strict=True)]
 
 
-def _mean(cell: Mapping[str, Any] | None, unit: str) -> str:
+def _mean(cell: JsonObject | None, unit: str) -> str:
     if not cell:
         return "-"
     mean = _score(cell["mean"], unit)
@@ -112,7 +114,7 @@ def _mean(cell: Mapping[str, Any] | None, unit: str) -> str:
     return f"{mean} ± {cell['deviation'] * (100 if unit else 1):.{decimals}f}"
 
 
-def _each_seed(cell: Mapping[str, Any] | None, unit: str) -> str:
+def _each_seed(cell: JsonObject | None, unit: str) -> str:
     if not cell or len(cell["values"]) == 1:
         return ""
     return ", ".join(_score(value, unit) for value in cell["values"])
@@ -156,7 +158,7 @@ def _notes(record: Record) -> list[str]:
     return [re.sub(r"\s", " ", note) for note in notes]
 
 
-def _config_note(name: str, rows: Sequence[Mapping[str, Any]]) -> str:
+def _config_note(name: str, rows: Sequence[JsonObject]) -> str:
     """With the changes to the preset that all of its rows have."""
     first = rows[0]
     shared = [
