@@ -9,7 +9,7 @@ def size(task, **overrides):
     registry = Registry()
     stored = registry.load_model(task)
     stored.config.update(configs.with_values(stored.config, overrides))
-    return registry.tasks[task].open_model(stored).batching.size
+    return registry.tasks[task].model.open_model(stored).batching.size
 
 
 @pytest.mark.parametrize("task", ["strings", "shapes", "navigation"])

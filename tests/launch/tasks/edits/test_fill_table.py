@@ -33,7 +33,7 @@ def test_the_readmes_example_prints_what_it_shows(l3):
 def test_the_json_has_the_fields_of_strings_and_its_english_can_be_reused(fill):
     report = fill(f"input,output\n{DONE}Di Ng,\n42,\n", "--json").json
     shared = {"description", "searched", "examples", "fitted", "missed", "alternatives"}
-    assert report.keys() > {*shared, "predictions", "unknown_words"}
+    assert report.keys() > {*shared, "predictions"}
     filled, empty = report["predictions"]
     assert (filled["input"], filled["output"], filled["line"]) == ("Di Ng", "NG", 5)
     assert 0.5 < filled["confidence"] <= 1

@@ -123,7 +123,7 @@ def test_the_curriculum_has_few_shapes_and_switches_when_told():
     draw = make_experiment(config, TrainingFlags(data="generated")).batch.draw
 
     def shapes(steps):
-        batches = (draw(np.random.default_rng(step), step) for step in steps)
+        batches = (draw(np.random.default_rng(step), step, slice(None)) for step in steps)
         return {(kind, part.tokens.shape[-1]) for batch in batches for kind, part in batch.items()}
 
     switch, later = int(100 * config.rehearsal.start), config.rehearsal
@@ -185,14 +185,14 @@ def test_the_deepest_input_within_the_limit(tree):
     ("words", "phrase"),
     [
         (["parse"], "give an expression"),
-        (["parse", ""], "expression 1: the expression is empty"),
-        (["parse", "7", "[FOO 1 ]"], "expression 2: character 1"),
+        (["parse", ""], "input 1: the text is empty"),
+        (["parse", "7", "[FOO 1 ]"], "input 2: character 1"),
         (["parse", "7", "--model=strings"], "use `l3`"),
         (["parse", "7", "--model=nothing"], "one of: listops"),
         (["eval", "--lengths=5-3", "--model=is never opened"], "shortest first"),
         (["eval", "--lengths=900"], "windows such as"),
         (["eval", "--lengths=9000-9100"], "from 1 to 4096"),
-        (["eval", "--arguments=10"], "--lengths, so give that too"),
+        (["eval", "--arguments=10"], "--lengths; give that too"),
         (["eval", "--lengths=50-90", "--arguments=9-3"], "--arguments must be the most"),
         (["eval", "--lengths=50-90", "--depth=1", "--model=is never opened"], "from 2 to 100"),
         (["eval", "--config.parser.width=3"], "fixed by training"),

@@ -37,7 +37,7 @@ def test_a_formula_that_always_or_never_holds_gets_no_answer(tree, tmp_path, for
     assert tree("parse", "--model=logic", formula, "b").is_refusal("left", f"always {kind}")
     (tmp_path / "in.csv").write_text(f"a,b\nb,{formula}\n")
     done = tree("parse", "--model=logic", f"--file={tmp_path}/in.csv")
-    assert done.is_refusal("line 2, right formula", f"always {kind}")
+    assert done.is_refusal("line 2: right formula", f"always {kind}")
     with pytest.raises(ValueError, match=f"always {kind}"):
         load_model("logic").parse("b", formula)
 
@@ -92,7 +92,7 @@ def test_hosts_draw_parts_of_one_batch_and_the_symmetries_can_be_turned_off():
     [
         ([], "give two formulas"),
         (["a"], "this model reads pairs"),
-        (["a", "a and b"], "input 1, right formula: character 3"),
+        (["a", "a and b"], "input 1: right formula: character 3"),
         (["a", "b", "--beam=0"], "--beam must be from 1 to 100"),
     ],
 )

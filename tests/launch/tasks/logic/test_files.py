@@ -41,8 +41,8 @@ def test_files_as_people_save_them(tmp_path, name, text):
     [
         ("#\ta\tb\nentails\ta\ta\n", "line 2: the relation must be one of = < > .* not 'entails'"),
         ("a\tb\n", "line 1: the relation .* there is none"),
-        ("#\ta\t( not b\n", "line 1, right formula: the formula ends"),
-        ("#\ta\tb\n#\ta\n", "line 2, right formula: the formula is empty"),
+        ("#\ta\t( not b\n", "line 1: right formula: the formula ends"),
+        ("#\ta\tb\n#\ta\n", "line 2: right formula: the formula is empty"),
         ("#\ta\tb\tc\n", "more than 3 cells"),
         ("relation\tleft\tright\n", "no rows"),
     ],

@@ -49,7 +49,7 @@ def test_downloads_once_and_reads_as_the_file_does(served, capsys):
 
 def test_a_damaged_download_is_refused_and_not_kept(served):
     served.write_bytes(CONTENT.replace(b"drop", b"keep"))
-    with pytest.raises(UserError, match="checksum is wrong"):
+    with pytest.raises(UserError, match="hash is wrong"):
         load_splits("paper", None)
     served.write_bytes(CONTENT)
     assert load_splits("paper", None) == EXPECTED
