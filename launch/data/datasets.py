@@ -121,6 +121,8 @@ def download(manager: DownloadManager, url: str, algorithm: str, digest: str) ->
         is_sound = hashlib.file_digest(file, lambda: start).hexdigest() == digest
     if not is_sound:
         path.unlink()
+        # TFDS would refuse a sound download that differs from its record of this one.
+        path.with_name(f"{path.name}.INFO").unlink(missing_ok=True)
         raise _WrongHash(url.rpartition("/")[2])
     return path
 

@@ -25,7 +25,7 @@ def test_the_shipped_model_relates_two_formulas_and_draws_both_trees(tree, tmp_p
     assert from_nested(first["tree"])[0] == CONJUNCTION.split()
     assert len(ElementTree.parse(tmp_path / "trees.svg").findall(".//{*}path")) == 4
     assert load_model("logic").parse("a", "( not a )").label == "^"
-    with pytest.raises(ValueError, match=r"inputs\[1\]: expected two formulas"):
+    with pytest.raises(ValueError, match=r"inputs\[1\]: this model reads 2 text"):
         load_model("logic").parse_all([("a", "b"), "ab"])
 
 
