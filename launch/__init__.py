@@ -3,8 +3,16 @@
 Importing this package, or asking a command for `--help`, does not import JAX.
 """
 
-from launch.api import load_image, load_model, run_task
+from launch.api import load_encoder, load_image, load_model, run_task
 from launch.runtime.errors import UserError
 from launch.training.experiment import Experiment, Sampler
 
-__all__ = ["Experiment", "Sampler", "UserError", "load_image", "load_model", "run_task"]
+__all__ = [
+    "Experiment",
+    "Sampler",
+    "UserError",
+    "load_encoder",
+    "load_image",
+    "load_model",
+    "run_task",
+]

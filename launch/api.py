@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
     from ml_collections import ConfigDict
 
+    from launch.tasks.encoder.model import Encoder
     from launch.training.experiment import Experiment
 
 
@@ -54,6 +55,26 @@ def load_image(path: str | Path, *, crop_bars: bool = False) -> np.ndarray:
     from launch.data.images import read_image
 
     return read_image(Path(path), crop_bars=crop_bars)
+
+
+def load_encoder(source: str | Path) -> Encoder:
+    """Opens a pretrained BERT, DistilBERT, RoBERTa or XLM-R, for a model of your own.
+
+    Args:
+      source: Its name on Hugging Face, from which it downloads once, or its folder.
+
+    Returns:
+      The `sizes` and `params` that `tree_jax.bert.encode` takes, and `pieces_of(text)`.
+
+    Raises:
+      UserError: If there is no such model, or it is damaged or of another family.
+    """
+    from ml_collections import ConfigDict
+
+    from launch.tasks.encoder.model import open_encoder
+
+    whole = {"source": str(source), "layers": 0, "tuned_layers": 0, "precision": "float32"}
+    return open_encoder(ConfigDict(whole))
 
 
 def run_task(

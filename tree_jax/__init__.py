@@ -2,6 +2,7 @@
 
 from tree_jax.beam import Beam
 from tree_jax.classifier import Classifier, RivalClassifier, Searched
+from tree_jax.cooperative import Cooperative, Outcome
 from tree_jax.estimators import ppo_loss, reinforce_loss
 from tree_jax.frame import Frame
 from tree_jax.layers import Composer, Parser
@@ -14,7 +15,9 @@ __all__ = [
     "Beam",
     "Classifier",
     "Composer",
+    "Cooperative",
     "Frame",
+    "Outcome",
     "Parser",
     "Replay",
     "RivalClassifier",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import chex
 import jax
 import jax.numpy as jnp
+from jax.typing import ArrayLike
 from jaxtyping import Array, Float
 
 BASELINES = ("none", "moving_average", "self_critical")
@@ -19,9 +20,9 @@ class Averages(NamedTuple):
     variance: Float[Array, ""]  # of the advantages
 
 
-def initial_averages(classes: int) -> Averages:
-    """Starts the averages at the cost of a uniform guess, and a variance of 1."""
-    return Averages(jnp.log(jnp.float32(classes)), jnp.float32(1))
+def initial_averages(cost: ArrayLike) -> Averages:
+    """Starts the averages at this cost, and a variance of 1."""
+    return Averages(jnp.float32(cost), jnp.float32(1))
 
 
 def advantages(

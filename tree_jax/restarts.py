@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import jax
 import jax.numpy as jnp
 
-from tree_jax.training import State
+from tree_jax.descent import State
 
 T = TypeVar("T")
 

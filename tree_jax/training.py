@@ -1,7 +1,7 @@
-"""Updates, as pure functions of a `State`."""
+"""The trainers of our classifiers, as pure functions of a `State`."""
 
 import dataclasses
-from typing import Any, NamedTuple, TypeAlias, TypedDict, TypeVar, cast
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -10,31 +10,15 @@ from jax.typing import ArrayLike
 
 from tree_jax import estimators
 from tree_jax.classifier import Classifier, RivalClassifier
-from tree_jax.frame import Params
+from tree_jax.cooperative import Cooperative, Outcome
+from tree_jax.descent import Metrics, Optimizer, S, State, descend, initial_state, replaced
+from tree_jax.frame import Frame, Params
 from tree_jax.layers import plan_trees
 from tree_jax.planning import Order, Plan
+from tree_jax.replaying import Replay
 
-Optimizer: TypeAlias = optax.GradientTransformation
-Metrics = dict[str, jax.Array]
 _NOISE_STREAM = 2**31 - 1  # apart from the inputs' keys, which splitting numbers from 0
 _COLDEST = 0.005
-
-
-class State(TypedDict):
-    """All that an update changes. It is a plain dict, whose keys are a checkpoint's paths.
-
-    Attributes:
-      params: the model's, with its batch statistics and frozen vectors.
-      optimizers: the state of each trained half's optimizer.
-      averages: of the costs and the advantages.
-    """
-
-    params: Params
-    optimizers: dict[str, optax.OptState]
-    averages: estimators.Averages
-
-
-S = TypeVar("S", bound=State | dict[str, Any])  # a caller's state may have further keys
 
 
 class Batch(NamedTuple):
@@ -54,18 +38,18 @@ class Batch(NamedTuple):
     trees: Any = None
 
 
-class _Outcome(NamedTuple):
-    costs: jax.Array
-    accuracy: jax.Array
-    statistics: Params
+class _Noisy(NamedTuple):
+    """A batch with a key for each example's dropout."""
+
+    tokens: jax.Array
+    lengths: jax.Array
+    labels: jax.Array
+    noise: jax.Array
 
 
 @dataclasses.dataclass(frozen=True)
 class Trainer:
-    """Trains a `Classifier` by the cooperative update of Havrylov et al. (2019).
-
-    A step samples trees, and takes a gradient step for the composer and then K for the parser,
-    which minimises `ppo_loss` - entropy_weight · entropy. The methods are pure: `jit` them.
+    """Trains a `Classifier` by `Cooperative`'s update. The methods are pure: `jit` them.
 
     Attributes:
       model: the classifier.
@@ -104,8 +88,7 @@ class Trainer:
         Returns:
           Fresh parameters under "params", with the optimizers' states and the running averages.
         """
-        optimizers = {"parser": self.parser_optimizer, "composer": self.composer_optimizer}
-        return _initial_state(self.model, optimizers, key)
+        return self._cooperative.init(self.model.init(key), _cost_of_guessing(self.model.frame))
 
     def update(
         self,
@@ -127,33 +110,8 @@ class Trainer:
         Returns:
           The next state, and the "loss", "accuracy" and "entropy" from before the update.
         """
-        params, noise, greedy_costs = state["params"], _noise(key, batch), None
-        repeated, noises = jax.tree.map(
-            lambda rows: jnp.repeat(rows, self.trees, 0), (batch, noise)
-        )
-        greedy, greedy_noise = None, _redrawn(noise, 0) if self.fresh_dropout else noise
-        if self.baseline == "self_critical" and not self.fresh_dropout:
-            greedy, orders = self.model.explore(
-                params, batch.tokens, batch.lengths, key, self.trees, noise
-            )
-        else:
-            orders = self.model.parse(params, repeated.tokens, repeated.lengths, key, noises)
-        plan = plan_trees(orders, repeated.lengths)  # once, for all the updates
-        state, outcome = self._train_composer(state, repeated, plan, noises, rate_scale)
-        if self.baseline == "self_critical":
-            # The weights are those of the sampled trees, whose pass has moved the statistics.
-            costs = self._greedy_costs(
-                {**params, **outcome.statistics}, batch, greedy, greedy_noise
-            )
-            greedy_costs = jnp.repeat(costs, self.trees)
-        advantages, averages = estimators.advantages(
-            self.baseline, outcome.costs, greedy_costs, state["averages"]
-        )
-        state, entropy = self._train_parser(
-            state, repeated, plan, noises, advantages, entropy_weight, rate_scale
-        )
-        metrics = {"loss": outcome.costs.mean(), "accuracy": outcome.accuracy, "entropy": entropy}
-        return _replaced(state, averages=averages), metrics
+        noisy = _Noisy(batch.tokens, batch.lengths, batch.labels, _noise(key, batch))
+        return self._cooperative.update(state, noisy, key, entropy_weight, rate_scale)
 
     def rehearse(
         self, state: S, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
@@ -170,74 +128,77 @@ class Trainer:
           The next state, and the "greedy_loss" and "greedy_accuracy" from before the update.
         """
         orders = self.model.parse(state["params"], batch.tokens, batch.lengths)
-        state, outcome = self._train_composer(state, batch, orders, _noise(key, batch), rate_scale)
-        return state, {"greedy_loss": outcome.costs.mean(), "greedy_accuracy": outcome.accuracy}
+        noisy = _Noisy(batch.tokens, batch.lengths, batch.labels, _noise(key, batch))
+        state, outcome = self._cooperative.train_composer(state, noisy, orders, rate_scale)
+        metrics = {"loss": outcome.costs.mean(), **outcome.metrics}
+        return state, {f"greedy_{name}": value for name, value in metrics.items()}
 
-    def _greedy_costs(
-        self, params: Params, batch: Batch, orders: Order | None, noise: jax.Array
-    ) -> jax.Array:
-        """Parses too, unless that was done beside the sampling."""
-        model, tokens, lengths = self.model, batch.tokens, batch.lengths
-        if orders is None:
-            orders = model.parse(params, tokens, lengths, None, noise)
-        if not self.running_statistics:
-            return self._judge(params, batch, orders, noise).costs
-        roots = model.compose(params, tokens, lengths, orders, noise)
-        logits, _ = model.frame.classify(params, roots, noise, running_statistics=True)
+    @property
+    def _cooperative(self) -> Cooperative:
+        model = self.model
+
+        def parse(params: Params, batch: _Noisy, key: jax.Array | None) -> Order:
+            return model.parse(params, batch.tokens, batch.lengths, key, batch.noise)
+
+        def replay(params: Params, batch: _Noisy, plan: Plan) -> Replay:
+            return model.replay(params, batch.tokens, batch.lengths, plan, batch.noise)
+
+        def cost(params: Params, batch: _Noisy, trees: Order | Plan) -> Outcome:
+            found = model.logits(params, batch.tokens, batch.lengths, trees, batch.noise)
+            return _outcome(*found, batch.labels)
+
+        return _OfClassifier(
+            parse,
+            replay,
+            cost,
+            self.parser_optimizer,
+            self.composer_optimizer,
+            baseline=self.baseline,
+            ppo=self.ppo,
+            updates=self.updates,
+            epsilon=self.epsilon,
+            trees=self.trees,
+            trainer=self,
+        )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _OfClassifier(Cooperative):
+    """Shares work among a step's trees, and has the authors' ways with dropout and batch norm."""
+
+    trainer: Trainer
+
+    def explore(self, params: Params, batch: _Noisy, key: jax.Array) -> tuple[Order, Plan]:
+        repeated = self.repeat(batch)
+        if self.baseline == "self_critical" and not self.trainer.fresh_dropout:
+            greedy, sampled = self.trainer.model.explore(
+                params, batch.tokens, batch.lengths, key, self.trees, batch.noise
+            )
+        else:
+            greedy = self.parse(params, self._for_greedy(batch), None)
+            sampled = self.parse(params, repeated, key)
+        return greedy, plan_trees(sampled, repeated.lengths)  # once, for all the updates
+
+    def greedy_costs(self, params: Params, batch: _Noisy, trees: Order) -> jax.Array:
+        batch, model = self._for_greedy(batch), self.trainer.model
+        if not self.trainer.running_statistics:
+            return super().greedy_costs(params, batch, trees)
+        roots = model.compose(params, batch.tokens, batch.lengths, trees, batch.noise)
+        logits, _ = model.frame.classify(params, roots, batch.noise, running_statistics=True)
         return _outcome(logits, {}, batch.labels).costs
 
-    def _judge(
-        self, params: Params, batch: Batch, orders: Order | Plan, noise: jax.Array
-    ) -> _Outcome:
-        logits, statistics = self.model.logits(params, batch.tokens, batch.lengths, orders, noise)
-        return _outcome(logits, statistics, batch.labels)
+    def batch_for_update(self, batch: _Noisy, number: jax.Array) -> _Noisy:
+        if not self.trainer.fresh_dropout:
+            return batch
+        noise = batch.noise
+        return batch._replace(
+            noise=jax.lax.cond(number == 0, lambda: noise, lambda: _redrawn(noise, number))
+        )
 
-    def _train_composer(
-        self, state: S, batch: Batch, orders: Order | Plan, noise: jax.Array, rate_scale: ArrayLike
-    ) -> tuple[S, _Outcome]:
-        def loss(composer: Params) -> tuple[jax.Array, _Outcome]:
-            outcome = self._judge({**state["params"], "composer": composer}, batch, orders, noise)
-            return outcome.costs.mean(), outcome
-
-        grads, outcome = jax.grad(loss, has_aux=True)(state["params"]["composer"])
-        state = _descend(state, "composer", self.composer_optimizer, grads, rate_scale)
-        return _replaced(state, params={**state["params"], **outcome.statistics}), outcome
-
-    def _train_parser(
-        self,
-        state: S,
-        batch: Batch,
-        plan: Plan,
-        noise: jax.Array,
-        advantages: jax.Array,
-        entropy_weight: ArrayLike,
-        rate_scale: ArrayLike,
-    ) -> tuple[S, jax.Array]:
-        tokens, lengths = batch.tokens, batch.lengths
-
-        def step(carry: tuple[S, jax.Array], number: jax.Array) -> tuple[Any, jax.Array]:
-            (state, known), is_first = carry, number == 0
-            masks = noise
-            if self.fresh_dropout:
-                masks = jax.lax.cond(is_first, lambda: noise, lambda: _redrawn(noise, number))
-
-            def loss(parser: Params) -> tuple[jax.Array, tuple[jax.Array, jax.Array]]:
-                params = {**state["params"], "parser": parser}
-                log_probs, entropy = self.model.replay(params, tokens, lengths, plan, masks)
-                old = jnp.where(is_first, log_probs, known)  # the first update sees the sampler
-                if self.ppo:
-                    surrogate = estimators.ppo_loss(log_probs, old, advantages, self.epsilon)
-                else:
-                    surrogate = estimators.reinforce_loss(log_probs, advantages)
-                return surrogate - entropy_weight * entropy.mean(), (old, entropy.mean())
-
-            grads, (old, entropy) = jax.grad(loss, has_aux=True)(state["params"]["parser"])
-            state = _descend(state, "parser", self.parser_optimizer, grads, rate_scale)
-            return (state, old), entropy
-
-        numbers = jnp.arange(self.updates if self.ppo else 1)
-        (state, _), entropies = jax.lax.scan(step, (state, jnp.zeros_like(advantages)), numbers)
-        return state, entropies[0]
+    def _for_greedy(self, batch: _Noisy) -> _Noisy:
+        if not self.trainer.fresh_dropout:
+            return batch
+        return batch._replace(noise=_redrawn(batch.noise, 0))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -265,7 +226,8 @@ class RivalTrainer:
         Returns:
           Fresh parameters under "params", with the optimizers' states and the running averages.
         """
-        return _initial_state(self.model, {"composer": self.optimizer}, key)
+        optimizers = {"composer": self.optimizer}
+        return initial_state(self.model.init(key), optimizers, _cost_of_guessing(self.model.frame))
 
     def update(
         self,
@@ -295,7 +257,7 @@ class RivalTrainer:
             logits, statistics = self.model.frame.classify(params, found.vector, noise)
             outcome = _outcome(logits, statistics, batch.labels)
             total = outcome.costs.mean()
-            metrics = {"loss": total, "accuracy": outcome.accuracy}
+            metrics = {"loss": total, **outcome.metrics}
             if found.choices is not None:
                 advantages, averages = estimators.advantages(
                     "moving_average", outcome.costs, None, averages
@@ -307,10 +269,10 @@ class RivalTrainer:
 
         gradient = jax.grad(loss, has_aux=True)
         grads, (statistics, averages, metrics) = gradient(state["params"]["composer"])
-        after = _descend(state, "composer", self.optimizer, grads, rate_scale)
+        after = descend(state, "composer", self.optimizer, grads, rate_scale)
         temperature = jnp.maximum(self.cooling * state["params"]["temperature"], _COLDEST)
         params = {**after["params"], **statistics, "temperature": temperature}
-        return _replaced(after, params=params, averages=averages), metrics
+        return replaced(after, params=params, averages=averages), metrics
 
     def rehearse(
         self, state: S, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
@@ -329,17 +291,8 @@ class RivalTrainer:
         return self.update(state, batch, key, 0.0, rate_scale)
 
 
-def _initial_state(
-    model: Classifier | RivalClassifier, optimizers: dict[str, Optimizer], key: jax.Array
-) -> State:
-    params = model.init(key)
-    moments = {half: optimizer.init(params[half]) for half, optimizer in optimizers.items()}
-    averages = estimators.initial_averages(model.frame.classes)
-    return State(params=params, optimizers=moments, averages=averages)
-
-
-def _replaced(state: S, **changes: Any) -> S:
-    return cast(S, {**state, **changes})
+def _cost_of_guessing(frame: Frame) -> jax.Array:
+    return jnp.log(jnp.float32(frame.classes))
 
 
 def _noise(key: jax.Array, batch: Batch) -> jax.Array:
@@ -351,14 +304,6 @@ def _redrawn(noise: jax.Array, number: ArrayLike) -> jax.Array:
     return jax.vmap(jax.random.fold_in, (0, None))(noise, _NOISE_STREAM - jnp.asarray(number))
 
 
-def _outcome(logits: jax.Array, statistics: Params, labels: jax.Array) -> _Outcome:
+def _outcome(logits: jax.Array, statistics: Params, labels: jax.Array) -> Outcome:
     costs = optax.softmax_cross_entropy_with_integer_labels(logits, labels)
-    return _Outcome(costs, jnp.mean(logits.argmax(-1) == labels), statistics)
-
-
-def _descend(state: S, half: str, optimizer: Optimizer, grads: Params, rate_scale: ArrayLike) -> S:
-    params, optimizers = state["params"], state["optimizers"]
-    changes, moments = optimizer.update(grads, optimizers[half], params[half])
-    changed = optax.apply_updates(params[half], optax.tree.scale(rate_scale, changes))
-    params, optimizers = {**params, half: changed}, {**optimizers, half: moments}
-    return _replaced(state, params=params, optimizers=optimizers)
+    return Outcome(costs, {"accuracy": jnp.mean(logits.argmax(-1) == labels)}, statistics)

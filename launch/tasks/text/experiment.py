@@ -10,10 +10,10 @@ from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
+from launch.tasks.encoder.features import check_lengths, features_of
+from launch.tasks.encoder.model import Encoder, open_encoder
 from launch.tasks.text import data
 from launch.tasks.text.corpora import LABELS
-from launch.tasks.text.encoder.features import check_lengths, features_of
-from launch.tasks.text.encoder.model import Encoder, open_encoder
 from launch.tasks.text.labels import check_classes, count_note, doubts, unseen_labels
 from launch.tasks.text.model import TextModel, gold_trees, make_frame, recorded_revision
 from launch.tasks.text.vectors import load_vectors

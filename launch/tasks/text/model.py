@@ -11,10 +11,10 @@ from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 from launch.storage.models import StoredModel
+from launch.tasks.encoder.features import MOST_TUNED_WORDS, check_lengths, features_of
+from launch.tasks.encoder.model import Encoder, open_encoder
 from launch.tasks.text import data
 from launch.tasks.text.confusion import class_scores
-from launch.tasks.text.encoder.features import MOST_TUNED_WORDS, check_lengths, features_of
-from launch.tasks.text.encoder.model import Encoder, open_encoder
 from launch.tasks.text.records import layout_of, splitter_of
 from launch.tasks.trees import predictor as predicting
 from launch.tasks.trees.answers import Answers, answers_of

@@ -10,7 +10,7 @@ from ml_collections import ConfigDict
 
 from launch.runtime import devices
 from tree_jax import restarts
-from tree_jax.training import State
+from tree_jax.descent import State
 
 _log = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ import pytest
 import safetensors.numpy
 
 from launch import UserError
+from launch.tasks.encoder import features
+from launch.tasks.encoder.model import Encoder, open_encoder
+from launch.tasks.encoder.weights import FAMILIES
 from launch.tasks.text.config import paper
-from launch.tasks.text.encoder import features
-from launch.tasks.text.encoder.model import Encoder, open_encoder
-from launch.tasks.text.encoder.weights import FAMILIES
 from tests.launch.tasks.text import encoders
 from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.examples import Example, from_trees, labelled_phrases

@@ -18,10 +18,11 @@ from launch.data.files import JsonObject
 from launch.data.pretrained import model_file, revision_of
 from launch.runtime import devices
 from launch.runtime.errors import UserError
-from launch.tasks.text.encoder.spelling import FirstSpeller, Speller, Spelt
-from launch.tasks.text.encoder.weights import read_architecture, read_weights
+from launch.tasks.encoder.spelling import FirstSpeller, Speller, Spelt
+from launch.tasks.encoder.weights import read_architecture, read_weights
 from launch.training.experiment import Batch
 from tree_jax import bert
+from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.pieces import Runs, cuts_of, pooled
 
 Passage = tuple[Runs, ...]  # what the encoder reads at once: a text, or a pair
@@ -58,6 +59,20 @@ class Encoder:
         (states,) = self._states([self._marked(spelt, range(len(spelt.pieces)))])
         layers = self.params["layers"][self.frozen_layers :]
         return {"marks": states[[0, -1]], **dict(zip(layer_names, layers, strict=False))}
+
+    def pieces_of(self, text: str) -> list[int]:
+        """Splits a raw text as `bert.encode` takes it, with the marks at both ends.
+
+        Raises:
+          ValueError: If there are more pieces than the encoder reads at once.
+        """
+        spelt = self.speller.spell([self.speller.runs_of(tokenise(text), text)])
+        pieces = [self.speller.first_mark, *spelt.pieces, self.speller.last_mark]
+        if len(pieces) > self.sizes.window:
+            raise ValueError(
+                f"the text has {len(pieces)} pieces. The encoder reads at most {self.sizes.window}"
+            )
+        return pieces
 
     def features(self, passages: Sequence[Passage]) -> np.ndarray:
         """`[words, width]` in float16: all the words of all the passages, in order."""

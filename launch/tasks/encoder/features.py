@@ -15,7 +15,7 @@ from ml_collections import ConfigDict
 from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
-from launch.tasks.text.encoder.model import Encoder, Passage
+from launch.tasks.encoder.model import Encoder, Passage
 from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.pieces import Runs
 
