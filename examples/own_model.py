@@ -18,7 +18,7 @@ from tree_jax import Composer, Cooperative, Parser, Replay
 from tree_jax.tasks.listops import TOKENS, Example, generate
 
 SHORTEST, LONGEST = 8, 14  # tokens
-STEPS, BATCH_SIZE = 6000, 32
+STEPS, BATCH_SIZE = 4500, 32
 Arrays = dict[str, Any]
 
 
