@@ -51,8 +51,11 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     monkeypatch.setenv("JAX_ENABLE_COMPILATION_CACHE", "false")
     four = python("-m", module, *words, f"--workdir={tmp_path}/4", devices=4)
 
+    expected = losses(tmp_path / "1")
     for name in "2", "4", "1-moved", "2-moved":
-        assert losses(tmp_path / name) == pytest.approx(losses(tmp_path / "1"), rel=1e-5)
+        # On pairs of texts, a last bit's difference grows a hundredfold from step 7 to step 10.
+        assert losses(tmp_path / name)[:7] == pytest.approx(expected[:7], rel=1e-5)
+        assert losses(tmp_path / name) == pytest.approx(expected, rel=1e-4)
     for scores in again, *(done.json["scores"]["test"] for done in (first, four, *moved)):
         assert headline(scores) == pytest.approx(headline(one))
     steps = [path.read_text() for path in tmp_path.glob("xla/*after_optimizations.txt")]
