@@ -22,6 +22,7 @@ def test_the_program_learns_and_ends_with_its_accuracy(capsys):
 
 @pytest.mark.long
 def test_the_example_in_nnx_trains_both_halves():
+    pytest.importorskip("flax.nnx", exc_type=ImportError)  # it can lag behind the newest JAX
     names = {}
     exec(NNX, names)
     assert np.abs(names["parser"].query[...]).max() > 0.1  # it starts with a deviation of 0.01

@@ -92,16 +92,19 @@ def _obstacle(jobs: Sequence[Job]) -> str:
 
     def digest(job: Job, batch: Batch) -> bytes:
         state = jax.eval_shape(job.experiment.init, key)
-        program = jax.jit(job.experiment.update, keep_unused=True).lower(state, batch, key)
-        return hashlib.sha256(program.as_text().encode()).digest()
+        # An export holds its large constants, which a lowering leaves out in JAX 0.12.2.
+        program = jax.export.export(jax.jit(job.experiment.update))(state, batch, key)
+        return hashlib.sha256(program.mlir_module_serialized).digest()
+
+    def two_of(array: jax.Array) -> jax.ShapeDtypeStruct:
+        return jax.ShapeDtypeStruct((2, *array.shape), jax.typeof(array).dtype)
 
     try:
         for batch in kinds.values():
             if len({digest(job, batch) for job in jobs}) > 1:
                 return "the update depends on config.seed"
             given = jax.eval_shape(leader.init, key), batch, key
-            paired = jax.tree.map(lambda x: jax.ShapeDtypeStruct((2, *x.shape), x.dtype), given)
-            jax.eval_shape(jax.vmap(leader.update), *paired)
+            jax.eval_shape(jax.vmap(leader.update), *jax.tree.map(two_of, given))
     except Exception as error:  # a true fault will show again in a lone run
         cause = str(error).partition("\n")[0]
         return f"the update cannot be traced for them together ({type(error).__name__}: {cause})"
