@@ -110,8 +110,9 @@ class Trainer:
         Returns:
           The next state, and the "loss", "accuracy" and "entropy" from before the update.
         """
-        noisy = _Noisy(batch.tokens, batch.lengths, batch.labels, _noise(key, batch))
-        return self._cooperative.update(state, noisy, key, entropy_weight, rate_scale)
+        return self._cooperative.update(
+            state, _with_noise(key, batch), key, entropy_weight, rate_scale
+        )
 
     def rehearse(
         self, state: S, batch: Batch, key: jax.Array, rate_scale: ArrayLike = 1.0
@@ -128,7 +129,7 @@ class Trainer:
           The next state, and the "greedy_loss" and "greedy_accuracy" from before the update.
         """
         orders = self.model.parse(state["params"], batch.tokens, batch.lengths)
-        noisy = _Noisy(batch.tokens, batch.lengths, batch.labels, _noise(key, batch))
+        noisy = _with_noise(key, batch)
         state, outcome = self._cooperative.train_composer(state, noisy, orders, rate_scale)
         metrics = {"loss": outcome.costs.mean(), **outcome.metrics}
         return state, {f"greedy_{name}": value for name, value in metrics.items()}
@@ -297,6 +298,10 @@ def _cost_of_guessing(frame: Frame) -> jax.Array:
 
 def _noise(key: jax.Array, batch: Batch) -> jax.Array:
     return jax.random.split(jax.random.fold_in(key, _NOISE_STREAM), len(batch.labels))
+
+
+def _with_noise(key: jax.Array, batch: Batch) -> _Noisy:
+    return _Noisy(batch.tokens, batch.lengths, batch.labels, _noise(key, batch))
 
 
 def _redrawn(noise: jax.Array, number: ArrayLike) -> jax.Array:

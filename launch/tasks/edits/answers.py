@@ -11,6 +11,7 @@ from ml_collections import ConfigDict
 from l3_jax.edits import infer
 from l3_jax.edits.evaluation import Attempt, attempt, calibration, row_scores
 from l3_jax.edits.imitator import Imitator
+from l3_jax.edits.language.rules import Example
 from l3_jax.edits.learner import Learner
 from l3_jax.edits.tasks import Task, as_given
 from launch.reports import markup
@@ -89,15 +90,19 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
     return Output(report, _format_report)
 
 
-def _as_row(done: Attempt) -> dict[str, Any]:
-    """A task, with its first wrong row or, if it has none, the first that was filled in."""
+def _telling_row(done: Attempt) -> tuple[Example, str]:
+    """The first wrong row or, if there is none, the first that was filled in; and its answer."""
     index = 0 if done.solved else done.right.index(False)
-    row, truth = done.hidden[index]
+    return done.hidden[index], done.found.outputs[index]
+
+
+def _as_row(done: Attempt) -> dict[str, Any]:
+    (row, truth), predicted = _telling_row(done)
     return {
         "task": done.task.name,
         "input": as_given(row),
         "truth": truth,
-        "predicted": done.found.outputs[index],
+        "predicted": predicted,
         "correct": done.solved,
         "description": done.found.description,
         "rows": len(done.right),
@@ -127,14 +132,13 @@ def cards(request: CardRequest) -> Iterator[str]:
     tasks = with_rows_to_fill(tasks, shown := config.data.examples, request.source)
     for task in request.chosen(tasks):
         done = attempt(learner, task, shown, config.seed)
-        place = 0 if done.solved else done.right.index(False)
-        query, truth = done.hidden[place]
+        (query, truth), predicted = _telling_row(done)
         rows = [*done.task.examples[:shown], (query, "?")]
         yield markup.card(
             done.solved,
             markup.table(("Input", "Output"), [(" | ".join(row), text) for row, text in rows]),
             markup.text("p", done.found.description) if done.found.description else "",
-            markup.verdict(done.found.outputs[place], truth),
+            markup.verdict(predicted, truth),
             markup.text("p", f"{sum(done.right)} of {len(done.right)} rows are right"),
         )
 

@@ -67,12 +67,12 @@ class Encoder:
           ValueError: If there are more pieces than the encoder reads at once.
         """
         spelt = self.speller.spell([self.speller.runs_of(tokenise(text), text)])
-        pieces = [self.speller.first_mark, *spelt.pieces, self.speller.last_mark]
+        pieces, _ = self._marked(spelt, range(len(spelt.pieces)))
         if len(pieces) > self.sizes.window:
             raise ValueError(
                 f"the text has {len(pieces)} pieces. The encoder reads at most {self.sizes.window}"
             )
-        return pieces
+        return list(map(int, pieces))
 
     def features(self, passages: Sequence[Passage]) -> np.ndarray:
         """`[words, width]` in float16: all the words of all the passages, in order."""

@@ -4,13 +4,9 @@ from collections.abc import Sequence
 
 from ml_collections import ConfigDict
 
-from launch.data.files import JsonObject
-from launch.storage.models import StoredModel
 from launch.tasks.logic import files
 from launch.tasks.trees.formal import Language
-from launch.tasks.trees.model import shapes_of
-from launch.training.experiment import Params, Scores
-from launch.training.task import NamedRows
+from launch.training.experiment import Scores
 from tree_jax import Frame
 from tree_jax.analysis import Forest
 from tree_jax.tasks.logic import RELATIONS, TOKENS, Example, measures
@@ -43,13 +39,5 @@ LANGUAGE = Language[Example](
     measures=_measure,
 )
 open_model = LANGUAGE.open_model
-
-
-def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
-    """None, since its tokens and labels are always the same."""
-    return []
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config calls for."""
-    return shapes_of(stored, LANGUAGE.make_frame(stored.config))
+named_rows = LANGUAGE.named_rows
+weight_shapes = LANGUAGE.weight_shapes

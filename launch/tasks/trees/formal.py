@@ -18,10 +18,11 @@ from launch.tasks.trees.comparison import Evaluation
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import ParseFlags
-from launch.tasks.trees.model import TreeModel, make_predictor
+from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
 from launch.tasks.trees.parses import Label, card
 from launch.tasks.trees.predictor import Prediction, Predictor
-from launch.training.experiment import Experiment, Scores
+from launch.training.experiment import Experiment, Params, Scores
+from launch.training.task import NamedRows
 from tree_jax import Frame
 from tree_jax.analysis import Forest
 from tree_jax.curriculum import Pool
@@ -62,6 +63,14 @@ class Language(Generic[Example]):
         """Ready to answer."""
         found = make_predictor(stored, self.make_frame(stored.config))
         return FormalModel(found, stored.config, self)
+
+    def named_rows(self, vocabulary: JsonObject) -> list[NamedRows]:
+        """None, since its tokens and labels are always the same."""
+        return []
+
+    def weight_shapes(self, stored: StoredModel) -> Params:
+        """Those that the config calls for."""
+        return shapes_of(stored, self.make_frame(stored.config))
 
     def gold_trees(self, inputs: Iterable[Texts]) -> Iterator[list[list[int]]]:
         """One for each text of each input."""
