@@ -52,9 +52,10 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     four = python("-m", module, *words, f"--workdir={tmp_path}/4", devices=4)
 
     expected = losses(tmp_path / "1")
+    # On pairs of texts, a last bit's difference grows a hundredfold from step 7 to step 10.
+    close = 7 if task.endswith("nli") else 10
     for name in "2", "4", "1-moved", "2-moved":
-        # On pairs of texts, a last bit's difference grows a hundredfold from step 7 to step 10.
-        assert losses(tmp_path / name)[:7] == pytest.approx(expected[:7], rel=1e-5)
+        assert losses(tmp_path / name)[:close] == pytest.approx(expected[:close], rel=1e-5)
         assert losses(tmp_path / name) == pytest.approx(expected, rel=1e-4)
     for scores in again, *(done.json["scores"]["test"] for done in (first, four, *moved)):
         assert headline(scores) == pytest.approx(headline(one))
