@@ -11,10 +11,9 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Int
 
-States = Float[Array, "*batch n width"]
-_UNSEEN = -1e9  # finite, so that a row of nothing but padding is not NaN
+from transformer_jax import Layer, States, norm, run_layer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,34 +62,7 @@ class Embedding(nn.Module):
         states += nn.Embed(sizes.positions, sizes.width, name="positions")(positions)
         if sizes.segments:
             states += nn.Embed(sizes.segments, sizes.width, name="segments")(segments)
-        return _norm(sizes, "norm")(states)
-
-
-class Layer(nn.Module):
-    """Self-attention and then an MLP, each with a residual connection and a norm after it."""
-
-    sizes: Architecture
-    rounded: bool = False  # whether products with weights take bfloat16 operands
-
-    @nn.compact
-    def __call__(self, states: States, real: Bool[Array, "*batch n"]) -> States:
-        """Gives the next states. Only those that are `real` are attended to."""
-        sizes = self.sizes
-        dense = functools.partial(_Dense, rounded=self.rounded)
-
-        def heads_of(name: str) -> jax.Array:
-            projected = dense(sizes.width, name=name)(states)
-            return projected.reshape(*states.shape[:-1], sizes.heads, -1).swapaxes(-2, -3)
-
-        queries, keys, values = map(heads_of, ("query", "key", "value"))
-        scores = queries @ keys.swapaxes(-1, -2) / queries.shape[-1] ** 0.5
-        weights = jax.nn.softmax(jnp.where(real[..., None, None, :], scores, _UNSEEN))
-        attended = (weights @ values).swapaxes(-2, -3).reshape(states.shape)
-        states = _norm(sizes, "attended_norm")(
-            states + dense(sizes.width, name="attended")(attended)
-        )
-        hidden = nn.gelu(dense(sizes.hidden, name="hidden")(states), approximate=False)
-        return _norm(sizes, "output_norm")(states + dense(sizes.width, name="output")(hidden))
+        return norm(sizes, "norm")(states)
 
 
 def encode(
@@ -118,7 +90,7 @@ def encode(
     """
     states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
     for layer in params["layers"]:
-        states = _run_layer(Layer(sizes, rounded), layer, states, real)
+        states = run_layer(Layer(sizes, rounded), layer, states, real)
     return states
 
 
@@ -128,43 +100,3 @@ def _embed(
 ) -> tuple[Any, jax.Array]:
     real = jnp.arange(pieces.shape[-1]) < lengths[..., None]
     return Embedding(sizes).apply({"params": params}, pieces, segments), real
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _run_layer(layer: Layer, params: Any, states: States, real: jax.Array) -> Any:
-    return layer.apply({"params": params}, states, real)
-
-
-def _norm(sizes: Architecture, name: str) -> nn.Module:
-    return nn.LayerNorm(sizes.epsilon, use_fast_variance=False, name=name)
-
-
-class _Dense(nn.Module):
-    size: int
-    rounded: bool
-
-    @nn.compact
-    def __call__(self, x: jax.Array) -> jax.Array:
-        kernel = self.param("kernel", nn.initializers.normal(0.02), (x.shape[-1], self.size))
-        bias = self.param("bias", nn.initializers.zeros, (self.size,))
-        rows = x.reshape(-1, x.shape[-1])
-        product = _rounded_product(rows, kernel) if self.rounded else rows @ kernel
-        return product.reshape(*x.shape[:-1], self.size) + bias
-
-
-def _product(left: jax.Array, right: jax.Array) -> jax.Array:
-    """Sums in float32. A CPU with bfloat16 units is several times faster at this."""
-    operands = left.astype(jnp.bfloat16), right.astype(jnp.bfloat16)
-    return jnp.dot(*operands, preferred_element_type=jnp.float32)
-
-
-def _product_gradients(
-    operands: tuple[jax.Array, jax.Array], gradient: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    """JAX's own rule would keep the gradient in float32, and so lose that speed."""
-    left, right = operands
-    return _product(gradient, right.T), _product(left.T, gradient)
-
-
-_rounded_product = jax.custom_vjp(_product)
-_rounded_product.defvjp(lambda *operands: (_product(*operands), operands), _product_gradients)

@@ -8,7 +8,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from tree_jax.bert import Architecture, Layer
+from transformer_jax import Layer
+from tree_jax.bert import Architecture
 from tree_jax.frame import Frame, Noise, Params
 
 Features = Float[Array, "*batch n size"]

@@ -12,6 +12,8 @@ from l3_jax.navigation.maps import SIDE
 from l3_jax.navigation.policies import Plan
 from l3_jax.recurrent import PAD, Decoder, gru_params, softmax_decoder
 
+_NAMING_SCALE = 3.0  # so that the attention settles on one word before the vectors entangle
+
 
 class _Prior(nn.Module):
     """q(w): a GRU language model of instructions."""
@@ -35,6 +37,10 @@ class Agent:
 
     A description is a row of tokens, and its concept is their mean vector. With no language, the
     only token is the number of a training task, and the prior is uniform.
+
+    If the concept is `in_halves`, the policy reads the landmark from its first half and the shift
+    from its second. A learned attention then picks the word that gives the first half, and all
+    other words give the second, so that a landmark's name cannot say where the treasure lies.
     """
 
     policy: nn.Module
@@ -43,6 +49,8 @@ class Agent:
     uses_language: bool
     max_length: int = 20
     temperature: float = 1.0  # above 1, it proposes more of what training never said
+    in_halves: bool = False
+    recombines: bool = False  # with no language, it proposes the halves of two training tasks
 
     def init(self, key: Array) -> PyTree:
         """Makes the parameters: the policy, a vector for each token, and the prior if any."""
@@ -53,12 +61,21 @@ class Agent:
         params = {"policy": policy, "vectors": vectors}
         if self.uses_language:
             params["prior"] = _Prior(self.tokens, self.width).init(prior_key)["params"]
+        if self.uses_language and self.in_halves:
+            params["naming"] = jnp.zeros(self.tokens)
         return params
 
     def concept(self, params: PyTree, description: Int[Array, " words"]) -> Float[Array, " width"]:
-        """Averages the vectors of a description's tokens."""
-        present = description != PAD
-        return present @ params["vectors"][description] / jnp.maximum(present.sum(), 1)
+        """Averages the vectors of a description's tokens, whole or half by half."""
+        present, vectors = description != PAD, params["vectors"][description]
+        if not self.in_halves:
+            return present @ vectors / jnp.maximum(present.sum(), 1)
+        first, second = jnp.array_split(vectors, 2, axis=1)
+        if not self.uses_language:
+            return jnp.concatenate([first[0], second[-1]])
+        names = jax.nn.softmax(_NAMING_SCALE * params["naming"][description], where=present)
+        others = present * (1 - names)
+        return jnp.concatenate([names @ first, others @ second / jnp.maximum(others.sum(), 1)])
 
     def plan(self, params: PyTree, concept: Array, grids: Int[Array, "maps rows columns"]) -> Plan:
         """Works out the policy for a concept on every cell of each map."""
@@ -73,4 +90,6 @@ class Agent:
         """Draws a description with its log-probability, for `search`."""
         if self.uses_language:
             return self.prior(params).sample(key, greedy, self.max_length, self.temperature)
-        return jax.random.randint(key, (1,), 1, self.tokens, jnp.int32), -jnp.log(self.tokens - 1)
+        count = 2 if self.recombines else 1
+        tasks = jax.random.randint(key, (count,), 1, self.tokens, jnp.int32)
+        return tasks, -count * jnp.log(self.tokens - 1)

@@ -15,6 +15,7 @@ class Lesson(NamedTuple):
 
     world: World
     description: Int[Array, " words"]
+    prior_text: Int[Array, " words"]  # what the prior learns from
     advice: Bool[Array, "wet rows columns actions"]  # the expert's
     expert_drives: Bool[Array, " episodes"]
 
@@ -37,7 +38,7 @@ def lesson_totals(agent: Agent, params: PyTree, lesson: Lesson, key: Array) -> d
     loss, steps = -jnp.sum(visited, where=~states.done), jnp.sum(~states.done)
     totals = {"action_loss": loss, "steps": steps, "reward": rewards.sum(1).mean()}
     if agent.uses_language:
-        totals["description_loss"] = -agent.prior(params).log_prob(lesson.description)
+        totals["description_loss"] = -agent.prior(params).log_prob(lesson.prior_text)
     return totals
 
 

@@ -37,6 +37,20 @@ def extract_templates(instructions: Iterable[Instruction], least_count: int) -> 
     return {name: [template for where, template in common if where == name] for name in OFFSETS}
 
 
+def redraw_landmarks(
+    rng: np.random.Generator, descriptions: np.ndarray, landmarks: np.ndarray
+) -> np.ndarray:
+    """Swaps names in instructions, so that a prior cannot learn which rules occur in training.
+
+    Args:
+      rng: draws one landmark for each instruction.
+      descriptions: [instructions, words] tokens.
+      landmarks: the tokens of the landmarks' names.
+    """
+    drawn = rng.choice(landmarks, (len(descriptions), 1))
+    return np.where(np.isin(descriptions, landmarks), drawn, descriptions)
+
+
 def _written(*phrases: str) -> list[str]:
     openings = "go to the cell", "dig", "the treasure is", "find the square"
     return [f"{opening} {phrase} the {SLOT}" for opening in openings for phrase in phrases]

@@ -67,6 +67,7 @@ class PlanningPolicy(nn.Module):
 
     width: int
     iterations: int
+    in_halves: bool = False  # whether the concept's first half says what, and its second where
 
     @nn.compact
     @jax.numpy_rank_promotion("allow")
@@ -76,8 +77,10 @@ class PlanningPolicy(nn.Module):
             return self.param(name, nn.initializers.zeros, shape)
 
         kinds = jax.nn.one_hot(jnp.pad(grid, 1, constant_values=len(CELLS)), len(CELLS) + 1)
-        hidden = nn.relu(nn.Dense(self.width, name="hidden")(concept))
-        what = jax.nn.softmax(nn.Dense(kinds.shape[-1], name="what")(hidden))
+        thing, place = jnp.array_split(concept, 2) if self.in_halves else (None, concept)
+        hidden = nn.relu(nn.Dense(self.width, name="hidden")(place))
+        naming = hidden if thing is None else thing
+        what = jax.nn.softmax(nn.Dense(kinds.shape[-1], name="what")(naming))
         where = jax.nn.softmax(nn.Dense(9, name="where")(hidden))
         # One unit of attention, shared by the cells of a kind, so that rare kinds are not drowned.
         attended = kinds @ (what / jnp.maximum(kinds.sum((0, 1)), 1))

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import hashlib
 import io
 import json
 import secrets
@@ -86,6 +87,15 @@ def read_text(path: Path, limit: int | None = None) -> str:
     if not text.strip():
         raise UserError(f"{path}: the file is empty")
     return text
+
+
+def file_digest(path: Path) -> str:
+    """The SHA-256 of a file's bytes."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UserError(f"{path}: cannot be read: {error.strerror}") from None
 
 
 def _unpacked(path: Path, limit: int) -> io.BytesIO:

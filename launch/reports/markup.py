@@ -21,6 +21,9 @@ th { border-bottom: 1px solid #ccc }
 .wrong { border-left-color: #d55e00 }
 .card p { margin: .4em 0 }
 img { width: 96px; margin-right: 4px; image-rendering: pixelated }
+h4 { margin: .8em 0 .3em }
+figure { margin: 0; width: 128px; font-size: 12px; overflow-wrap: anywhere }
+figure img { width: 128px; height: 128px; object-fit: contain; image-rendering: auto }
 """
 
 
@@ -49,10 +52,19 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def picture(pixels: np.ndarray, name: str) -> str:
     """As a PNG inside the page, so that the page needs no other file."""
+    return _embedded(Image.fromarray(pixels), "png", name)
+
+
+def photograph(image: Image.Image, caption: str) -> str:
+    """As a JPEG inside the page, above its caption."""
+    return f"<figure>{_embedded(image, 'jpeg', caption)}{text('figcaption', caption)}</figure>"
+
+
+def _embedded(image: Image.Image, kind: str, name: str) -> str:
     content = io.BytesIO()
-    Image.fromarray(pixels).save(content, "PNG")
+    image.save(content, kind)
     encoded = base64.b64encode(content.getvalue()).decode()
-    return f'<img alt="{escape(name)}" src="data:image/png;base64,{encoded}">'
+    return f'<img alt="{escape(name)}" src="data:image/{kind};base64,{encoded}">'
 
 
 def card(right: bool, *markup: str) -> str:

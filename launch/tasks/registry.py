@@ -14,6 +14,7 @@ from launch.tasks.edits import task as edits
 from launch.tasks.listops import task as listops
 from launch.tasks.logic import task as logic
 from launch.tasks.navigation import task as navigation
+from launch.tasks.photos import task as photos
 from launch.tasks.shapes import task as shapes
 from launch.tasks.strings import task as strings
 from launch.tasks.text import task as text
@@ -22,7 +23,7 @@ from launch.training.task import Task
 
 # A program's first task gives the model or config of a command that is told none.
 BUILT_IN = (
-    *(strings.TASK, shapes.TASK, navigation.TASK, edits.TASK),
+    *(strings.TASK, shapes.TASK, navigation.TASK, edits.TASK, photos.TASK),
     *(listops.TASK, logic.TASK, *text.TASKS),
 )
 

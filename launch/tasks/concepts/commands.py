@@ -13,7 +13,7 @@ from launch.runtime import devices, hosts
 from launch.runtime.errors import UserError
 from launch.runtime.timing import MACHINE, machine
 from launch.storage.models import StoredModel
-from launch.tasks.concepts.flags import EvalFlags
+from launch.tasks.concepts.flags import EvalFlags, ScoringFlags
 from launch.training.task import Output, Report
 
 
@@ -39,7 +39,7 @@ def start_evaluation(stored: StoredModel, flags: EvalFlags) -> None:
     devices.announce(stored.config.task, method, flags.data)
 
 
-def evaluation_facts(stored: StoredModel, flags: EvalFlags, split: str) -> Report:
+def evaluation_facts(stored: StoredModel, flags: ScoringFlags, split: str) -> Report:
     """The fields of every `eval`'s JSON that are no scores."""
     facts = {"data": flags.data, "split": split, "method": stored.config.method}
     return {**facts, "step": stored.step, "seed": stored.config.seed, "oracle": flags.oracle}

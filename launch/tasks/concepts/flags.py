@@ -27,11 +27,17 @@ class SearchFlags(WithOverrides):
 
 
 @flag_set
-class EvalFlags(SourceFlags, SearchFlags):
+class ScoringFlags(SourceFlags):
+    """Of every `eval`."""
+
     split: str = flag("default: test", default="test", choices=SPLITS)
     oracle: str | None = flag(
         "follow each task's true description", default=None, choices=("description",)
     )
+
+
+@flag_set
+class EvalFlags(ScoringFlags, SearchFlags):
     out: Path | None = output_flag(
         "write each task's truth, prediction and description", TABLE_SUFFIXES, default=None
     )

@@ -11,7 +11,8 @@ import safetensors
 
 from launch.data.files import JsonObject, read_json_object
 from launch.runtime.errors import UserError
-from tree_jax.bert import Architecture, Embedding, Layer
+from transformer_jax import Layer
+from tree_jax.bert import Architecture, Embedding
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 # Our name for each part of a layer, then BERT's and DistilBERT's.

@@ -26,12 +26,18 @@ def paper() -> ConfigDict:
             # validation, and tests the last weights.
             **loop("navigation", "l3", steps=2500, batch_size=100, log_every=50, eval_every=2500),
             "scored_episodes": 200,
-            "model": {"architecture": "bilinear", "width": 64, "iterations": 30},
+            "model": {
+                "architecture": "bilinear",
+                "width": 64,
+                "iterations": 30,
+                "in_halves": False,
+            },
             "imitation": {
                 "episodes": 5,
                 "expert_decay": 0.95,
                 "epoch_steps": 10,
                 "any_best_action": False,
+                "redraw": False,  # whether the prior learns from instructions with other landmarks
             },
             "optimizer": adam(1e-3),
             "search": {
@@ -40,6 +46,7 @@ def paper() -> ConfigDict:
                 "later_rounds": (),
                 "max_length": 20,
                 "temperature": 1.0,
+                "recombine": False,  # whether multitask joins the halves of two tasks' vectors
             },
             "fine_tuning": {
                 "algorithm": "reinforce",
@@ -71,12 +78,14 @@ def quick() -> ConfigDict:
     l3 train --config=navigation/quick --workdir=runs/navigation
     """
     config = paper()
-    config.update(steps=2000, batch_size=64, eval_every=1000)
-    config.model.architecture = "planner"
-    config.imitation.update(episodes=4, any_best_action=True)
+    config.update(steps=1000, batch_size=64, eval_every=1000)
+    config.model.update(architecture="planner", in_halves=True)
+    config.imitation.update(episodes=4, any_best_action=True, redraw=True)
     # At a third of this rate, it does not learn on generated maps.
     config.optimizer.update(learning_rate=3e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
-    config.search.update(hypotheses=180, episodes=1, later_rounds=((20, 3), (5, 12)))
+    config.search.update(
+        hypotheses=180, episodes=1, later_rounds=((20, 3), (5, 12)), recombine=True
+    )
     config.fine_tuning.update(algorithm="ppo", discount=0.99)
     return config
 
@@ -157,6 +166,12 @@ class EvalFlags(concepts.EvalFlags):
         default=None,
         metavar="T",
         sets="search.temperature",
+    )
+    recombine: str | None = flag(
+        "whether multitask tries the halves of two tasks' vectors together",
+        default=None,
+        metavar="true|false",
+        sets="search.recombine",
     )
     curves: Path | None = output_flag("draw learning curves", (".svg",), default=None)
     rollouts: Path | None = output_flag(

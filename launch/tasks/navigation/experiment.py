@@ -11,7 +11,9 @@ from ml_collections import ConfigDict
 from l3_jax.batching import Batching
 from l3_jax.navigation import Outcome, Task, World, best_actions
 from l3_jax.navigation.imitation import Lesson, imitation_losses
+from l3_jax.navigation.instructions import redraw_landmarks
 from l3_jax.navigation.learner import Learner, learn_concepts
+from l3_jax.navigation.maps import LANDMARKS
 from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import Vocabulary
 from launch.runtime import devices
@@ -38,6 +40,8 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
     earlier_words = flags.earlier_vocabulary.get("words", ())
     vocabulary = Vocabulary.of_descriptions([*texts, *earlier_words] if described else [])
     descriptions = vocabulary.encode(texts) if described else 1 + np.arange(len(texts))[:, None]
+    named = [name for name in LANDMARKS if name in vocabulary.words]
+    redrawn = vocabulary.encode(named)[:, 0] if named and config.imitation.redraw else None
     agent = make_agent(config, vocabulary.size if described else 1 + len(texts))
     losses = functools.partial(imitation_losses, agent)
     init, update = optimizers.descent(config, agent.init, losses)
@@ -53,7 +57,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
 
     return Experiment(
         init=init,
-        batch=Sampler(_make_sampler(config, splits["train"], descriptions)),
+        batch=Sampler(_make_sampler(config, splits["train"], descriptions, redrawn)),
         update=update,
         evaluate=evaluate,
         steps=0 if config.method == "scratch" else config.steps,
@@ -91,8 +95,10 @@ def summarise(outcomes: Sequence[Outcome]) -> Scores:
     }
 
 
-def _make_sampler(config: ConfigDict, tasks: Sequence[Task], descriptions: np.ndarray) -> Draw:
-    """As in the authors' code, a training task has one map."""
+def _make_sampler(
+    config: ConfigDict, tasks: Sequence[Task], descriptions: np.ndarray, redrawn: np.ndarray | None
+) -> Draw:
+    """As in the authors' code, a training task has one map. The prior sees tokens `redrawn`."""
     settings = config.imitation
     worlds: Any = [World(task.grids[0], task.goals[0]) for task in tasks]
     batching = Batching(devices.at_once(_MAPS_ON_A_CPU)).at_most(len(worlds))
@@ -102,12 +108,15 @@ def _make_sampler(config: ConfigDict, tasks: Sequence[Task], descriptions: np.nd
         advice = np.array(batching.map(jax.jit(jax.vmap(best_actions)), worlds))
         if not settings.any_best_action:
             advice &= advice.cumsum(-1, np.int8) == 1
-        return World(*map(np.stack, zip(*worlds, strict=True))), descriptions, advice  # type: ignore[arg-type]
+        return World(*map(np.stack, zip(*worlds, strict=True))), advice  # type: ignore[arg-type]
 
     def draw(rng: np.random.Generator, step: int, share: slice) -> Lesson:
-        chosen = rng.integers(len(tasks), size=config.batch_size)[share]
+        chosen = rng.integers(len(tasks), size=config.batch_size)
         chance = settings.expert_decay ** ((step - 1) // settings.epoch_steps)
         driven: Any = rng.random((config.batch_size, settings.episodes))[share] < chance
-        return Lesson._make([*jax.tree.map(lambda leaf: leaf[chosen], lessons()), driven])
+        told = descriptions[chosen]
+        prior_text = told if redrawn is None else redraw_landmarks(rng, told, redrawn)
+        world, advice = jax.tree.map(lambda leaf: leaf[chosen[share]], lessons())
+        return Lesson._make([world, told[share], prior_text[share], advice, driven])
 
     return draw

@@ -16,17 +16,24 @@ from launch.tasks.concepts.commands import search_batching
 from launch.training.experiment import Params
 from launch.training.task import NamedRows
 
-_BY_WORD = {"vectors": 0, "prior/words": 0, "prior/table": 1, "prior/bias": 0}
+_BY_WORD = {"vectors": 0, "naming": 0, "prior/words": 0, "prior/table": 1, "prior/bias": 0}
 
 
 def make_agent(config: ConfigDict, tokens: int) -> Agent:
     """Its tokens are words or, with no language, training tasks."""
-    width = config.model.width
-    bilinear = config.model.architecture == "bilinear"
-    policy = BilinearPolicy(width) if bilinear else PlanningPolicy(width, config.model.iterations)
-    search = config.search
-    uses_language = config.method == "l3"
-    return Agent(policy, width, tokens, uses_language, search.max_length, search.temperature)
+    model, search = config.model, config.search
+    bilinear = BilinearPolicy(model.width)
+    planner = PlanningPolicy(model.width, model.iterations, model.in_halves)
+    return Agent(
+        bilinear if model.architecture == "bilinear" else planner,
+        model.width,
+        tokens,
+        uses_language=config.method == "l3",
+        max_length=search.max_length,
+        temperature=search.temperature,
+        in_halves=model.in_halves,
+        recombines=search.recombine,
+    )
 
 
 def make_learner(config: ConfigDict, vocabulary: Vocabulary, params: Params) -> Learner:

@@ -32,16 +32,14 @@ FIGURE8 = Table(
 )
 
 _UNSEEN = {"data.unseen_rules": "true"}
-_HOT = {"temperature": "3"}  # chosen on the validation rules
 UNSEEN_RULES = FIGURE8._replace(
     name="unseen_rules",
     title="Treasure hunting by rules that training never saw, mean reward",
     rows={
         "navigation": (
             Row("multitask", values=_UNSEEN),
+            Row("multitask", (), "whole vectors", _UNSEEN, {"recombine": "false"}),
             Row("l3", values=_UNSEEN),
-            Row("l3", (), "temperature 3", _UNSEEN, _HOT),
-            Row("l3", (), "true instruction", _UNSEEN, {"oracle": "description"}, oracle=True),
         )
     },
 )

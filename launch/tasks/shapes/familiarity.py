@@ -11,7 +11,7 @@ from launch.storage.models import StoredModel
 
 _log = logging.getLogger(__name__)
 _TASKS_MEASURED = 200
-_ONLY_ON_BLACK = "and this model knows only shapes on black"
+_ONLY_ON_BLACK = "and this model knows only shapes on black. For photographs, use --model=photos"
 
 
 def knows_generated_scenes(stored: StoredModel) -> bool:

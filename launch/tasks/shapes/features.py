@@ -5,7 +5,6 @@ import functools
 import hashlib
 import io
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import jax
@@ -15,7 +14,7 @@ from ml_collections import ConfigDict
 
 from l3_jax.shapes import Tasks, backbones
 from l3_jax.shapes.glimpses import take_glimpses
-from launch.data.files import write_whole
+from launch.data.files import file_digest, write_whole
 from launch.data.pretrained import model_file
 from launch.runtime import devices, hosts
 from launch.runtime.errors import UserError
@@ -75,9 +74,9 @@ def open_front_end(settings: ConfigDict) -> FrontEnd:
     except (ValueError, safetensors.SafetensorError) as error:
         raise UserError(f"{path}: not timm's {settings.kind} as safetensors: {error}") from None
     if settings.kind == "vgg16" and not devices.is_accelerator():
-        return FrontEnd(backbones.VGG16OnCPU(variables), _digest(path))
+        return FrontEnd(backbones.VGG16OnCPU(variables), file_digest(path))
     pooled = functools.partial(_pooled, network, devices.on_all(variables))
-    return FrontEnd(_on_devices(pooled), _digest(path))
+    return FrontEnd(_on_devices(pooled), file_digest(path))
 
 
 def _on_devices(of_batch: Callable[[Any], Any]) -> Callable[[np.ndarray], list[np.ndarray]]:
@@ -88,8 +87,3 @@ def _on_devices(of_batch: Callable[[Any], Any]) -> Callable[[np.ndarray], list[n
         return batching.map(of_batch, list(images))
 
     return of_all
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""Photographs: name a concept from a few examples, and find it in a folder."""

@@ -1,0 +1,170 @@
+"""SigLIP on users' pictures and phrases. Each vector is kept on disk as soon as it is made."""
+
+import contextlib
+import functools
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from PIL import Image
+
+from l3_jax.batching import Batching, spread
+from l3_jax.photos import siglip
+from launch.data import images
+from launch.data.files import file_digest, write_whole
+from launch.data.pretrained import model_file
+from launch.runtime import devices
+from launch.runtime.errors import UserError
+from launch.runtime.progress import progress_bar
+from launch.tasks.photos.weights import read_architecture, read_tower
+
+_FLAG = "--config.siglip"
+_SENTENCE = "a photo of {}."
+_ON_A_CPU = 4  # pictures or texts at once
+_log = logging.getLogger(__name__)
+
+
+class Towers:
+    """Loads a tower only when something is not in the cache.
+
+    Attributes:
+      digest: Of the weights.
+      problems: Why each file that could not be read was left out.
+    """
+
+    def __init__(self, source: str, at_once: int = 0) -> None:
+        self._source, self._at_once = source, at_once
+        config = model_file(source, _FLAG, "config.json")
+        self._sizes = {tower: read_architecture(config, tower) for tower in ("vision", "text")}
+        self._weights = model_file(source, _FLAG)
+        self.digest = file_digest(self._weights)
+        self._cache = devices.cache_folder() / "features" / f"siglip-{self.digest[:16]}"
+        self._params = functools.lru_cache(1)(self._read_params)  # so one tower is held at a time
+        self.problems: dict[Path, str] = {}
+
+    def encode_pictures(self, pictures: Sequence[Any]) -> np.ndarray:
+        """Of paths, Pillow images or arrays. A file that cannot be read gets NaN."""
+        return self._encode("vision", pictures, self._picture, "picture")
+
+    def encode_terms(self, terms: Sequence[str]) -> np.ndarray:
+        """Each is put in a sentence, as SigLIP saw few bare words."""
+        for term in terms:  # so that a long one is refused before any work
+            self._text(term)
+        return self._encode("text", terms, self._text, "phrase")
+
+    def encode_pixels(self, pixels: Sequence[np.ndarray]) -> np.ndarray:
+        """With no cache, for timing."""
+        return np.stack(self._run("vision", pixels))
+
+    def pixels_of(self, picture: Any) -> np.ndarray:
+        """The whole picture, stretched to a square as in SigLIP's training."""
+        side = self._sizes["vision"].side
+        if isinstance(picture, str | Path):
+            image = images.read_photo(Path(picture), side)
+        elif isinstance(picture, Image.Image):
+            image = images.as_seen(picture, "white")
+        elif np.asarray(picture).dtype == np.uint8 and np.ndim(picture) in (2, 3):
+            image = images.as_seen(Image.fromarray(np.asarray(picture)), "white")
+        else:
+            raise ValueError(
+                "a picture must be a path, a Pillow image, or an array of uint8 pixels"
+            )
+        return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC))
+
+    def _picture(self, picture: Any) -> tuple[str, Callable[[], Any]]:
+        """Its key in the cache, and how to make the tower's input. A file is known by its bytes."""
+        if isinstance(picture, str | Path):
+            return file_digest(Path(picture)), lambda: self.pixels_of(picture)
+        pixels = self.pixels_of(picture)
+        return hashlib.sha256(pixels.tobytes()).hexdigest(), lambda: pixels
+
+    def _text(self, term: str) -> tuple[str, Callable[[], Any]]:
+        pieces = self._tokenizer.encode(_SENTENCE.format(term), padding=None, truncation=None).ids
+        most = self._sizes["text"].positions
+        if len(pieces) > most:
+            raise ValueError(
+                f"{term[:40]!r}… has {len(pieces)} pieces of words; the limit is {most}"
+            )
+        padded = np.pad(np.array(pieces, np.int32), (0, most - len(pieces)), mode="edge")
+        return hashlib.sha256(padded.tobytes()).hexdigest(), lambda: padded
+
+    def _encode(
+        self, tower: str, items: Sequence[Any], prepare: Callable[[Any], Any], unit: str
+    ) -> np.ndarray:
+        vectors = np.full((len(items), self._sizes[tower].width), np.nan, np.float32)
+        waiting: list[tuple[int, str, Any]] = []
+
+        def encode_waiting() -> None:
+            made = self._run(tower, [inputs for _, _, inputs in waiting])
+            for (row, key, _), vector in zip(waiting, made, strict=True):
+                vectors[row] = vector
+                self._keep(key, vectors[row])
+            waiting.clear()
+
+        with progress_bar("encoding", len(items), unit) as bar:
+            for row, item in enumerate(items):
+                with self._noting_problems(item):
+                    key, make_inputs = prepare(item)
+                    if not self._recall(key, vectors[row]):
+                        waiting.append((row, key, make_inputs()))
+                if waiting and (len(waiting) == self._batching.size or row == len(items) - 1):
+                    encode_waiting()
+                bar.update()
+        return vectors
+
+    @contextlib.contextmanager
+    def _noting_problems(self, item: Any) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            if Path(item) not in self.problems:
+                _log.warning("warning: %s", error)
+            self.problems[Path(item)] = str(error).removeprefix(f"{Path(item)}: ")
+
+    def _run(self, tower: str, inputs: Sequence[Any]) -> list[np.ndarray]:
+        encode = siglip.encode_pictures if tower == "vision" else siglip.encode_texts
+        bound = functools.partial(encode, self._sizes[tower], self._params(tower))
+        return self._batching.map(bound, inputs)
+
+    def _recall(self, key: str, vector: np.ndarray) -> bool:
+        """Fills in the vector, if the cache has it whole."""
+        try:
+            content = (self._cache / key).read_bytes()
+        except OSError:
+            return False
+        if len(content) != vector.nbytes:
+            return False
+        kept = np.frombuffer(content, np.float32)
+        if is_whole := bool(abs(np.linalg.norm(kept) - 1) < 1e-2):
+            vector[:] = kept
+        return is_whole
+
+    def _keep(self, key: str, vector: np.ndarray) -> None:
+        with contextlib.suppress(OSError, UserError):  # a cache that cannot be written costs time
+            self._cache.mkdir(parents=True, exist_ok=True)
+            write_whole(self._cache / key, vector.tobytes())
+
+    def _read_params(self, tower: str) -> siglip.Tower:
+        everywhere = devices.replicated() if self._batching.sharding else None
+        return spread(read_tower(self._weights, tower, self._sizes[tower]), everywhere)
+
+    @functools.cached_property
+    def _batching(self) -> Batching:
+        """Hosts' caches differ, so each of several hosts works alone."""
+        if jax.process_count() > 1:
+            return Batching(self._at_once or _ON_A_CPU)
+        return devices.batching(self._at_once, on_cpu=_ON_A_CPU)
+
+    @functools.cached_property
+    def _tokenizer(self) -> Any:
+        import tokenizers  # slow to import
+
+        path = model_file(self._source, _FLAG, "tokenizer.json")
+        try:
+            return tokenizers.Tokenizer.from_file(path).compile()
+        except Exception as error:  # tokenizers raises the base class
+            raise UserError(f"{path}: cannot be read as a tokenizer: {error}") from None
