@@ -12,6 +12,7 @@ from PIL import Image
 from l3_jax import edits
 from l3_jax.strings import infer
 from launch import UserError, configs, load_model
+from tests.launch.tasks.photos import albums
 
 STORED = Path(__file__).parent / "stored/v1"
 
@@ -38,6 +39,22 @@ def test_an_edits_model_keeps_its_own_judge():
         for name in ("edits_judge_exported", "edits_exported")
     )
     assert own == pytest.approx(0.864, abs=0.002) and borrowed > 0.9
+
+
+def test_a_model_of_photos_still_describes_and_judges(l3, tmp_path):
+    albums.training_flags(tmp_path)
+    model = f"--model={STORED}/photos_exported", f"--config.siglip={albums.SIGLIP}"
+    query = f"--query={tmp_path}/set/test/red/3.png"
+    found = l3("infer", *model, tmp_path / "set/train/red", query, "--json").json
+    assert found["description"] == "light blue / light square"
+    assert found["predictions"][0]["probability"] == pytest.approx(0.997775, abs=1e-4)
+
+
+def test_an_agent_with_halves_still_reads_its_words():
+    model = load_model(STORED / "navigation_halves_exported")
+    tokens = model.vocabulary.encode(["dig above the star"])[0]
+    concept = model.method.agent.concept(model.params, tokens)
+    assert concept[np.array([0, 7])] == pytest.approx([-0.2946475, -0.15434167], abs=1e-5)
 
 
 @pytest.mark.long

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from l3_jax.edits.conditions import condition_cost, splits, weighed
 from l3_jax.edits.credibility import HOPELESS, are_credible, is_credible, is_grounded
 from l3_jax.edits.graph import Graph, build_graph
+from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.rules import Branch, Condition, Example, Row, Rule
 from l3_jax.edits.learner import Drawer, Fit, Rival
 
@@ -14,6 +15,7 @@ _MOST_BRANCHES, _MOST_PLANS = 4, 4
 _MOST_RIVALS = 12
 _WORK = 40_000  # characters of examples that graphs may be built from, which bounds the time
 _LEAST_WORK = 400  # that one graph counts for
+_WORK_OF_A_PAIR = 25
 _COST_OF_DOUBT = 8.0
 _CHANCE_OF_FAILING = 0.2  # that the intended rule does not apply to some row
 
@@ -28,7 +30,10 @@ class _Plan(NamedTuple):
 class Search:
     """Looks for rules in the light of `others`, which are rows that are not filled in."""
 
-    def __init__(self, drawer: Drawer, others: Sequence[Row], seed: int) -> None:
+    def __init__(
+        self, drawer: Drawer, others: Sequence[Row], seed: int, tables: Sequence[LookupTable] = ()
+    ) -> None:
+        self._tables = tables
         self._drawer, self._others, self._seed = drawer, tuple(others), seed
         self._graphs: dict[tuple[tuple[Example, ...], tuple[Row, ...]], Graph | None] = {}
         self._known_plans: dict[tuple[tuple[Example, ...], int], list[_Plan]] = {}
@@ -37,8 +42,9 @@ class Search:
     def _graph(self, examples: tuple[Example, ...], others: tuple[Row, ...]) -> Graph | None:
         if (examples, others) not in self._graphs:
             sizes = (sum(map(len, row)) + 3 * len(output) for row, output in examples)
-            self._work += max(sum(sizes), _LEAST_WORK)
-            self._graphs[examples, others] = build_graph(examples, others)
+            # Pieces that read several columns grow with the square of their number.
+            self._work += max(sum(sizes), _LEAST_WORK, _WORK_OF_A_PAIR * len(examples[0].row) ** 2)
+            self._graphs[examples, others] = build_graph(examples, others, self._tables)
         return self._graphs[examples, others]
 
     def _fit(self, examples: tuple[Example, ...], others: tuple[Row, ...]) -> Fit | None:
@@ -77,7 +83,8 @@ class Search:
         if (examples, branches) in self._known_plans:
             return self._known_plans[examples, branches]
         plans = []
-        for held, conditions in splits([example.row for example in examples]).items():
+        rows = [example.row for example in examples]
+        for held, conditions in splits(rows, compares=len(rows[0]) == 2).items():
             meeting = tuple(itertools.compress(examples, held))
             rest = tuple(example for example in examples if example not in meeting)
             for first in self._plans(meeting, 1):

@@ -37,7 +37,7 @@ def of_branch(rule: Rule, branch: Branch, examples: Sequence[Example], in_all: i
         "only figures": not any(map(str.isalpha, "".join(itertools.chain(*rows)))),
         "output only figures": not any(map(str.isalpha, "".join(outputs))),
     }
-    read = {piece.column for piece in branch.pieces if isinstance(piece, Extract)}
+    read = {c for piece in branch.pieces if isinstance(piece, Extract) for c in piece.columns}
     facts["reads nothing"] = not read
     for column, cells in enumerate(zip(*rows, strict=True)):
         if column not in read:
@@ -85,6 +85,8 @@ def _of_conditions(rule: Rule, branch: Branch, elsewhere: int) -> Features:
         **_count("examples elsewhere", elsewhere, 4),
         **{f"tests {condition.test}": 1.0 for condition in conditions},
         **{f"tests a {condition.unit.kind}": 1.0 for condition in conditions},
+        "tests another column": any(condition.other is not None for condition in conditions),
+        "every branch tests": len(conditions) == len(rule.branches),
         "tests a count": any(condition.count > 1 for condition in conditions),
         "tests a word": any(condition.unit.text[:1].isalnum() for condition in conditions),
         "dearest condition": max(map(condition_cost, conditions)) / 4,

@@ -1,12 +1,15 @@
 """The tests that tell some examples from the others. They are ranked by costs, not learned."""
 
 import difflib
+import itertools
 import math
 import re
 from collections.abc import Iterator, Sequence
 
 from l3_jax.edits.candidates.costs import unit_cost
 from l3_jax.edits.candidates.spans import delimiters_of
+from l3_jax.edits.language.date_reading import ORDERS
+from l3_jax.edits.language.dates import whole_date
 from l3_jax.edits.language.rules import Condition, Row
 from l3_jax.edits.language.selections import nth
 from l3_jax.edits.language.units import (
@@ -29,6 +32,8 @@ _TESTS = {
     "ends with": 1.4,
     "exactly": 1.6,
     "is": 1.8,
+    "more than": 1.2,
+    "less than": 1.2,
 }
 _COST_OF_MISPLACING = 8.0  # every other row, on the side of the examples that it is least like
 _COMPARED_LENGTH = 60
@@ -40,6 +45,8 @@ def condition_cost(condition: Condition) -> float:
     """How involved a condition is."""
     if condition.test == "is blank":
         return 0.0
+    if condition.other is not None:
+        return 1.2 + 0.3 * (condition.test.endswith("with") + condition.any_case)
     is_fine = condition.unit in (CHARACTER, DIGIT) and condition.count > 1
     is_word = condition.unit.text[:1].isalnum()
     extras = 0.5 * (condition.count > 1) + 2.0 * is_fine + 0.7 * is_word
@@ -72,13 +79,37 @@ def _tests(column: int, cells: Sequence[str]) -> Iterator[Condition]:
             yield Condition(column, "ends with", literal(word))
 
 
-def splits(rows: Sequence[Row]) -> dict[tuple[bool, ...], list[Condition]]:
-    """The conditions that hold for some rows and not all, by those rows; the plainest first."""
+def _comparisons(rows: Sequence[Row]) -> Iterator[Condition]:
+    """Tests of one column against another."""
+    columns = list(zip(*rows, strict=True))
+    numbers = [all(len(find(NUMBER, cell)) == 1 for cell in cells) for cells in columns]
+    for column, other in itertools.permutations(range(len(columns)), 2):
+        if numbers[column] and numbers[other]:
+            yield Condition(column, "more than", other=other)
+        cells = (*columns[column], *columns[other])
+        if all(find(Unit("date"), cell) for cell in cells):
+            orders = [
+                order for order in ("", *ORDERS[:2]) if all(whole_date(c, order) for c in cells)
+            ]
+            yield from (Condition(column, "later than", other=other, order=o) for o in orders)
+        for any_case in (False, True):
+            if column < other:
+                yield Condition(column, "is", other=other, any_case=any_case)
+            for test in ("at least", "starts with", "ends with") if all(columns[other]) else ():
+                yield Condition(column, test, other=other, any_case=any_case)
+
+
+def splits(rows: Sequence[Row], compares: bool) -> dict[tuple[bool, ...], list[Condition]]:
+    """The conditions that hold for some rows and not all, by those rows; the plainest first.
+
+    Only if it `compares` are columns tested against each other. Among many, some such test fits.
+    """
     conditions = [
         condition
         for column, cells in enumerate(zip(*rows, strict=True))
         for condition in _tests(column, cells)
     ]
+    conditions += _comparisons(rows) if compares else ()
     found: dict[tuple[bool, ...], list[Condition]] = {}
     for condition in sorted(conditions, key=condition_cost):
         held = tuple(map(condition.holds, rows))

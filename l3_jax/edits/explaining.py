@@ -1,15 +1,18 @@
 """Choosing an account of the examples: one rule, a rule and typos, or a rule with conditions."""
 
+import collections
 import itertools
 import math
 from collections.abc import Sequence
 
 from l3_jax.edits.accounts import Search
+from l3_jax.edits.categories import find_categories
+from l3_jax.edits.credibility import is_grounded
 from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.judge import Judge
-from l3_jax.edits.language.rules import Branch, Condition, Example, Extract, Row, Rule
-from l3_jax.edits.language.units import literal
-from l3_jax.edits.learner import Fit, Learner, Rival
+from l3_jax.edits.language.lookup_tables import LookupTable
+from l3_jax.edits.language.rules import Example, Extract, Row
+from l3_jax.edits.learner import Fit, Learner
 from l3_jax.edits.shapes import varied
 
 _OTHER_ROWS = 20  # that the proposer looks at
@@ -23,16 +26,21 @@ _EXAMPLES_FOR_A_MISS = 5  # so many outweigh one that is missed, though it looks
 
 
 def explain(
-    learner: Learner, examples: Sequence[Example], rows: Sequence[Row], seed: int
+    learner: Learner,
+    examples: Sequence[Example],
+    rows: Sequence[Row],
+    seed: int,
+    tables: Sequence[LookupTable] = (),
 ) -> Fit | None:
     """The rules that best account for the examples, or None. `rows` are those to be filled in."""
     examples, evidence = list(dict.fromkeys(examples)), list(filter(any, rows))
     others = [evidence[index] for index in varied(evidence, _OTHER_ROWS)]
-    fit = _cover(Search(learner.drawer, others, seed), learner.judge, examples)
-    if fit is None:
-        return _table_of_cases(examples, rows)
+    fit = _cover(Search(learner.drawer, others, seed, tables), learner.judge, examples)
+    labels = find_categories(examples, evidence)
+    if fit is None or (labels and _is_beaten(fit, labels, examples)):
+        return labels
     if telling := _telling_rows(fit, evidence):
-        search = Search(learner.drawer, [*others, *telling], seed)
+        search = Search(learner.drawer, [*others, *telling], seed, tables)
         return _cover(search, learner.judge, examples) or fit
     return fit
 
@@ -125,12 +133,11 @@ def _account(search: Search, judge: Judge, examples: tuple[Example, ...]) -> Fit
     return plain or other or next(iter(refuted), None)
 
 
-def _table_of_cases(examples: Sequence[Example], rows: Sequence[Row]) -> Fit | None:
-    """A branch for each value, for a column of a few values, most of which the examples show."""
-    outputs = dict(examples)
-    is_closed = sum(row in outputs for row in rows) > len(rows) / 2
-    is_simple = all(len(row) == 1 and row != ("",) for row in outputs)
-    if not is_closed or not is_simple or not len(outputs) == len(examples) <= 20:
-        return None
-    cases = (Branch(Condition(0, "is", literal(cell)), (text,)) for (cell,), text in examples)
-    return Fit([Rival(Rule(tuple(cases)), 1.0)], 0.0, 0.0)
+def _is_beaten(fit: Fit, labels: Fit, examples: Sequence[Example]) -> bool:
+    """Whether a rule that gives a few labels is a better account than this one."""
+    if any(fit.rule.apply(row) != output for row, output in examples):
+        return True
+    if len(fit.rule.branches) == 1:
+        return fit.doubt > _SUSPECT and labels.cost < fit.cost
+    counts = collections.Counter(output for _, output in examples)
+    return min(counts.values()) > 1 or not is_grounded(fit.rule, examples)

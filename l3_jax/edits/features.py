@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from l3_jax.edits.graph import Edge, Graph
+from l3_jax.edits.language.construct import Construct
 from l3_jax.edits.language.dates import HOUR, MINUTE, Moment, fields_of
 from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rewrites import Replace, Restyle
@@ -79,8 +80,11 @@ def _step_tags(step: Step) -> Iterator[str]:
             for name in (field.name for field in dataclasses.fields(Number)):
                 if getattr(step, name) != getattr(usual, name):
                     yield f"number {name}"
-            if (step.times * step.divisor).normalize().as_tuple().digits != (1,):
+            digits = (step.times * step.divisor).normalize().as_tuple().digits
+            if digits != (1,):
                 yield "number odd factor"
+            if len(digits) > 4:
+                yield "number long factor"
             if step.plus and step.multiple:
                 gap = step.multiple - abs(step.plus)
                 yield f"number short of a multiple by {gap if gap in (0, 1) else 'more'}"
@@ -99,6 +103,8 @@ def _step_tags(step: Step) -> Iterator[str]:
             )
             if step.multiple and step.multiple - step.shift in (0, 1, MINUTE, HOUR):
                 yield "time at its slot's end"
+        case Construct():
+            yield from ("a declared construct", *step.tags())
         case Band(low, _, high):
             yield from (*_step_tags(low), *_step_tags(high))
             yield f"band {low.direction} {high.direction}"

@@ -2,6 +2,7 @@
 
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.writer import column_name, write_piece
+from l3_jax.edits.language.construct import Construct
 from l3_jax.edits.language.date_reading import ORDERS, read_date
 from l3_jax.edits.language.dates import Moment
 from l3_jax.edits.language.number_reading import read_number
@@ -17,11 +18,22 @@ def why_not(rule: Rule, row: Row, columns: Columns) -> str:
     piece = next((piece for piece in extracts if piece.apply(row) is None), None)
     if piece is None:
         return "the row meets none of the rule's conditions"
-    if not row[piece.column]:
+    return _why_not_piece(piece, row, columns)
+
+
+def _why_not_piece(piece: Extract, row: Row, columns: Columns) -> str:
+    if piece.across and piece.across.read(row) is None:
+        lacking = [part for part in piece.across.operands if part.apply(row) is None]
+        if lacking and not piece.across.TAKES_BLANKS:
+            return _why_not_piece(lacking[0], row, columns)
+        return piece.across.LACK
+    if not piece.across and not row[piece.column]:
         return f"{column_name(piece.column, columns)} is blank"
     stems = [Extract(piece.column, piece.steps[:count]) for count in range(len(piece.steps) + 1)]
-    failed = next(stem for stem in stems if stem.apply(row) is None)
+    failed = next(stem for stem in stems[1:] if stem.apply(row) is None)
     step, text = failed.steps[-1], stems[len(failed.steps) - 1].apply(row) or ""
+    if isinstance(step, Construct):
+        return step.LACK
     if isinstance(step, Number):
         if read_number(text, not step.decimal_comma) is not None:
             mark = "comma" if step.decimal_comma else "point"

@@ -17,6 +17,8 @@ from l3_jax.edits.candidates.dates import add_dates
 from l3_jax.edits.candidates.numbers import add_numbers
 from l3_jax.edits.candidates.pool import Family, Pool, Values
 from l3_jax.edits.candidates.texts import add_texts
+from l3_jax.edits.constructs import CONSTRUCTS
+from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.rules import Example, Extract, Piece, Row
 
 Place = tuple[int, ...]  # an offset into each output
@@ -59,15 +61,19 @@ class _Link(NamedTuple):
     families: list[Family]  # none for a constant
 
 
-def build_graph(examples: Sequence[Example], others: Sequence[Row]) -> Graph | None:
+def build_graph(
+    examples: Sequence[Example], others: Sequence[Row], tables: Sequence[LookupTable] = ()
+) -> Graph | None:
     """The graph of the plainer rules that fit, or None if there is none."""
     outputs = [example.output for example in examples]
-    pool = Pool(outputs)
+    pool = Pool(examples, others, tables)
     for column, cells in enumerate(zip(*(example.row for example in examples), strict=True)):
         if all(cells):
             add_texts(pool, column, cells, [row[column] for row in others if row[column]])
             add_numbers(pool, column, cells)
             add_dates(pool, column, cells)
+    for construct in CONSTRUCTS:
+        construct.offer(pool)
     start, end = (0,) * len(outputs), tuple(map(len, outputs))
     links = _links(pool, start, end)
     detours, least_cost = _detours(links, start, end)

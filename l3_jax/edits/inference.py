@@ -1,5 +1,6 @@
 """Working out one rule from a user's examples, saying it in English, and applying that English."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.language.rules import Example, Row, Rule
 from l3_jax.edits.learner import Learner
-from l3_jax.edits.tasks import Input, as_example, as_row
+from l3_jax.edits.tasks import Input, as_example, as_lookup_table, as_row
 
 _ALTERNATIVES = 3
 _LEAST_ALTERNATIVE = 0.01  # in weight
@@ -54,6 +55,7 @@ def infer(
     description: str | None = None,
     columns: Sequence[str] | None = None,
     column_numbers: Sequence[int] | None = None,
+    lookups: Mapping[str, Sequence[Sequence[str]]] | None = None,
     seed: int = 0,
 ) -> Inference:
     """Searches for a rule that fits the examples, or reads the one given, and applies it.
@@ -70,6 +72,8 @@ def infer(
       columns: names for the input columns, which a description then uses in place of numbers.
       column_numbers: where the input columns stand in a wider table, from 1, which is what a
         description means by "column 3". By default they are 1, 2, 3 and so on.
+      lookups: tables in which a rule may look cells up, by the names that a description gives
+        them. Each is a list of rows of strings, of which the first is the header.
       seed: for the draws.
 
     Raises:
@@ -86,6 +90,8 @@ def infer(
     shown = [as_example(given, output) for given, output in examples]
     rows = [as_row(given) for given in inputs]
     names = _columns([*(example.row for example in shown), *rows], columns, column_numbers)
+    tables = [as_lookup_table(name, table) for name, table in (lookups or {}).items()]
+    names = dataclasses.replace(names, tables=tables)
     if description is None and not shown:
         raise ValueError("there is no example to learn from")
     if isinstance(learner, Imitator):
@@ -101,7 +107,7 @@ def infer(
         verdicts = follow(rule, shown, rows, names)
         return _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
 
-    fit = explain(learner, shown, rows, seed)
+    fit = explain(learner, shown, rows, seed, tables)
     if fit is None:
         empty = [Verdict("", 0.0, NO_RULE, applies=False)] * len(rows)
         return _result(None, empty, shown, [""] * len(shown))

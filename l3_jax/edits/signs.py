@@ -149,11 +149,12 @@ class Comparison:
     """Compares rows with the examples that the same pieces wrote."""
 
     def __init__(self, pieces: Sequence[Piece], examples: Sequence[Row]) -> None:
-        self._columns = {
-            place: piece.column for place, piece in enumerate(pieces) if isinstance(piece, Extract)
+        extracts = {
+            place: piece for place, piece in enumerate(pieces) if isinstance(piece, Extract)
         }
+        self._taking = list(extracts)
         everything = range(len(examples[0]))
-        self._read = sorted(set(self._columns.values())) or list(everything)
+        self._read = sorted({c for piece in extracts.values() for c in piece.columns} or everything)
         self._unread = [column for column in everything if column not in self._read]
         self._constants = _tokens(" ".join(piece for piece in pieces if isinstance(piece, str)))
         forms, texts = zip(
@@ -170,7 +171,7 @@ class Comparison:
     def _look(self, row: Row, texts: Sequence[str]) -> tuple[_Form, _Text]:
         cells = "\n".join([row[column] for column in self._read])
         unread = "\n".join([row[column] for column in self._unread])
-        output, taken = "".join(texts), [texts[place] for place in self._columns]
+        output, taken = "".join(texts), [texts[place] for place in self._taking]
         rest = cells.lower()
         for text in taken:
             rest = rest.replace(text.lower(), _TAKEN, 1) if text else rest

@@ -4,10 +4,12 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.rules import Example, Row, clean
 
 MAX_CELL_LENGTH = 500
 MAX_COLUMNS = 10
+MAX_LOOKUP_ROWS, MAX_LOOKUP_COLUMNS = 200_000, 30
 Input = str | Sequence[str]  # one cell, or one for each input column
 
 
@@ -38,6 +40,24 @@ def as_example(given: Input, output: str) -> Example:
     if not isinstance(output, str):
         raise ValueError(f"an output is a string, not {output!r}")
     return Example(as_row(given), _within_limit(unicodedata.normalize("NFC", output)))
+
+
+def as_lookup_table(name: str, rows: Sequence[Sequence[str]]) -> LookupTable:
+    """A table whose first row is its header. Raises ValueError if a rule could not use it."""
+    if any(isinstance(row, str) or not all(isinstance(cell, str) for cell in row) for row in rows):
+        raise ValueError(f"{name}: a table to look in is a list of rows, each a list of strings")
+    header, *body = [list(map(clean, row)) for row in rows] or [[]]
+    if len(body) > MAX_LOOKUP_ROWS or not 2 <= len(header) <= MAX_LOOKUP_COLUMNS or not body:
+        raise ValueError(
+            f"{name}: has {len(header)} column(s) and {len(body)} row(s) under its header. A table "
+            f"to look in takes 2 to {MAX_LOOKUP_COLUMNS} columns and 1 to {MAX_LOOKUP_ROWS:,} rows"
+        )
+    header = [heading or f"column {number}" for number, heading in enumerate(header, 1)]
+    if len(set(map(str.casefold, header))) < len(header):
+        raise ValueError(f"{name}: two of its columns have the same name")
+    if any(len(row) != len(header) for row in body):
+        raise ValueError(f"{name}: every row needs as many cells as the header's {len(header)}")
+    return LookupTable(name, header, body)
 
 
 def _within_limit(cell: str) -> str:

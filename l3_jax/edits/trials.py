@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l3_jax.edits.accounts import Search
+from l3_jax.edits.categories import find_categories
 from l3_jax.edits.credibility import is_grounded
 from l3_jax.edits.features import Features
 from l3_jax.edits.generator.blemishes import mistyped
@@ -56,6 +57,7 @@ def trial(task: Task, rng: Random) -> list[Case]:
     fits = [search.plain(tuple(shown))]
     if not fits[0] or fits[0].cost > _DEAR or not is_grounded(fits[0].rule, shown):
         fits += [*search.for_all_but_one(tuple(shown)), search.with_conditions(tuple(shown))]
+        fits.append(find_categories(shown, [row for row, _ in hidden]))
     truths = dict(task.examples)
     return [
         case._replace(weight=weight * case.weight)

@@ -25,6 +25,17 @@ def generate_maps(rng: np.random.Generator, count: int) -> np.ndarray:
     return grids
 
 
+def flood(rng: np.random.Generator, grid: np.ndarray, goal: np.ndarray, most: float) -> np.ndarray:
+    """Turns a random share of the grass, up to `most`, into puddles. The goal stays dry.
+
+    Where the way to the goal is nearly always dry, imitation cannot learn what a puddle costs.
+    """
+    wet = (grid == GRASS) & (rng.random(grid.shape) < most * rng.random())
+    wet[*goal] = False
+    flooded = np.where(wet, PUDDLE, grid).astype(grid.dtype)
+    return flooded if np.any(flooded == GRASS) else grid
+
+
 def check_cells(grid: np.ndarray) -> None:
     """Raises ValueError unless the grid has the right size, known kinds of cell, and grass."""
     if grid.shape != (SIDE, SIDE) or not np.isin(grid, range(len(CELLS))).all():

@@ -11,6 +11,7 @@ from l3_jax.photos.siglip import unit
 
 SHARPNESS = 100.0  # from a cosine to a logit; SigLIP's own is 117
 _CONTRAST = 1.5  # how much it counts that a term fits no other class
+_CONTRAST_OF_A_PAIR = 6.0  # log p(class | term) spans less with few classes
 _KINSHIP = 12.0  # how much it counts that a term is of the other classes' kind
 
 
@@ -20,7 +21,7 @@ def best_terms(
 ) -> Int[Array, "classes count"]:
     """Ranks every candidate for every class, and gives the numbers of the best.
 
-    A term's score is log p(term | examples) + 1.5 log p(class | term): it must fit this class, and
+    A term's score is log p(term | examples) + c log p(class | term): it must fit this class, and
     not the others. Its prior is its likeness to the other classes' terms, since classes that are
     sorted together are mostly of one kind: beside shoes and skirts, "trousers" beats "floral".
 
@@ -30,8 +31,9 @@ def best_terms(
       count: how many terms to give for each class.
     """
     classes = len(means)
+    contrast = max(_CONTRAST, _CONTRAST_OF_A_PAIR * 2 / classes)
     fits = SHARPNESS * means @ candidates.T
-    scores = jax.nn.log_softmax(fits, 1) + _CONTRAST * jax.nn.log_softmax(fits, 0)
+    scores = jax.nn.log_softmax(fits, 1) + contrast * jax.nn.log_softmax(fits, 0)
     centred = candidates - candidates.mean(0)
     likeness = unit(jax.nn.softmax(scores, 1) @ centred) @ unit(centred).T
     to_others = (likeness.sum(0) - likeness) / max(classes - 1, 1)

@@ -4,6 +4,7 @@ They bound the search, choose the plainest wording among pieces that act alike, 
 of the baseline that learns nothing.
 """
 
+from l3_jax.edits.language.construct import Across, Construct
 from l3_jax.edits.language.dates import Moment, fields_of
 from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
@@ -15,6 +16,7 @@ _PIECE = 2.0
 _UNITS = {
     **dict.fromkeys(("word", "letter", "e-mail address", "link"), 1.0),
     **dict.fromkeys(("name", "phone number", "bracketed note", "tag"), 1.4),
+    "whole word": 1.3,
     **dict.fromkeys(("number", "space", "date", "time"), 1.1),
     **dict.fromkeys(("character", "digit", "part"), 1.3),
     **dict.fromkeys(("run of digits", "run of letters", "fixed digits"), 1.5),
@@ -74,7 +76,7 @@ def step_cost(step: Step) -> float:
         case Restyle(style):
             return _STYLES.get(style, _RARE_STYLE)
         case Replace(unit, new):
-            is_text = unit.kind == "literal" and any(map(str.isalnum, unit.text))
+            is_text = unit.kind in ("literal", "whole word") and any(map(str.isalnum, unit.text))
             return unit_cost(unit) + 0.3 + 0.4 * bool(new) + is_text * min(0.4 * len(unit.text), 3)
         case Pad(_, fill, side):
             return 1.5 + 0.5 * (fill != "0") + 1.0 * (side == "right")
@@ -82,6 +84,10 @@ def step_cost(step: Step) -> float:
             return _number_cost(step)
         case Moment():
             return _moment_cost(step)
+        case Across():
+            return step.cost() + sum(piece_cost(part) - _PIECE for part in step.operands) / 2
+        case Construct():
+            return step.cost()
         case Band(low, _, high):
             # Rounded down and then up, 45 would fall in "45-45".
             return step_cost(low) + 1.0 + 0.5 * (low.direction != high.direction)
@@ -91,7 +97,8 @@ def _number_cost(step: Number) -> float:
     scale = (step.times * step.divisor).normalize()
     cost = 1.3 + 0.5 * step.decimal_comma
     if scale != 1:
-        cost += 1.2 if scale.as_tuple().digits == (1,) else 3.0
+        digits = scale.as_tuple().digits
+        cost += 1.2 if digits == (1,) else 3.0 + 0.2 * max(len(digits) - 3, 0)
     if step.multiple is not None:
         cost += {"1": 0.8, "5": 1.3}.get(plain(step.multiple).strip("0."), 1.7)
         cost += 0.4 * (step.direction != "nearest")

@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from l3_jax.edits.candidates.bands import Rounding, add_bands
 from l3_jax.edits.candidates.pool import Pool, Values, fold
@@ -52,25 +52,40 @@ def add_dates(pool: Pool, column: int, cells: Sequence[str]) -> None:
             sources.append(Extract(column, (nth(unit, -1),)))
     if all(find(_STAMP, cell) and len(find(DIGITS, cell)) > 1 for cell in cells):
         sources.append(Extract(column, (nth(_STAMP, 1),)))
-    languages = _languages(pool.outputs)
     roundings = []
     for source in sources:
-        texts = [source._replace(column=0).apply((cell,)) or "" for cell in cells]
-        for reading, language in itertools.product(_readings(texts, pool.outputs), languages):
-            fields = _fields(reading, language, texts, pool)
-            # An output that repeats itself gives the same pattern at many places.
-            patterns = dict(itertools.islice(_patterns(fields, pool), _MOST_PATTERNS))
-            for pattern, values in patterns.items():
-                step = dataclasses.replace(reading, pattern=pattern, language=language)
-                if _is_needless(step) or tuple(map(step.apply, texts)) != values:
-                    continue
-                roundings.append(Rounding(source, step, values))
-                unmoved = dataclasses.replace(step, multiple=0, shift=0)
-                if step == unmoved or tuple(map(unmoved.apply, texts)) != values:
-                    pool.add(values, [source.then(step)])
-            if reading == Moment("", reading.order) and language == "English":
-                _add_abbreviations(pool, source, reading, texts)
+        if texts := pool.texts_of(source):
+            roundings += _add_written(pool, source, texts, _readings(texts, pool.outputs))
     add_bands(pool, roundings)
+
+
+def add_layouts(pool: Pool, source: Extract) -> None:
+    """Adds the layouts of a moment that a construct works out, and writes year first."""
+    if texts := pool.texts_of(source):
+        pool.add_exact(texts, [source], ())
+        _add_written(pool, source, texts, [Moment("")])
+
+
+def _add_written(
+    pool: Pool, source: Extract, texts: Values, readings: Iterable[Moment]
+) -> list[Rounding]:
+    """Adds each reading in each layout that fits, and lists those that may end a range."""
+    roundings = []
+    for reading, language in itertools.product(readings, _languages(pool.outputs)):
+        fields = _fields(reading, language, texts, pool)
+        # An output that repeats itself gives the same pattern at many places.
+        patterns = dict(itertools.islice(_patterns(fields, pool), _MOST_PATTERNS))
+        for pattern, values in patterns.items():
+            step = dataclasses.replace(reading, pattern=pattern, language=language)
+            if _is_needless(step) or tuple(map(step.apply, texts)) != values:
+                continue
+            roundings.append(Rounding(source, step, values))
+            unmoved = dataclasses.replace(step, multiple=0, shift=0)
+            if step == unmoved or tuple(map(unmoved.apply, texts)) != values:
+                pool.add(values, [source.then(step)])
+        if reading == Moment("", reading.order) and language == "English":
+            _add_abbreviations(pool, source, reading, texts)
+    return roundings
 
 
 def _add_abbreviations(pool: Pool, source: Extract, reading: Moment, texts: Sequence[str]) -> None:

@@ -1,6 +1,7 @@
 """Pieces that compute with a number of a column, or write it in another style."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Sequence
@@ -18,15 +19,15 @@ from l3_jax.edits.language.units import DIGITS, NUMBER
 Amounts = tuple[Decimal, ...]  # one for each example
 _FIGURES = re.compile(r"\.?\d+(?:[.,'’ \u00a0\u202f]\d+)*")
 _POWERS = [Decimal(10) ** power for power in (1, 2, 3, 4, 6, 9)]
-# Between units of time, length, weight, volume and memory.
-_FACTORS = [
-    Decimal(factor)
-    for factors in (
-        "12 24 60 3600 1024 1048576",
-        "2.54 25.4 0.3048 1.609344 0.45359237 3.785411784",
-    )
-    for factor in factors.split()
-]
+_FACTORS = [Decimal(factor) for factor in (12, 24, 60, 3600, 1024, 1024**2)]
+_ONE, _SIXTY, _HOUR = Decimal(1), Decimal(60), Decimal(3600)
+# The hours, minutes and seconds of a count of seconds; the last two of a count of minutes.
+CLOCK_PARTS = (
+    Number(divisor=_HOUR, multiple=_ONE, direction="down"),
+    Number(modulus=_HOUR, divisor=_SIXTY, multiple=_ONE, direction="down"),
+    Number(divisor=_SIXTY, multiple=_ONE, direction="down"),
+    Number(modulus=_SIXTY),
+)
 _MULTIPLES = [
     Decimal(multiple)
     for multiples in (
@@ -45,6 +46,7 @@ _STYLE_FIELDS = (
     "point",
     "ordinal",
 )
+_MOST_FITTED_DIGITS = 10
 _SPARE_DIGITS = 3  # that the outputs must have, beyond those of a constant that is fitted to them
 
 
@@ -56,7 +58,7 @@ def _usual_arithmetic(values: Amounts) -> Iterator[Number]:
         if factor in _POWERS or factor in (12, 60):
             yield Number(divisor=factor, multiple=Decimal(1), direction="down")
     yield from (Number(modulus=Decimal(modulus)) for modulus in (12, 60))
-    yield Number(times=Decimal("1.8"), plus=Decimal(32))  # Celsius to Fahrenheit
+    yield from (*CLOCK_PARTS, Number(modulus=_ONE, times=_SIXTY))  # the last, of hours
     largest = max(Decimal(1), *(10 * abs(value) for value in values))
     for multiple in itertools.takewhile(lambda size: size <= largest, _MULTIPLES):
         for direction in ("nearest", "down", "up"):
@@ -102,7 +104,7 @@ def _fitted_arithmetic(
         if not target or target == abs(value):
             continue
         yield Number(plus=Decimal(plain(target - value)))
-        for digits in range(1, min(max(spare, 1), 4) + 1):
+        for digits in range(1, min(max(spare, 1), _MOST_FITTED_DIGITS) + 1):
             times, divisor = (
                 Decimal(plain(Decimal(f"{abs(ratio):.{digits}g}")))
                 for ratio in (target / value, value / target)
@@ -114,6 +116,7 @@ def _fitted_arithmetic(
                     yield step
 
 
+@functools.lru_cache(maxsize=256)
 def _written_numbers(output: str) -> set[Decimal]:
     """Every size of number that a stretch of the output can be read as."""
     texts = [
@@ -136,7 +139,12 @@ def _significant_digits(outputs: Sequence[str]) -> list[int]:
     return [max(len((whole + fraction).replace(",", "").lstrip("0")) for whole, fraction in parts)]
 
 
-def _styles(cells: Sequence[str], outputs: Sequence[str]) -> list[Number]:
+def _has_needless_zeros(texts: Sequence[str]) -> bool:
+    return any(re.search(r"[.,]\d*0(?!\d)", text) for text in texts)
+
+
+@functools.lru_cache(maxsize=16)
+def _styles(outputs: Values, has_needless_zeros: bool) -> list[Number]:
     """The ways of writing a number that the outputs suggest."""
     text = "\n".join(outputs)
     decimals = {len(run) for run in re.findall(r"(?<=[.,])\d+", outputs[0])}
@@ -145,12 +153,14 @@ def _styles(cells: Sequence[str], outputs: Sequence[str]) -> list[Number]:
     widths |= {0} if re.search(r"(?<![\w.])\.\d", text) else set()
     separators = set(re.findall(r"\d([.,'’ \u00a0\u202f])\d{3}(?!\d)", text))
     widths |= {2} if re.search(r"\d:\d\d", text) else set()
-    has_needless_zeros = any(re.search(r"[.,]\d*0(?!\d)", cell) for cell in cells)
+    lengths = {len("".join(re.findall(r"(?<=\d\.)\d+", output)[:1])) for output in outputs}
+    at_most = [max(lengths)] if len(lengths) > 1 and not padded else []
     options = itertools.product(
         [
             *(Number(decimals=count) for count in (None, 0, *sorted(decimals)[:3])),
             *(Number(significant=count) for count in _significant_digits(outputs)),
             *([Number(trimmed=True)] if has_needless_zeros else []),
+            *(Number(decimals=count, trimmed=True) for count in at_most),
             *(Number(fewest_decimals=count) for count in sorted(padded)[:1]),
             *([Number(ordinal=True)] if re.search(r"\d(st|nd|rd|th)", outputs[0]) else []),
         ],
@@ -187,7 +197,7 @@ def add_numbers(pool: Pool, column: int, cells: Sequence[str]) -> None:
     written = [_written_numbers(output) for output in pool.outputs]
     if not all(written):
         return
-    styles = _styles(cells, pool.outputs)
+    styles = _styles(pool.outputs, _has_needless_zeros(cells))
     roundings = []
     sources = _sources(column, cells)
     for place, (values, alike) in enumerate(sources.items()):
@@ -208,6 +218,44 @@ def add_numbers(pool: Pool, column: int, cells: Sequence[str]) -> None:
                     for padding in paddings(shown, pool.outputs, fills=" "):
                         pool.add_exact(tuple(map(padding.apply, shown)), [source], (step, padding))
     add_bands(pool, roundings)
+
+
+def lone_numbers(texts: Sequence[str]) -> list[Decimal] | None:
+    """Each text's number, if each has just one."""
+    runs = [_FIGURES.findall(text) for text in texts]
+    numbers = [read_number(text) or read_number(text, True) or Decimal(0) for text in texts]
+    are_sane = all(abs(number.adjusted()) < 25 for number in numbers)
+    return numbers if are_sane and all(len(found) == 1 for found in runs) else None
+
+
+@functools.lru_cache(maxsize=256)
+def _tolerances(output: str) -> list[tuple[float, float]]:
+    """The numbers that an output may show, each with its last place."""
+    numbers = _written_numbers(output)
+    return [(float(number), 10.0 ** min(int(number.as_tuple().exponent), 0)) for number in numbers]
+
+
+def may_show(pool: Pool, result: float, example: int = 0) -> bool:
+    """A quick test of whether an example's output has a result, rounded in some way."""
+    size, shown = abs(result), _tolerances(pool.outputs[example])
+    return any(abs(size - number) < place + 1e-12 * number for number, place in shown)
+
+
+def add_computed(pool: Pool, source: Extract, more: Sequence[Number] = ()) -> None:
+    """Adds a number that a construct works out, as it is and after each of `more`, in any style."""
+    written = [_written_numbers(output) for output in pool.outputs]
+    texts = pool.texts_of(source) if all(written) else ()
+    values = tuple(value for text in texts if (value := read_number(text)) is not None)
+    if not texts or len(values) < len(texts) or any(abs(v.adjusted()) > 24 for v in values):
+        return
+    styles = _styles(pool.outputs, _has_needless_zeros(texts))
+    to_whole = [Number(multiple=_ONE, direction=way) for way in ("down", "up")]
+    for arithmetic in (Number(), *more, *(to_whole if len(values) > 1 else ())):
+        for step, shown in _written_results(arithmetic, values, written, styles, pool.outputs):
+            if arithmetic == Number() or set(shown) - {"0", "00"}:
+                pool.add_exact(
+                    shown, [source], () if step == Number() and shown == texts else (step,)
+                )
 
 
 def _written_results(
@@ -250,7 +298,9 @@ def _is_needless(arithmetic: Number, style: Number) -> bool:
     if style.significant:
         return arithmetic.multiple is not None
     if style.trimmed:
-        return arithmetic != Number()
+        return arithmetic != Number() and (
+            style.decimals is None or arithmetic.multiple is not None
+        )
     if style.decimals is None or arithmetic.direction != "nearest" or arithmetic.plus:
         return False
     return arithmetic.multiple == Decimal(1).scaleb(-style.decimals)

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from l3_jax.edits.candidates.costs import piece_cost, step_cost
+from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.rewrites import CASES, Restyle
-from l3_jax.edits.language.rules import Extract, Step
+from l3_jax.edits.language.rules import Example, Extract, Row, Step
+from l3_jax.edits.language.units import find, whole_word
 
 Values = tuple[str, ...]  # a text for each example
 _CASE_STEPS = [Restyle(case) for case in CASES]
@@ -42,16 +44,45 @@ class Family(NamedTuple):
 
 
 class Pool:
-    """Keeps a piece if its text, in some case, occurs in every output."""
+    """Keeps a piece if its text, in some case, occurs in every output.
 
-    def __init__(self, outputs: Sequence[str]) -> None:
-        self.outputs = outputs
-        self.folded = [fold(output) for output in outputs]
+    Attributes:
+      rows, outputs: of the examples.
+      others: rows that are not filled in.
+      tables: the user's, to look cells up in.
+    """
+
+    def __init__(
+        self, examples: Sequence[Example], others: Sequence[Row], tables: Sequence[LookupTable]
+    ) -> None:
+        self.rows, self.outputs = zip(*examples, strict=True)
+        self.others, self.tables = others, tables
+        self.folded = [fold(output) for output in self.outputs]
         self.families: dict[Values, list[Family]] = {}
+
+    def columns(self) -> list[tuple[Extract, Values]]:
+        """The columns that no example leaves blank, with their cells."""
+        columns = enumerate(zip(*self.rows, strict=True))
+        return [(Extract(column), cells) for column, cells in columns if all(cells)]
+
+    def texts_of(self, piece: Extract) -> Values:
+        """What a piece makes of each example. Nothing, unless it makes something of all."""
+        texts = []
+        for row in self.rows:
+            if not (text := piece.apply(row)):
+                return ()
+            texts.append(text)
+        return tuple(texts)
+
+    def holds_apart(self, values: Values) -> bool:
+        """As `may_hold`, where no letter or digit stands beside the texts."""
+        words = (whole_word(fold(value)) for value in values)
+        return self.may_hold(values) and all(map(find, words, self.folded))
 
     def may_hold(self, values: Values) -> bool:
         """Whether the texts occur in the outputs, case apart."""
-        return all(values) and all(map(str.__contains__, self.folded, map(fold, values)))
+        is_whole = bool(values) and all(values)
+        return is_whole and all(map(str.__contains__, self.folded, map(fold, values)))
 
     def add(self, values: Values, stems: Sequence[Extract], ending: tuple[Step, ...] = ()) -> None:
         """Adds a family that gives these texts: as they are, and in each case that fits."""

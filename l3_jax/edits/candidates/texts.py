@@ -22,6 +22,7 @@ from l3_jax.edits.language.units import (
     Unit,
     find,
     literal,
+    whole_word,
 )
 
 _MOST_SELECTIONS = 30  # that give the same texts
@@ -173,6 +174,8 @@ def _substitutions(cells: Values, outputs: Sequence[str]) -> Iterator[Steps]:
         if keeps_some and is_simple and (is_shared or is_lone):
             distinct.sort(key=lambda change: -len(change[0]))
             yield tuple(Replace(literal(old), new) for old, new in distinct)
+            if split is not list and all(old.isalpha() for old, _ in distinct):
+                yield tuple(Replace(whole_word(old), new) for old, new in distinct)
 
 
 def _redactions(cells: Values, output: str) -> Iterator[Steps]:

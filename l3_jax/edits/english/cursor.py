@@ -2,11 +2,14 @@
 
 import functools
 import re
+from typing import TypeVar
 
 from l3_jax.edits.english.names import Columns, quoted, unit_name
 from l3_jax.edits.english.wording import Wording
-from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal
+from l3_jax.edits.language.construct import Construct
+from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal, whole_word
 
+Kind = TypeVar("Kind", bound=Construct)
 UNIT_NAMES = {
     unit_name(Unit(kind), plural).replace("-", " "): Unit(kind)
     for kind in KINDS
@@ -19,7 +22,9 @@ UNIT_NAMES = {
     "capitals": Unit("capital letter"),
 }
 _NAMED_UNIT = "|".join(sorted(UNIT_NAMES, key=len, reverse=True))
-_COUNTED_UNIT = rf"(?:Q\d+|spaces?) separated parts?|\d+ digit numbers?|{_NAMED_UNIT}"
+_COUNTED_UNIT = (
+    rf"whole words? Q\d+|(?:Q\d+|spaces?) separated parts?|\d+ digit numbers?|{_NAMED_UNIT}"
+)
 # A phrase is a regular expression, in which each of these stands for one group.
 _SLOTS = {
     "<unit>": rf"({_COUNTED_UNIT}|Q\d+)",
@@ -53,7 +58,7 @@ class Cursor:
     """A place in a description."""
 
     def __init__(self, wording: Wording, columns: Columns) -> None:
-        self.words, self.quotes, self.plurals, self.commas_are_plain = wording
+        self.words, self.quotes, self.plurals, self.commas_are_plain, self.constructs = wording
         self.columns = columns
         self.at = 0
 
@@ -97,9 +102,11 @@ class Cursor:
         first, _, rest = words.partition(" ")
         if words in UNIT_NAMES:
             return UNIT_NAMES[words]
+        if first == "whole" and self.text(words.split()[-1]):
+            return whole_word(self.text(words.split()[-1]))
         if first.isdigit():
             return Unit("fixed digits", first)
-        text = self.text(first)
+        text = "" if first == "whole" else self.text(first)
         if not text:
             raise ValueError("there is nothing to look for between two quotation marks")
         return Unit("part", text) if rest else literal(text)
@@ -110,6 +117,15 @@ class Cursor:
         if is_plural(words):
             raise ValueError(f'say how many {words}, as in "the last 4 digits"')
         return unit
+
+    def take_construct(self, kind: type[Kind]) -> Kind | None:
+        """The declared construct that comes next, if it is of this kind."""
+        match = self.sees(r"X(\d+)")
+        construct = self.constructs[int(match[1])] if match else None
+        if not match or not isinstance(construct, kind):
+            return None
+        self.at = match.end()
+        return construct
 
     def take_column(self) -> int | None:
         """The column that is named next, if one is."""

@@ -4,8 +4,18 @@ import dataclasses
 from decimal import Decimal
 
 from l3_jax.edits.english.cursor import Cursor, Stuck
+from l3_jax.edits.english.date_samples import read_order
 from l3_jax.edits.english.piece_phrases import take_pieces
-from l3_jax.edits.language.rules import Branch, Condition, Rule
+from l3_jax.edits.language.rules import COMPARISONS, Branch, Condition, Rule
+
+# Each word's test, and whether it is that test's opposite.
+_OTHER_TESTS = {
+    "at least": ("less than", True),
+    "at most": ("more than", True),
+    "after": ("later than", False),
+    "before": ("earlier than", False),
+    "has": ("at least", False),
+}
 
 
 def take_rule(cursor: Cursor) -> Rule:
@@ -40,10 +50,35 @@ def _take_condition(cursor: Cursor) -> Condition | None:
     column = cursor.the_column(named)
     negated = bool(cursor.take("does not"))
     condition = _take_test(cursor, column)
-    return dataclasses.replace(condition, negated=condition.negated != negated)
+    any_case = bool(cursor.take("in any case|ignoring case"))
+    return dataclasses.replace(condition, negated=condition.negated != negated, any_case=any_case)
+
+
+def _take_comparison(cursor: Cursor, column: int) -> Condition | None:
+    """A test against another column."""
+    start, sizes = cursor.at, "|".join([*COMPARISONS, "at least", "at most", "after", "before"])
+    match = cursor.take(
+        f"is (not )?({sizes})|(?:is|equal)( not)?(?: same as)?|(has|starts with|ends with)"
+    )
+    other = cursor.take_column() if match else None
+    if not match or other is None:
+        cursor.at = start
+        return None
+    word, negated = match[2] or match[4] or "is", bool(match[1] or match[3])
+    test, is_opposite = _OTHER_TESTS.get(word, (word, False))
+    order = cursor.take(r"read as (Q\d+)")
+    return Condition(
+        column,
+        test,
+        negated=negated != is_opposite,
+        other=other,
+        order=read_order(cursor.text(order[1])) if order else "",
+    )
 
 
 def _take_test(cursor: Cursor, column: int) -> Condition:
+    if comparison := _take_comparison(cursor, column):
+        return comparison
     if match := cursor.take("(?:is )?(not )?blank"):
         return Condition(column, "is blank", negated=bool(match[1]))
     if match := cursor.take("is (longer|shorter) than <count> characters?"):
@@ -52,9 +87,10 @@ def _take_test(cursor: Cursor, column: int) -> Condition:
     if match := cursor.take(
         r"is (not )?(more than|less than|at least|at most) <number>(?= ,| then| Q|$)"
     ):
-        test = "more than" if match[2] in ("more than", "at most") else "less than"
-        negated = bool(match[1]) != match[2].startswith("at")
-        return Condition(column, test, negated=negated, bound=Decimal(match[3]))
+        test, is_opposite = _OTHER_TESTS.get(match[2], (match[2], False))
+        return Condition(
+            column, test, negated=bool(match[1]) != is_opposite, bound=Decimal(match[3])
+        )
     if match := cursor.take("(?:is|equal) (not )?<unit>"):
         return Condition(column, "is", cursor.one_unit(match[2]), negated=bool(match[1]))
     if match := cursor.take("(starts with|ends with) <unit>"):

@@ -14,8 +14,8 @@ from l3_jax.edits.language.selections import Each, Pick
 from l3_jax.edits.language.units import CHARACTER, GATHERED, NUMBER
 
 NO_ARITHMETIC = (
-    "a rule does no arithmetic between two columns or two numbers of a cell. "
-    'To put one text after another, say "then"'
+    "arithmetic takes whole columns, or their first or second numbers, and comes before any "
+    'rounding: column 1 plus column 2, rounded to 1 decimal. To join two texts, say "then"'
 )
 
 

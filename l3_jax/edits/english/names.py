@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
+from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.numbers import ordinal_suffix
 from l3_jax.edits.language.units import LINE, Unit
 
@@ -14,10 +15,11 @@ _SEPARATORS = {" ": "space", ",": "comma", ";": "semicolon", "\t": "tab"}
 
 @dataclasses.dataclass(frozen=True)
 class Columns:
-    """What a description may call each input column."""
+    """What a description may call each input column, and the tables that it may look in."""
 
     names: Sequence[str]  # "" for one that has none
     numbers: Sequence[int]  # places in the user's table, from 1, where not every column is an input
+    tables: Sequence[LookupTable] = ()
 
     def __post_init__(self) -> None:
         if not len(self.names) == len(self.numbers) == len(set(self.numbers)):
@@ -57,6 +59,8 @@ def unit_name(unit: Unit, plural: bool = False) -> str:
     ending = "s" if plural else ""
     if unit.kind == "literal":
         return quoted(unit.text)
+    if unit.kind == "whole word":
+        return f"whole word{ending} {quoted(unit.text)}"
     if unit == LINE:
         return f"line{ending}"
     if unit.kind == "part":
@@ -66,6 +70,11 @@ def unit_name(unit: Unit, plural: bool = False) -> str:
     if unit.kind.startswith("run of"):
         return unit.kind.replace("run", f"run{ending}", 1)
     return unit.kind + ("es" if plural and unit.kind.endswith("s") else ending)
+
+
+def listed(names: Sequence[str], last_joint: str = "and") -> str:
+    """Two or more names in a row: "a, b and c"."""
+    return f"{', '.join(names[:-1])} {last_joint} {names[-1]}"
 
 
 def counted(count: object, noun: str) -> str:

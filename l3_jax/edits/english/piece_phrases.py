@@ -8,9 +8,8 @@ from l3_jax.edits.english.joints import NO_ARITHMETIC, Joint, Part, joined_by, w
 from l3_jax.edits.english.rewrite_clauses import take_clause
 from l3_jax.edits.english.selection_phrases import Subject, settled, take_subject
 from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.language.numbers import Number
 from l3_jax.edits.language.rewrites import CASES, Replace, Restyle
-from l3_jax.edits.language.rules import Extract, Piece, Step
+from l3_jax.edits.language.rules import Extract, Piece, Step, finds_its_subject
 
 FIELDS = {name.replace(" the", ""): pattern for pattern, name in FIELD_NAMES.items()}
 FIELDS |= {
@@ -143,7 +142,7 @@ class _PieceReader:
             steps.append(Moment(FIELDS[field[1]]))
         steps += leading
         self._take_clauses(steps)
-        if is_bare and steps[selected:] and isinstance(steps[selected], Number | Moment):
+        if is_bare and steps[selected:] and finds_its_subject(steps[selected]):
             del steps[0]  # the clause finds the number or the date itself, in any notation
         finished = _finished(steps)
 

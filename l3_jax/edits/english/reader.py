@@ -3,21 +3,27 @@
 A description is only ever matched against phrases. None of it is run as code, or as a pattern.
 """
 
+import collections
 import difflib
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
 
+from l3_jax.edits.constructs import CONSTRUCTS
 from l3_jax.edits.english.cursor import UNIT_NAMES, Cursor, Stuck
+from l3_jax.edits.english.declared import with_constructs
 from l3_jax.edits.english.grammar import take_rule
 from l3_jax.edits.english.names import CARDINALS, ONE_COLUMN, ORDINALS, Columns, ordinal, quoted
 from l3_jax.edits.english.piece_phrases import FIELDS
-from l3_jax.edits.english.wording import TOKEN, simplify
-from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.english.wording import TOKEN, in_words, simplified
+from l3_jax.edits.english.writer import write_piece, write_rule
 from l3_jax.edits.language.calendar_names import LANGUAGES
 from l3_jax.edits.language.rules import Extract, Rule
 
 MAX_DESCRIPTION_LENGTH = 4000
+_STEM = 5  # letters by which words are compared
+_LEAST_SHARED = 0.2  # as for one word that five phrases have
 PHRASEBOOK = (
     "the first word",
     "the last 4 digits",
@@ -51,11 +57,16 @@ PHRASEBOOK = (
     "mask all but the last 4 digits with *",
     'if the text contains ",": the first word; otherwise: the last word',
     'if the text is blank: "none"; otherwise: the text',
+    'if column 1 is more than column 2: "over"; otherwise: "under"',
+    'the text with every whole word "St" replaced by "Street"',
+    *(sample for construct in CONSTRUCTS for sample in construct.SAMPLES),
 )
 _BARE_LAYOUT = re.compile(
     r"(?:like|as|(?:in|to) the format|format) ((?=.*(?:\d{4}|(?i:yy)))[\w ,./:-]*\w)\.?$"
 )
 _BARE_REPLACEMENT = re.compile(r"(?i:replace) (?:every |all )?(\S+) (?:with|by) (\S*[^\s,])(?=,|$)")
+_BARE_PLACES = re.compile(r"(?<=as |ke )(?=(?:.*[X#]){3})[-+(\dX#][-+()\dX#./ ]*$")
+_BARE_WORD = re.compile(r"(?i:(replace the word)) (\S+) (?:with|by) (\S*[^\s,])(?=,|$)")
 _BARE_MASK = re.compile(
     r"^((?i:mask|hide|replace all but) .* (?:with|using) (?:an? )?)(\w)(?:'?s)?\.?$"
 )
@@ -112,8 +123,9 @@ def _read(description: str, columns: Columns) -> Rule:
         (requoted, columns),
         (description, columns),
     ):
-        cursor = Cursor(simplify(text, names), columns)
+        cursor = None
         try:
+            cursor = Cursor(simplified(with_constructs(in_words(text, names), columns)), columns)
             rule = take_rule(cursor)
         except Stuck:
             problems.append(Stuck(cursor))
@@ -142,6 +154,8 @@ def _with_quotes(description: str) -> str:
     if '"' in description:
         return description
     description = _BARE_LAYOUT.sub(lambda found: f'as "{found[1]}"', description)
+    description = _BARE_PLACES.sub(lambda found: quoted(found[0]), description)
+    description = _BARE_WORD.sub(r'\1 "\2" with "\3"', description)
     description = _BARE_MASK.sub(lambda found: f'{found[1]}"{found[2]}"', description)
     return _BARE_REPLACEMENT.sub(
         lambda found: f"replace {literal(found[1])} with {literal(found[2])}", description
@@ -158,23 +172,41 @@ def _explained(description: str, columns: Columns, cursor: Cursor) -> Unreadable
     if unknown:
         problem = f"cannot read {', '.join(map(repr, unknown))} in the description"
     elif cursor.rest:
-        problem = f"cannot read the description from here: {_in_words(cursor)}"
+        problem = f"cannot read the description from here: {_rest_in_words(cursor)}"
     else:
         problem = "the description ends too soon"
     nearest = _respelled(description, columns, unknown)
     if not nearest:
         problem += ". Examples that are filled in may show what no description can"
-        nearest = max(
-            PHRASEBOOK,
-            key=lambda phrase: difflib.SequenceMatcher(None, phrase, description.lower()).ratio(),
-        )
-    return UnreadableDescription(f"{problem}. The nearest wording is: {nearest}", unknown)
+        nearest = _on_the_same_subject(description)
+    advice = f". The nearest wording is: {nearest}" if nearest else ""
+    return UnreadableDescription(problem + advice, unknown)
 
 
-def _in_words(cursor: Cursor) -> str:
+def _on_the_same_subject(description: str) -> str | None:
+    """The phrase that shares the most words that few others have. None if none shares one."""
+
+    def words_of(text: str) -> set[str]:
+        return {word[:_STEM] for word in re.findall("[a-z]{3,}", text.lower())}
+
+    phrases = {phrase: words_of(phrase) for phrase in PHRASEBOOK}
+    counts = collections.Counter(word for words in phrases.values() for word in words)
+    typed = words_of(description)
+
+    def shared(phrase: str) -> float:
+        return sum(1 / counts[word] for word in phrases[phrase] & typed)
+
+    best = max(phrases, key=lambda phrase: (shared(phrase), -len(phrase)))
+    return best if shared(best) >= _LEAST_SHARED else None
+
+
+def _rest_in_words(cursor: Cursor) -> str:
     def restored(word: str) -> str:
         if re.fullmatch(r"Q\d+", word):
             return quoted(cursor.text(word))
+        if re.fullmatch(r"X\d+", word):
+            name = functools.partial(write_piece, columns=cursor.columns)
+            return cursor.constructs[int(word[1:])].words(name)
         return ordinal(int(word[1:])) if re.fullmatch(r"#-?[1-9]\d*", word) else word
 
     return " ".join(map(restored, cursor.rest.split()[:8])).replace(" ,", ",")
@@ -182,6 +214,8 @@ def _in_words(cursor: Cursor) -> str:
 
 def _respelled(description: str, columns: Columns, unknown: Sequence[str]) -> str | None:
     """The rule that results if each unknown word is in quotes, respelled, or left out."""
+    if len(unknown) > 1 and 2 * len(unknown) > len(description.split()):
+        return None  # too little is left to go by
     known = sorted(VOCABULARY)
     choices = {word: [*difflib.get_close_matches(word, known, 3, 0.7), ""] for word in unknown}
     attempts = []

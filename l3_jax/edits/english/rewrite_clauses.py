@@ -9,6 +9,7 @@ from l3_jax.edits.english.date_samples import read_layout, read_order
 from l3_jax.edits.english.names import DURATIONS
 from l3_jax.edits.english.selection_phrases import UNSAID, counted_end, without_end
 from l3_jax.edits.language.calendar_names import LANGUAGES
+from l3_jax.edits.language.construct import Rewriting
 from l3_jax.edits.language.date_reading import read_time
 from l3_jax.edits.language.dates import FIELD_KINDS, Moment, fields_of
 from l3_jax.edits.language.numbers import Number
@@ -42,6 +43,9 @@ def take_clause(cursor: Cursor, steps: list[Step]) -> bool:
     before = cursor.at
     cursor.take("[,(]")
     cursor.take("and|but")
+    if construct := cursor.take_construct(Rewriting):
+        steps.append(construct)
+        return True
     readers = (_take_joining, _take_moment, _take_number, _take_text_change, _take_padding)
     if any(reader(cursor, steps) for reader in readers):
         cursor.take("it")
@@ -64,7 +68,9 @@ def _take_joining(cursor: Cursor, steps: list[Step]) -> bool:
         unit = last.unit if isinstance(last, Pick) and is_range else CHARACTER
         steps.append(Each(unit, None, UNSAID))
         repeats = [-1]
-    steps[repeats[-1]] = dataclasses.replace(steps[repeats[-1]], **changes)
+    each = steps[repeats[-1]]
+    assert isinstance(each, Each)
+    steps[repeats[-1]] = dataclasses.replace(each, **changes)
     return True
 
 

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from l3_jax.edits.english.cursor import Cursor, Stuck, is_plural
+from l3_jax.edits.language.construct import Across, Selecting
 from l3_jax.edits.language.rewrites import Replace
 from l3_jax.edits.language.rules import Step
 from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, nth
@@ -33,6 +34,10 @@ def take_subject(cursor: Cursor) -> Subject | None:
     while True:
         before = cursor.at
         if before > start and not cursor.sees(_NEARBY) and not cursor.take(_WITHIN):
+            break
+        if step := cursor.take_construct(Across):
+            column = step.operands[0].column
+            outermost_first.append(step)
             break
         if (column := cursor.take_column()) is not None:
             if stretch := _take_stretch(cursor, may_start_from=False):
@@ -95,6 +100,8 @@ def without_end(unit: Unit, end: int, count: int) -> list[Step]:
 
 
 def _take_units(cursor: Cursor) -> Step | None:
+    if construct := cursor.take_construct(Selecting):
+        return construct
     if match := cursor.take("count of <unit>"):
         return Count(cursor.unit(match[1]))
     if match := cursor.take("all but #(-?1) (?:<count> )?<counted>"):

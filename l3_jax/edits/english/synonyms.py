@@ -68,6 +68,7 @@ def _masked(unit: str) -> str:
 # Everyday names of things that the language has no unit for.
 SHORTHANDS = {
     r"(?:e ?mail )?domain(?: name)?": "text after last at sign",
+    r"zip(?: ?code)?": "last 5 digit number",
     r"user ?name": "text before first at sign",
     r"file ?name without (?:the |its )?(?:file )?extension": "text before last dot of file name",
     r"(?:without|remove|drop) (?:the |its )?(?:file )?extension": "text before last dot",
@@ -262,7 +263,8 @@ SYNONYMS = [
     (rf"({_VERB}) ({_OBJECT})(?= (?:to|as|by|with|like|in|into|up|down|from) )", r"\2 \1"),
     (r"replacing|change|substitute|swap(?= Q| spaces)", "replace"),
     (r"changed (?:to|into)|replaced with|turned into", "replaced by"),
-    (r"(without|replace) (?:word|letter|character|text) (Q\d+)", r"\1 \2"),
+    (r"(without|replace) word (Q\d+)", r"\1 whole word \2"),
+    (r"(without|replace) (?:letter|character|text) (Q\d+)", r"\1 \2"),
     (r"([\d.]+) percent", r"\1%"),
     (r"multipl(?:y|ied)(?: it)? by", "times"),
     (r"divide(?: it)? by", "divided by"),
@@ -300,7 +302,8 @@ SYNONYMS = [
     (r"begins? with|start with", "starts with"),
     (r"(?<!to )end with", "ends with"),
     (r"contains?|includes?|have", "has"),
-    (r"has (?:word|letter|character|text) (Q\d+)", r"has \1"),
+    (r"has word (Q\d+)", r"has whole word \1"),
+    (r"has (?:letter|character|text) (Q\d+)", r"has \1"),
     (r"equals|is equal to|is exactly", "is"),
     (r"there (?:is|are)", "text has"),
     (r"\(if any\)|(?:, )?if any|(?:, )?if text has 1(?= *(?:,|$))", "optional"),

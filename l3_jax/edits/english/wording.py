@@ -4,6 +4,7 @@ The result is lower-case words with single spaces. Quoted text becomes Q0, Q1 an
 ordinal #2, and "last" #-1. Articles and polite verbs are left out.
 """
 
+import functools
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import regex
 
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.synonyms import ENCLOSE, MARKS, PAIRS, SHORTHANDS, SYNONYMS
+from l3_jax.edits.language.construct import Construct
 
 _DATE_CODES = r"(?:yyyy|yy|mmmm|mmm|mm|dd|hh|ss|day|month|year|[dmh])"
 TOKEN = regex.compile(
@@ -38,16 +40,18 @@ class Wording(NamedTuple):
     quotes: list[str]  # the text of Q0, Q1 and so on
     plurals: set[str]  # the words for marks that were named in the plural, as "dashes" is
     commas_are_plain: bool  # whether each "," was a comma and a space, and not a colon, say
+    constructs: list[Construct]  # what X0, X1 and so on stand for
 
 
-def simplify(description: str, columns: Columns) -> Wording:
-    """A description in the reader's words. Each of `columns` may be named bare, or in quotes."""
+def _quote(quotes: list[str], text: str) -> str:
+    quotes.append(text)
+    return f"Q{len(quotes) - 1}"
+
+
+def in_words(description: str, columns: Columns) -> Wording:
+    """A description's own words. Each of `columns` may be named bare, or in quotes."""
     quotes: list[str] = []
-
-    def quote(text: str) -> str:
-        quotes.append(text)
-        return f"Q{len(quotes) - 1}"
-
+    quote = functools.partial(_quote, quotes)
     tokens = list(TOKEN.finditer(description))
     words = " ".join(filter(None, (_word(token, quote) for token in tokens)))
     if tokens and tokens[0]["codes"] and not words.removeprefix("Q0").strip(" ;"):
@@ -65,6 +69,18 @@ def simplify(description: str, columns: Columns) -> Wording:
             follows = r"(?! (?:\d+ )?(?:words?|letters?|characters?|digits?|parts?)(?!\S))"
             pattern = rf"(?:column )?{re.escape(bare)}(?: column)?{follows}"
             words = _whole_words(pattern).sub(f"column {number}", words)
+            as_count = rf"(first|last) {re.escape(bare)} characters"
+            words = _whole_words(as_count).sub(rf"\1 column {number} characters", words)
+    if not any(token.lastgroup != "mark" and token[0][1:-1] in ("*", "×") for token in tokens):
+        stars = "|".join(f"Q{index}" for index, text in enumerate(quotes) if text in ("*", "×"))
+        words = re.sub(rf"(?<=\d) (?:x|{stars or 'x'}) (?=column )", " times ", words)
+    return Wording(words, quotes, {"spaces"}, commas_are_plain, [])
+
+
+def simplified(wording: Wording) -> Wording:
+    """A description in the words of the grammar."""
+    words, plurals = wording.words, wording.plurals
+    quote = functools.partial(_quote, wording.quotes)
     for name, meaning in SHORTHANDS.items():
         words = _whole_words(name).sub(meaning, words)
     for name, pair in PAIRS.items():
@@ -76,13 +92,12 @@ def simplify(description: str, columns: Columns) -> Wording:
         if pair[0] != pair[1]:
             words = _whole_words(name).sub(f"{opening} and {closing}", words)
     words = words.replace("decimal comma", "decimal_comma")
-    plurals = {"spaces"}
     for name, mark in MARKS.items():
         plurals.add(plural := quote(mark))
         words = _whole_words(f"{name}e?s").sub(plural, _whole_words(name).sub(quote(mark), words))
     for pattern, replacement in SYNONYMS:
         words = " ".join(_whole_words(pattern).sub(replacement, words).split())
-    return Wording(words.strip(" ,;"), quotes, plurals, commas_are_plain)
+    return wording._replace(words=words.strip(" ,;"))
 
 
 def _word(token: regex.Match, quote: Callable[[str], str]) -> str:

@@ -13,13 +13,15 @@ from l3_jax.edits.english.names import (
     quoted,
     unit_name,
 )
+from l3_jax.edits.language.construct import Rewriting, Selecting
 from l3_jax.edits.language.dates import HOUR, MINUTE, Moment, needs_of
 from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
-from l3_jax.edits.language.rules import Condition, Piece, Rule, Step
+from l3_jax.edits.language.rules import Condition, Extract, Piece, Rule, Step, finds_its_subject
 from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, Selection
 from l3_jax.edits.language.units import CHARACTER, GATHERED
 
+_SELECTION = Selection | Selecting
 _QUALIFIERS = {"every": "", "leading": "leading ", "trailing": "trailing "}
 
 
@@ -49,22 +51,35 @@ def write_condition(condition: Condition, columns: Columns) -> str:
     """A condition, as it follows "if"."""
     name = unit_name(condition.unit)
     one = name if condition.unit.kind == "literal" else f"{'an' if name[0] in 'ae' else 'a'} {name}"
+    if condition.unit.kind == "whole word":
+        one = f"the {name}"
+    bound = plain(condition.bound)
+    if condition.other is not None:
+        one = bound = column_name(condition.other, columns)
     several = f"{condition.count} {unit_name(condition.unit, condition.count != 1)}"
     match condition.test:
         case "is blank":
             yes, no, rest = "is", "is not", "blank"
+        case "is" if condition.other is not None:
+            yes, no, rest = "is", "is not", f"the same as {one}"
         case "is":
             yes, no, rest = "is", "is not", one
         case "starts with":
             yes, no, rest = "starts with", "does not start with", one
         case "ends with":
             yes, no, rest = "ends with", "does not end with", one
-        case "more than" | "less than":
-            yes, no, rest = "is", "is not", f"{condition.test} {plain(condition.bound)}"
+        case "more than":
+            yes, no, rest = "is more than", "is at most", bound
+        case "less than":
+            yes, no, rest = "is less than", "is at least", bound
+        case "later than" | "earlier than":
+            order = f" read as {condition.order}" if condition.order else ""
+            yes, no, rest = "is", "is not", f"{condition.test} {bound}{order}"
         case "at least" if condition.count == 1:
             yes, no, rest = "contains", "does not contain", one
         case _:
             yes, no, rest = "has", "does not have", f"{condition.test} {several}"
+    rest += " in any case" if condition.any_case else ""
     return f"{column_name(condition.column, columns)} {no if condition.negated else yes} {rest}"
 
 
@@ -75,16 +90,29 @@ def write_piece(piece: Piece, columns: Columns) -> str:
     text = ""
     source = column_name(piece.column, columns)
     steps = list(piece.steps)
+    if piece.across:
+        source, steps = piece.across.words(lambda part: _operand(part, columns)), steps[1:]
+        if not steps or not isinstance(steps[0], _SELECTION):
+            text = source
+            while steps and not isinstance(steps[0], _SELECTION):
+                text = ", ".join([text, *_clauses(steps.pop(0), is_named=False)])
     while steps or not text:
-        selections = list(itertools.takewhile(lambda step: isinstance(step, Selection), steps))
+        selections = list(itertools.takewhile(lambda step: isinstance(step, _SELECTION), steps))
         steps = steps[len(selections) :]
-        rewrites = list(itertools.takewhile(lambda step: not isinstance(step, Selection), steps))
+        rewrites = list(itertools.takewhile(lambda step: not isinstance(step, _SELECTION), steps))
         steps = steps[len(rewrites) :]
         if text:
             text += ", and of that " + _stage(selections, rewrites, "the text")
         else:
             text = _stage(selections, rewrites, source)
     return text
+
+
+def _operand(piece: Extract, columns: Columns) -> str:
+    """A clause with no comma before it belongs to the operand, and not to the result."""
+    if piece.steps and isinstance(last := piece.steps[-1], Rewriting):
+        return f"{write_piece(piece._replace(steps=piece.steps[:-1]), columns)} {last.words(str)}"
+    return write_piece(piece, columns)
 
 
 def _stage(selections: Sequence[Step], rewrites: Sequence[Step], source: str) -> str:
@@ -96,7 +124,7 @@ def _stage(selections: Sequence[Step], rewrites: Sequence[Step], source: str) ->
             subject += phrase.removeprefix("the text")
         else:
             subject += f" of {phrase}" if subject else phrase
-    if not subject and isinstance(first, Number):
+    if not subject and first and not isinstance(first, Moment) and finds_its_subject(first):
         subject = "the number"
     if not subject and isinstance(first, Moment):
         subject = "the time" if needs_of(first.pattern) == {"time"} else "the date"
@@ -117,6 +145,8 @@ def _stage(selections: Sequence[Step], rewrites: Sequence[Step], source: str) ->
 
 
 def _selection(step: Step) -> str:
+    if isinstance(step, Selecting):
+        return step.words(str)
     if isinstance(step, Pick):
         return _pick(step)
     if isinstance(step, Count):
@@ -183,6 +213,8 @@ def _clauses(step: Step, is_named: bool) -> list[str]:
             return [f"with {chosen}{unit_name(unit)} replaced by {quoted(new)}"]
         case Pad(width, fill, side):
             return [f"padded on the {side} with {quoted(fill)} to {counted(width, 'character')}"]
+        case Rewriting():
+            return [step.words(str)]
         case Number():
             return _number_clauses(step)
     assert isinstance(step, Moment)

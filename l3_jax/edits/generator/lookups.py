@@ -1,4 +1,4 @@
-"""Jobs that need knowledge, or a condition, that a rule cannot have.
+"""Jobs that need knowledge or a condition, which a rule has only for some of them.
 
 Many are close to a rule, and so a few of their rows fit one by chance. A job settles one task, and
 gives a function that draws its rows.

@@ -1,4 +1,4 @@
-"""Jobs that need arithmetic that a rule cannot do, on all their rows or on some. See `lookups`."""
+"""Jobs of arithmetic, many of which no rule does, on all their rows or on some. See `lookups`."""
 
 import datetime
 import operator
@@ -21,7 +21,8 @@ _SCALES = (
 _NEGATIVES = ("-{}", "({})", "{}-", "{} CR", "minus {}", "▼{}")
 
 
-def _amount(writer: Writer, most_digits: int, places: int) -> Decimal:
+def amount(writer: Writer, most_digits: int, places: int) -> Decimal:
+    """A number with up to so many digits before its point, and so many after it."""
     return Decimal(f"{writer.digits(1, most_digits)}.{writer.digits(places) if places else ''}")
 
 
@@ -35,12 +36,12 @@ def two_numbers(writer: Writer) -> Job:
         )
     )
     digits, places = rng.randint(1, 3), rng.choice((0, 0, 2))
-    seconds = [_amount(writer, rng.randint(1, digits), 0) for _ in range(rng.choice((2, 3, 20)))]
+    seconds = [amount(writer, rng.randint(1, digits), 0) for _ in range(rng.choice((2, 3, 20)))]
     style = rng.choice((Number(decimals=2), Number(decimals=4, trimmed=True)))
     is_one_cell = writer.chance(0.4)
 
     def draw() -> Example:
-        pair = _amount(writer, digits, places), rng.choice(seconds)
+        pair = amount(writer, digits, places), rng.choice(seconds)
         cells = tuple(map(str, pair))
         return Example((mark.join(cells),) if is_one_cell else cells, style.write(combine(*pair)))
 
@@ -56,7 +57,7 @@ def conversion(writer: Writer) -> Job:
     before, after = (f" {writer.word()}", f" {writer.word()}") if writer.chance(0.5) else ("", "")
 
     def draw() -> Example:
-        number = _amount(writer, digits, places)
+        number = amount(writer, digits, places)
         return Example((f"{number}{before}",), f"{float(number * factor):{layout}}{after}")
 
     return draw
@@ -72,7 +73,7 @@ def mixed_units(writer: Writer) -> Job:
     currency = rng.choice(("", "", "$"))
 
     def draw() -> Example:
-        (unit,), number = rng.choices(units, weights), _amount(writer, 3, rng.choice((0, 0, 1)))
+        (unit,), number = rng.choices(units, weights), amount(writer, 3, rng.choice((0, 0, 1)))
         return Example((f"{currency}{number}{unit}",), plain(number * scales[unit]))
 
     return draw
@@ -103,7 +104,7 @@ def signed(writer: Writer) -> Job:
     factor, wanted = rng.choice((1, 1, 2, 100)), Number(decimals=rng.choice((0, 1, 2)))
 
     def draw() -> Example:
-        number = _amount(writer, 5, 2)
+        number = amount(writer, 5, 2)
         text = layout.format(style.write(number))
         if writer.chance(rate):
             return Example((negative.format(text),), wanted.write(-factor * number))
@@ -116,12 +117,12 @@ def tiered(writer: Writer) -> Job:
     """A rate that changes with the amount, or a result with a ceiling."""
     rng = writer.rng
     digits, places = rng.randint(2, 4), rng.choice((0, 2))
-    bound = max(_amount(writer, digits, 0) for _ in range(3))
+    bound = max(amount(writer, digits, 0) for _ in range(3))
     rate, other_rate = map(Decimal, rng.sample(("1", "0.9", "1.2", "0.1", "2", "0.5"), 2))
     is_capped, style = writer.chance(0.4), Number(decimals=places or None)
 
     def draw() -> Example:
-        number = _amount(writer, digits, places)
+        number = amount(writer, digits, places)
         above = bound * rate if is_capped else number * other_rate
         return Example((str(number),), style.write(above if number > bound else number * rate))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any
 
-from l3_jax.edits.generator import lookups, sums
+from l3_jax.edits.generator import analyses, lookups, sums
 from l3_jax.edits.generator.blemishes import blemished
 from l3_jax.edits.generator.lookups import Job
 from l3_jax.edits.generator.records import record_maker
@@ -17,7 +17,7 @@ from l3_jax.edits.tasks import Task
 
 _LONGEST_CELL, _LONGEST_OUTPUT = 100, 60
 _FEWEST_ROWS = 6
-_SHARE_BEYOND_RULES, _SHARE_OF_TWO_FORMATS, _SHARE_BLEMISHED = 0.25, 0.04, 0.2
+_SHARE_OF_OTHER_JOBS, _SHARE_OF_TWO_FORMATS, _SHARE_BLEMISHED = 0.34, 0.04, 0.2
 
 
 class GeneratedTasks(Sequence[Task]):
@@ -53,8 +53,8 @@ def generate_task(seed: int, split: str, number: int) -> Task:
 
 
 def _any_job(writer: Writer) -> Job:
-    if writer.chance(_SHARE_BEYOND_RULES):
-        (kind,) = writer.rng.choices(list(_BEYOND_RULES), list(_BEYOND_RULES.values()))
+    if writer.chance(_SHARE_OF_OTHER_JOBS):
+        (kind,) = writer.rng.choices(list(_OTHER_JOBS), list(_OTHER_JOBS.values()))
         job = kind(writer)
     else:
         job = _two_formats(writer) if writer.chance(_SHARE_OF_TWO_FORMATS) else _edit(writer)
@@ -100,17 +100,26 @@ def _with_exceptions(writer: Writer) -> Job:
     return draw
 
 
-_BEYOND_RULES = {
-    _with_exceptions: 2,
+# Those that are no edit of a record's parts, with their weights. Many are beyond any rule.
+_OTHER_JOBS = {
+    analyses.formula: 7,
+    analyses.in_other_unit: 3,
+    analyses.in_other_notation: 2,
+    analyses.encoded: 1,
+    analyses.known_names: 2,
+    analyses.named_parts: 3,
+    analyses.gaps_and_words: 2,
+    analyses.two_times: 3,
+    _with_exceptions: 3,
     lookups.abbreviation: 2,
     lookups.translation: 4,
     lookups.inflection: 2,
-    lookups.by_keyword: 2,
-    lookups.by_threshold: 2,
+    lookups.by_keyword: 3,
+    lookups.by_threshold: 3,
     lookups.two_texts: 4,
     lookups.reworked_list: 2,
     lookups.by_length: 3,
-    sums.two_numbers: 4,
+    sums.two_numbers: 3,
     sums.conversion: 5,
     sums.mixed_units: 4,
     sums.shortened: 3,

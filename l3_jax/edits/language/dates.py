@@ -74,6 +74,12 @@ def write_pattern(pattern: str, when: datetime.datetime, language: str) -> str:
     return _FIELD.sub(lambda field: write_field(field[1], when, language), pattern)
 
 
+def whole_date(text: str, order: str) -> datetime.date | None:
+    """The text's first date, if that has a day, a month and a year."""
+    year, month, day = read_date(text, order) or Date()
+    return datetime.date(year, month, day) if year and month and day else None
+
+
 def fields_of(pattern: str) -> list[str]:
     """The fields of a pattern, in order."""
     return _FIELD.findall(pattern)

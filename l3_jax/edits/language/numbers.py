@@ -1,5 +1,6 @@
 """The step that reads a number, perhaps scales or rounds it, and writes it again. No floats."""
 
+import contextlib
 import dataclasses
 import decimal
 from decimal import Decimal
@@ -28,6 +29,17 @@ def _quotient(value: Decimal, divisor: Decimal) -> Decimal:
     """With ample digits to be rounded rightly. All that `_EXACT` allows would be slow."""
     digits = len(f"{value:f}") + 2 * len(f"{divisor:f}") + 30
     return decimal.Context(prec=digits).divide(value, divisor)
+
+
+def exactly() -> contextlib.AbstractContextManager[decimal.Context]:
+    """A context in which sums and products of Decimals are not rounded."""
+    return decimal.localcontext(_EXACT)
+
+
+def ratio(value: Decimal, divisor: Decimal) -> Decimal:
+    """To 15 significant digits, as in a spreadsheet, but with every digit before the point."""
+    digits = max(15, value.adjusted() - divisor.adjusted() + 3)
+    return decimal.Context(digits, decimal.ROUND_HALF_UP).divide(value, divisor)
 
 
 def round_to(value: Decimal, multiple: Decimal, direction: str) -> Decimal:

@@ -1,17 +1,20 @@
 """Rules, and what they make of a row.
 
 A rule joins pieces. A piece is a constant, or a column's cell passed through steps: first
-selections, then rewrites. Conditions choose among several such sequences.
+selections, then rewrites. A first step `Across` several cells takes the cell's place.
+Conditions choose among several such sequences.
 """
 
 import dataclasses
+import functools
 import itertools
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from l3_jax.edits.language.dates import Moment
+from l3_jax.edits.language.construct import Across, Construct, Rewriting
+from l3_jax.edits.language.dates import Moment, whole_date
 from l3_jax.edits.language.number_reading import read_number
 from l3_jax.edits.language.numbers import Number
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
@@ -37,7 +40,8 @@ class Band:
         return low + self.joiner + high if low and high else None
 
 
-Step = Selection | Restyle | Replace | Pad | Number | Moment | Band
+Step = Selection | Restyle | Replace | Pad | Number | Moment | Band | Construct
+COMPARISONS = ("more than", "less than", "later than", "earlier than")
 _LONGEST_TEXT = 10_000  # replacements, one after another, could grow a text without bound
 
 
@@ -63,10 +67,23 @@ class Extract(NamedTuple):
         """This piece, with further steps."""
         return Extract(self.column, self.steps + steps)
 
+    @property
+    def across(self) -> Across | None:
+        """The first step, if it reads several cells."""
+        return self.steps[0] if self.steps and isinstance(self.steps[0], Across) else None
+
+    @property
+    def columns(self) -> list[int]:
+        """All those that it reads."""
+        return [part.column for part in self.across.operands] if self.across else [self.column]
+
     def apply(self, row: Row) -> str | None:
         """The piece's text, or None if the cell is blank or a step does not apply."""
         text: str | None = row[self.column] or None
-        for step in self.steps:
+        steps = self.steps
+        if steps and isinstance(steps[0], Across):
+            text, steps = steps[0].read(row), steps[1:]
+        for step in steps:
             if text is None:
                 break
             text = step.apply(text)
@@ -76,6 +93,18 @@ class Extract(NamedTuple):
 
 
 Piece = str | Extract
+
+
+def across(step: Across) -> Extract:
+    """The piece that starts with a step on several cells."""
+    return Extract(step.operands[0].column, (step,))
+
+
+def finds_its_subject(step: Step) -> bool:
+    """Whether a step picks the first number, date or time out of a text by itself."""
+    return isinstance(step, Number | Moment) or (
+        isinstance(step, Rewriting) and step.reads_a_number
+    )
 
 
 def texts_of(pieces: Iterable[Piece], row: Row) -> list[str] | None:
@@ -93,7 +122,9 @@ def texts_of(pieces: Iterable[Piece], row: Row) -> list[str] | None:
 class Condition:
     """A test of a cell: "is blank", "is", "starts with", "ends with", "at least" or "exactly".
 
-    The tests "more than" and "less than" compare the cell's number with `bound`.
+    The tests "more than" and "less than" compare the cell's number with `bound`. Given an `other`
+    column, its cell takes the place of the unit or the bound, and "later than" and "earlier than"
+    compare dates. A comparison that lacks a number or a date fails, negated or not.
     """
 
     column: int
@@ -102,10 +133,22 @@ class Condition:
     count: int = 1  # of units, for "at least" and "exactly"
     negated: bool = False
     bound: Decimal = Decimal(0)
+    other: int | None = None
+    any_case: bool = False
+    order: str = ""  # of dates in figures
 
     def holds(self, row: Row) -> bool:
-        cell = row[self.column]
-        spans = find(self.unit, cell)
+        cell, unit = row[self.column], self.unit
+        if self.test in COMPARISONS:
+            passed = self._compare(cell, row)
+            return passed is not None and passed != self.negated
+        if self.other is not None:
+            if not row[self.other]:  # which only a blank cell is the same as, and every cell holds
+                return (not cell or self.test != "is") != self.negated
+            unit = Unit("literal", row[self.other])
+        if self.any_case:
+            cell, unit = cell.lower(), unit._replace(text=unit.text.lower())
+        spans = find(unit, cell)
         match self.test:
             case "is blank":
                 passed = not cell
@@ -115,16 +158,20 @@ class Condition:
                 passed = any(start == 0 for start, _ in spans)
             case "ends with":
                 passed = any(end == len(cell) for _, end in spans)
-            case "more than" | "less than":
-                number = read_number(cell)
-                if number is None:
-                    return False
-                passed = number > self.bound if self.test == "more than" else number < self.bound
             case "at least":
                 passed = len(spans) >= self.count
             case _:
                 passed = len(spans) == self.count
         return passed != self.negated
+
+    def _compare(self, cell: str, row: Row) -> bool | None:
+        read: Any = read_number
+        if self.test in ("later than", "earlier than"):
+            read = functools.partial(whole_date, order=self.order)
+        left, right = read(cell), self.bound if self.other is None else read(row[self.other])
+        if left is None or right is None:
+            return None
+        return bool(left > right if self.test in ("more than", "later than") else left < right)
 
 
 class Branch(NamedTuple):

@@ -65,6 +65,7 @@ class Unit(NamedTuple):
     """One of KINDS; or "literal", the text itself; or "part", what lies between such texts.
 
     "fixed digits" is a run of exactly as many digits as the text says: a 5-digit number.
+    "whole word" is the text itself, where no letter or digit stands beside it.
     """
 
     kind: str
@@ -82,6 +83,11 @@ def literal(text: str) -> Unit:
     return SPACE if text == " " else Unit("literal", text)
 
 
+def whole_word(text: str) -> Unit:
+    """The unit that is this very text, other than inside a longer word."""
+    return Unit("whole word", text)
+
+
 @functools.lru_cache(maxsize=1 << 14)
 def find(unit: Unit, text: str) -> tuple[Span, ...]:
     """Where the unit occurs in the text, from left to right and without overlap."""
@@ -93,6 +99,11 @@ def find(unit: Unit, text: str) -> tuple[Span, ...]:
         return tuple(_FINDERS[unit.kind](text))
     if unit.kind == "fixed digits":
         return tuple((a, b) for a, b in find(DIGITS, text) if b - a == int(unit.text))
+    if unit.kind == "whole word":
+        spans = find(Unit("literal", unit.text), text)
+        return tuple(
+            (a, b) for a, b in spans if not any(map(str.isalnum, text[a - 1 : a] + text[b : b + 1]))
+        )
     parts, delimiters, start = [], [], 0
     for part in text.split(unit.text):
         end = start + len(part)

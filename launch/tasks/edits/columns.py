@@ -32,7 +32,9 @@ class Columns:
             place for place, name in enumerate(self._names) if is_input_name(name)
         ]
         hidden = table.original.sheet.hidden_places if table.original.sheet else set()
-        self._usable = [p for p in range(self.new) if p not in earlier and p not in hidden]
+        self._other_outputs = [self._place_of(column) for column in flags.output[1:]]
+        passed_over = {*earlier, *hidden, *self._other_outputs}
+        self._usable = [place for place in range(self.new) if place not in passed_over]
         self._filled: dict[int, list[int]] = {place: [] for place in range(self.new)}
         for index, row in enumerate(table.rows):
             for place, cell in enumerate(row.cells):
@@ -46,7 +48,7 @@ class Columns:
 
     def named_output(self) -> int | None:
         """The column that a flag or the header names as the one to fill in."""
-        if column := self._flags.output:
+        if column := self._flags.first_output:
             name, is_described = as_name(column), self._flags.description is not None
             is_new = is_described and name not in self._names and not tables.is_number(name)
             return self.new if is_new else self._place_of(column)
@@ -90,9 +92,11 @@ class Columns:
         if self._flags.input and output in self._named_inputs:
             name = self._table.header[output]
             raise UserError(f"{path}: the column {name!r} is both input and output")
+        if output in self._other_outputs:
+            raise UserError(f"{path}: --output names {self._table.header[output]!r} twice")
         inputs = self._named_inputs
         if not inputs:
-            derived = self._derived_from(output)
+            derived = set().union(*map(self._derived_from, (output, *self._other_outputs)))
             inputs = [p for p in self._usable if self._filled[p] and p not in derived]
         inputs = [place for place in dict.fromkeys(inputs) if place != output]
         if not 0 < len(inputs) <= MAX_COLUMNS:

@@ -1,6 +1,7 @@
 """The presets and flags of spreadsheet edits. docs/edits.md has the presets' scores."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from ml_collections import ConfigDict
 
@@ -106,7 +107,19 @@ class InferFlags(concepts.FillFlags):
         action="append",
         metavar="COLUMN",
     )
-    output: str = flag("the column to fill in, by name or number", default="", metavar="COLUMN")
+    output: Sequence[str] = flag(
+        "the column to fill in, by name or number; repeat it for several",
+        default=(),
+        action="append",
+        metavar="COLUMN",
+    )
+    lookup: Sequence[Path] = flag(
+        "a table with a header, in which a rule may look cells up; repeat it for several",
+        default=(),
+        action="append",
+        type=Path,
+        metavar="FILE",
+    )
     header: str = flag(
         "whether the table has a header, where no column is named (default: guess)",
         default="guess",
@@ -117,3 +130,12 @@ class InferFlags(concepts.FillFlags):
         default=False,
         action="store_true",
     )
+
+    def __post_init__(self) -> None:
+        if self.description is not None and len(self.output) > 1:
+            raise UserError("a --description is of one column, so give --output only once")
+
+    @property
+    def first_output(self) -> str:
+        """Empty if none is named."""
+        return self.output[0] if self.output else ""

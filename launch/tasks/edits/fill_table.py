@@ -1,48 +1,106 @@
 """`l3 infer` on edits."""
 
+import dataclasses
 import functools
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from l3_jax.edits import Inference, infer
-from l3_jax.edits.tasks import as_given
+from l3_jax.edits.marks import CHECK, Mark, joined_marks, marks_of
+from l3_jax.edits.tasks import as_given, as_lookup_table
+from launch.data import rows as splitting
 from launch.data import tables
+from launch.data.tables import Layout
 from launch.data.write_back import write_back
 from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
+from launch.tasks.edits import headers
 from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.formatting import format_report
 from launch.tasks.edits.model import open_model
-from launch.tasks.edits.sheets import OWN_COLUMNS, Sheet, read_sheet
+from launch.tasks.edits.sheets import ANY_COLUMNS, OWN_COLUMNS, Sheet, read_sheet
 from launch.training.task import Output
 
-_CHECK = "check: "  # starts the note of a row that needs a look
+
+class _Job(NamedTuple):
+    """One column to fill in, and what was found for it."""
+
+    sheet: Sheet
+    found: Inference
+
+    def cells(self) -> dict[int, str]:
+        return dict(zip(self.sheet.unfilled, self.found.outputs, strict=True))
+
+    def marks(self) -> dict[int, Mark]:
+        outputs = {line: example.output for line, example in self.sheet.examples.items()}
+        marks = marks_of(self.found, outputs, self.sheet.unfilled)
+        for line, (_, why, is_finished) in self.sheet.unusable.items():
+            marks[line] = (
+                Mark(None, f"not taken as an example: {why}") if is_finished else Mark(0.0, why)
+            )
+        return marks
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every example is reproduced, and every row that is not blank is filled in."""
+        sheet, found = self
+        rows = zip(sheet.unfilled.values(), found.notes, found.doubtful, strict=True)
+        has_gaps = any(any(row) and note and not doubtful for row, note, doubtful in rows)
+        return found.fitted == len(sheet.examples) and not has_gaps and not sheet.unusable
 
 
 def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     """Finds the rule of a table's finished rows, and fills in the others with a confidence."""
     path, stored = flags.table(), stored.with_overrides(flags.overrides)
     learner, config = open_model(stored), stored.config
-    search = functools.partial(infer, learner, seed=config.seed)
-    sheet = read_sheet(path, flags, search)
-    if not sheet.examples and flags.description is None:
-        raise _no_examples(path, sheet)
-    with blaming_input():
-        found = sheet.search(search, flags.description)
-    sheet.log_choices()
+    search = functools.partial(infer, learner, lookups=_lookups(flags.lookup), seed=config.seed)
+    jobs = []
+    for own_flags in _for_each_output(flags):
+        sheet = read_sheet(path, own_flags, search)
+        if not sheet.examples and flags.description is None:
+            raise _no_examples(path, sheet)
+        with blaming_input():
+            jobs.append(_Job(sheet, sheet.search(search, flags.description)))
+    jobs[0].sheet.log_choices()
     if flags.out:
-        _write(flags.out, sheet, found, flags.output or "output")
-    report = _report(sheet, found, flags)
-    report["searched"] &= config.method == "l3"
-    has_gaps = any(
-        any(row) and note and not doubtful
-        for row, note, doubtful in zip(
-            sheet.unfilled.values(), found.notes, found.doubtful, strict=True
-        )
+        _write(flags.out, jobs, flags.first_output or "output")
+    reports = [_report(sheet, found, flags) for sheet, found in jobs]
+    for report in reports:
+        report["searched"] &= config.method == "l3"
+    return Output(
+        reports[0] if len(reports) == 1 else {"columns": reports},
+        lambda _: "\n\n".join(format_report(report, flags.out) for report in reports),
+        status=int(flags.strict and not all(job.is_whole for job in jobs)),
     )
-    is_whole = found.fitted == len(sheet.examples) and not has_gaps and not sheet.unusable
-    as_text = functools.partial(format_report, out=flags.out)
-    return Output(report, as_text, status=int(flags.strict and not is_whole))
+
+
+def _for_each_output(flags: InferFlags) -> list[InferFlags]:
+    """With each output first in turn. The others stay named, so that they are no inputs."""
+    outputs = list(flags.output)
+    turns = (outputs[first:] + outputs[:first] for first in range(len(outputs)))
+    return [dataclasses.replace(flags, output=turn) for turn in turns] or [flags]
+
+
+def _lookups(paths: Sequence[Path]) -> dict[str, list[Sequence[str]]]:
+    """Each table's header and rows, by the name of its file."""
+    lookups: dict[str, list[Sequence[str]]] = {}
+    for path in paths:
+        if path.name in lookups:
+            raise UserError(
+                f"{path}: a rule names a table by its file's name, and two have this one"
+            )
+        original = tables.original_of(tables.read_contents(path), ANY_COLUMNS)
+        rows = splitting.stripped(tables.checked(original, ANY_COLUMNS).rows)
+        if not rows:
+            raise UserError(f"{path}: the table has no rows")
+        header = rows[headers.first_of_table(rows[: headers.ROWS_TO_COMPARE])]
+        table = tables.under_header(header, rows, original, Layout(()))
+        whole = table._replace(places=list(range(len(table.header))))
+        lookups[path.name] = [table.header, *(row.cells for row in whole.selected())]
+        with blaming_input():
+            as_lookup_table(str(path), lookups[path.name])
+    return lookups
 
 
 def _no_examples(path: Path, sheet: Sheet) -> UserError:
@@ -58,25 +116,16 @@ def _no_examples(path: Path, sheet: Sheet) -> UserError:
     )
 
 
-def _write(out: Path, sheet: Sheet, found: Inference, new_column: str) -> None:
-    marks = _earlier_marks(sheet)
-    rows = zip(sheet.unfilled, found.confidences, found.doubtful, found.notes, strict=True)
-    for line, confidence, doubtful, note in rows:
-        marks[line] = (confidence, _CHECK + note if doubtful else note)
-    for line, (_, reason, is_finished) in sheet.unusable.items():
-        marks[line] = (None, f"not taken as an example: {reason}") if is_finished else (0.0, reason)
-    typos = set(found.typos)
-    examples = zip(sheet.examples.items(), found.example_outputs, strict=True)
-    for index, ((line, example), made) in enumerate(examples):
-        if found.fitted and made != example.output:
-            verdict = "a likely typo, as " if index in typos else ""
-            marks[line] = (None, f"{_CHECK}{verdict}the rule gives {made or 'nothing'}")
-
-    cells = dict(zip(sheet.unfilled, found.outputs, strict=True))
+def _write(out: Path, jobs: Sequence[_Job], new_column: str) -> None:
+    sheet = jobs[0].sheet
+    names = (*sheet.table.header, new_column)
+    marks = {line: mark for job in jobs for line, mark in _earlier_marks(job.sheet).items()}
+    marks |= joined_marks([(names[job.sheet.output], job.marks()) for job in jobs])
+    filled = {job.sheet.output: job.cells() for job in jobs}
     if sheet.output < len(sheet.table.header):
-        write_back(out, sheet.table, OWN_COLUMNS.pair, marks, {sheet.output: cells}, sheet.earlier)
+        write_back(out, sheet.table, OWN_COLUMNS.pair, marks, filled, sheet.earlier)
     else:
-        answers = {line: (cells.get(line), *mark) for line, mark in marks.items()}
+        answers = {line: (filled[sheet.output].get(line), *mark) for line, mark in marks.items()}
         columns = (new_column, *OWN_COLUMNS.pair)
         write_back(out, sheet.table, columns, answers, earlier=sheet.earlier)
 
@@ -91,7 +140,7 @@ def _earlier_marks(sheet: Sheet) -> dict[int, tuple[Any, str]]:
     return {
         line: (confidence, note)
         for line, (confidence, note) in marks.items()
-        if confidence and (not note or note.startswith(_CHECK))
+        if confidence and (not note or note.startswith(CHECK))
     }
 
 
@@ -129,7 +178,7 @@ def _report(sheet: Sheet, found: Inference, flags: InferFlags) -> dict[str, Any]
         "predictions": sorted(predictions, key=lambda row: row["line"]),
         "alternatives": [alternative._asdict() for alternative in found.alternatives],
         "input_columns": [header[place] for place in sheet.inputs],
-        "output_column": (*header, flags.output or "output")[sheet.output],
+        "output_column": (*header, flags.first_output or "output")[sheet.output],
         "typo": typos[0] if typos else None,
         "typos": typos,
         "set_aside": [{"line": line, "note": kind} for line, kind in sheet.set_aside.items()],

@@ -45,7 +45,7 @@ def _rule(report: JsonObject) -> list[str]:
         return [
             *lines,
             f"No rule fits the {counted(count, 'example')}, so the cells stay empty. "
-            "A rule can cut, join and rewrite what a row holds, but cannot look anything up.",
+            "A rule works on what its row holds; --lookup gives it a table to look in.",
         ]
     lines.append(f"Description: {report['description'] or '(none)'}")
     if count:

@@ -21,7 +21,7 @@ from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.odd_rows import odd_rows
 
 OWN_COLUMNS = OwnColumns(("confidence", "note"), "confidence")  # that `--out` adds
-_ANY_COLUMNS = Layout(("1",), prose=True)
+ANY_COLUMNS = Layout(("1",), prose=True)
 _NOTES = re.compile("read ?me|notes?|info|about|cover|instructions", re.IGNORECASE)  # as a sheet
 _FIELD_NAMES = re.compile("[a-z_]+")
 _TRIAL_EXAMPLES, _TRIAL_ROWS = 6, 20
@@ -111,7 +111,7 @@ def _find_header(
     if named := headers.named_header(top, first, _asked(flags)):
         return _as_sheet(_under(named, rows, original), flags, search)
     header = tables.widened(rows[first], tables.usual_width(rows, original))
-    if flags.header == "yes" or _asked(flags) or tables.find_header(top[:1], _ANY_COLUMNS):
+    if flags.header == "yes" or _asked(flags) or tables.find_header(top[:1], ANY_COLUMNS):
         return _as_sheet(_under(header, rows, original), flags, search)
 
     below = top[first + 1 :]
@@ -130,7 +130,7 @@ def _find_header(
 
 def _asked(flags: InferFlags) -> list[str]:
     """The columns that the flags give by name."""
-    names = (as_name(column) for column in (*flags.input, flags.output) if column)
+    names = (as_name(column) for column in (*flags.input, *flags.output) if column)
     return [name for name in names if not tables.is_number(name)]
 
 
@@ -138,8 +138,8 @@ def _original(contents: Contents, flags: InferFlags) -> Original:
     """The sheet or the delimiter that reveals a named column, or else work to be done."""
     named = [Layout((name,), prose=True) for name in (*_asked(flags), "output", "input")]
     headed = (layout for layout in named if tables.has_header(contents, layout))
-    layout = _ANY_COLUMNS if flags.header == "no" else next(headed, _ANY_COLUMNS)
-    if contents.sheets and layout is _ANY_COLUMNS:
+    layout = ANY_COLUMNS if flags.header == "no" else next(headed, ANY_COLUMNS)
+    if contents.sheets and layout is ANY_COLUMNS:
         samples = tables.samples(contents)
         titles = sorted(samples, key=lambda title: bool(_NOTES.fullmatch(title)))
         begun = [
@@ -195,7 +195,7 @@ def _bare(rows: list[splitting.Row], original: Original) -> Table:
     """People leave off the delimiter before an empty last cell, so the first row's width counts."""
     width = max(tables.usual_width(rows, original), len(rows[0].cells))
     return tables.without_header(
-        [tables.widened(row, width) for row in rows], original, _ANY_COLUMNS
+        [tables.widened(row, width) for row in rows], original, ANY_COLUMNS
     )
 
 

@@ -37,6 +37,7 @@ def paper() -> ConfigDict:
                 "expert_decay": 0.95,
                 "epoch_steps": 10,
                 "any_best_action": False,
+                "flooding": 0.0,  # the largest share of a map's grass that becomes puddles
                 "redraw": False,  # whether the prior learns from instructions with other landmarks
             },
             "optimizer": adam(1e-3),
@@ -80,7 +81,7 @@ def quick() -> ConfigDict:
     config = paper()
     config.update(steps=1000, batch_size=64, eval_every=1000)
     config.model.update(architecture="planner", in_halves=True)
-    config.imitation.update(episodes=4, any_best_action=True, redraw=True)
+    config.imitation.update(episodes=4, any_best_action=True, flooding=0.4, redraw=True)
     # At a third of this rate, it does not learn on generated maps.
     config.optimizer.update(learning_rate=3e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
     config.search.update(
@@ -123,6 +124,7 @@ _REQUIREMENTS = {
     "model.iterations": between(1, 1000),
     "imitation.episodes": between(1, 1000),
     "imitation.expert_decay": SHARE,
+    "imitation.flooding": SHARE,
     "imitation.epoch_steps": POSITIVE,
     "search.hypotheses": between(1, 100_000),
     "search.episodes": between(1, 10_000),

@@ -13,7 +13,7 @@ from l3_jax.navigation import Outcome, Task, World, best_actions
 from l3_jax.navigation.imitation import Lesson, imitation_losses
 from l3_jax.navigation.instructions import redraw_landmarks
 from l3_jax.navigation.learner import Learner, learn_concepts
-from l3_jax.navigation.maps import LANDMARKS
+from l3_jax.navigation.maps import LANDMARKS, flood
 from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import Vocabulary
 from launch.runtime import devices
@@ -100,7 +100,11 @@ def _make_sampler(
 ) -> Draw:
     """As in the authors' code, a training task has one map. The prior sees tokens `redrawn`."""
     settings = config.imitation
-    worlds: Any = [World(task.grids[0], task.goals[0]) for task in tasks]
+    flooding = np.random.default_rng(config.data.seed)
+    firsts: Any = ((task.grids[0], task.goals[0]) for task in tasks)
+    worlds: Any = [
+        World._make([flood(flooding, grid, goal, settings.flooding), goal]) for grid, goal in firsts
+    ]
     batching = Batching(devices.at_once(_MAPS_ON_A_CPU)).at_most(len(worlds))
 
     @functools.cache

@@ -37,7 +37,7 @@ class _Draw(NamedTuple):
 def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Draw]:
     example_files = data.list_split(folder, "train")
     query_files = data.list_queries(folder, flags.split, example_files)
-    names, least = [*example_files], flags.examples + (query_files is None)
+    names, least = [*example_files], stored.config.data.examples + (query_files is None)
     data.check_sizes(folder, names, [*example_files.values()], least)
     learner, towers = open_with_towers(stored)
     devices.announce(stored.config.task, stored.config.method, str(folder))
@@ -50,7 +50,7 @@ def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Dra
     rng = np.random.default_rng(stored.config.seed)
     for _ in range(flags.draws):
         episode = episodes.draw_episode(
-            rng, shown.vectors, flags.examples, asked.vectors if asked else None
+            rng, shown.vectors, stored.config.data.examples, asked.vectors if asked else None
         )
         examples = [
             [own[number] for number in numbers]
@@ -87,7 +87,7 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
         "interval": mean_interval(sorting[method]),
         "count": len(draws[0].queries),
         "classes": len(draws[0].names),
-        "examples": flags.examples,
+        "examples": stored.config.data.examples,
         "draws": flags.draws,
         "sorting": {name: float(np.mean(shares)) for name, shares in sorting.items()},
         "matching": {name: float(np.mean(shares)) for name, shares in matching.items()},

@@ -10,7 +10,7 @@ from launch.runtime.errors import UserError
 from launch.settings import flags as common
 from launch.settings.defaults import adam, loop, shorten_for_smoke
 from launch.settings.flags import WithOverrides, flag, flag_set, output_flag
-from launch.settings.requirements import COMMON, between, one_of
+from launch.settings.requirements import COMMON, POSITIVE, between, one_of
 from launch.settings.schema import Schema
 from launch.tasks.concepts.flags import ScoringFlags, SourceFlags
 
@@ -28,7 +28,12 @@ def quick() -> ConfigDict:
             "siglip": "google/siglip-base-patch16-224",
             "optimizer": adam(3e-2),
             "search": {"terms": 6},
-            "data": {"seed": 0, "episodes": 400, "words": 0},  # 0 takes all the words
+            "data": {
+                "seed": 0,
+                "episodes": 400,
+                "words": 0,  # how many of the vocabulary's first terms to keep; 0 keeps all
+                "examples": 1,  # of each class, in validation and `eval`
+            },
         }
     )
     config.optimizer.decay_share = 0.5
@@ -55,8 +60,9 @@ SCHEMA = Schema(
         "method": one_of("l3", "meta", "both"),
         "search.terms": between(1, 100),
         "data.episodes": between(1, 100_000),
+        "data.examples": POSITIVE,
     },
-    free_after_training=("seed", "method", "siglip", "eval_batch_size", "search."),
+    free_after_training=("seed", "method", "siglip", "eval_batch_size", "search.", "data.ex"),
 )
 
 
@@ -77,7 +83,9 @@ class FolderFlags(SourceFlags):
 
 @flag_set
 class EvalFlags(FolderFlags, ScoringFlags):
-    examples: int = flag("of each class (default: 1)", default=1, type=int)
+    examples: str | None = flag(
+        "of each class (default: 1)", default=None, metavar="N", sets="data.examples"
+    )
     draws: int = flag("of the examples (default: 20)", default=20, type=int, metavar="N")
     oracle: str | None = flag(
         "describe each class by its folder's name", default=None, choices=("description",)
@@ -87,8 +95,6 @@ class EvalFlags(FolderFlags, ScoringFlags):
     )
 
     def __post_init__(self) -> None:
-        if self.examples < 1:
-            raise UserError("--examples must be at least 1")
         if not 1 <= self.draws <= _MOST_DRAWS:
             raise UserError(f"--draws must be from 1 to {_MOST_DRAWS}")
 

@@ -67,6 +67,5 @@ def encode(towers: Towers, files: Files) -> Labelled:
     paths = [path for own in files.values() for path in own]
     vectors = dict(zip(paths, towers.encode_pictures(paths), strict=True))
     kept = [[path for path in own if path not in towers.problems] for own in files.values()]
-    width = len(vectors[paths[0]])
     rows = [np.array([vectors[path] for path in own], np.float32) for own in kept]
-    return Labelled(kept, [own.reshape(-1, width) for own in rows])
+    return Labelled(kept, [own.reshape(-1, towers.width) for own in rows])

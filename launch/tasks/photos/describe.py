@@ -180,7 +180,9 @@ def _as_html(report: Report, request: _Request, problems: Mapping[Path, str]) ->
     else:
         yield markup.text("h2", report["description"] or "Pictures like the examples")
         yield given("Examples", request.examples) + given("Counter-examples", request.against)
-        yield answered("Best matches", [row for row in rows if row["match"]])
-        yield answered("Most doubtful", sorted(rows, key=lambda row: abs(row["probability"] - 0.5)))
+        matches = [row for row in rows if row["match"]]
+        rest = rows[min(len(matches), gallery.MOST_IN_A_ROW) :]
+        yield answered("Best matches", matches)
+        yield answered("Most doubtful", sorted(rest, key=lambda row: abs(row["probability"] - 0.5)))
     if problems:
         yield markup.text("h2", "Not read") + markup.table(("File", "Why"), problems.items())

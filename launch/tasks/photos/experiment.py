@@ -31,14 +31,14 @@ _VALIDATION_DRAWS = 10
 
 
 def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
-    """Reads only the `train` folders. Validation draws one example of each class from them anew."""
+    """Reads only the `train` folders. Validation draws its examples from them anew."""
     files = {folder: data.list_split(folder, "train") for folder in data.sets_in(flags.data)}
     words = _words(flags)[: config.data.words or None]
     towers = Towers(config.siglip, config.eval_batch_size)
     sets, digests = [], []
     for folder, classes in files.items():
         labelled = data.encode(towers, classes)
-        data.check_sizes(folder, [*classes], labelled.files, least=2)
+        data.check_sizes(folder, [*classes], labelled.files, least=config.data.examples + 1)
         sets.append(labelled.vectors)
         digests += [" ".join(map(file_digest, own)) for own in labelled.files]
     with blaming_input(flags.words):
@@ -66,7 +66,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
         trained = dataclasses.replace(learner, weights=jax.device_get(params["weights"]))
         rng, shares = np.random.default_rng([config.data.seed, 1]), []
         for pictures in sets * _VALIDATION_DRAWS:
-            episode = episodes.draw_episode(rng, pictures, 1)
+            episode = episodes.draw_episode(rng, pictures, config.data.examples)
             sorted_as = episodes.answer(trained, episode).sorting[config.method]
             shares.append(np.mean(sorted_as == episode.labels))
         return {"accuracy": float(np.mean(shares))}

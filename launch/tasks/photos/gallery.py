@@ -8,7 +8,7 @@ from launch.data.images import read_photo
 from launch.reports import markup
 
 _SIDE = 192  # of a thumbnail, in pixels
-_MOST_IN_A_ROW = 8
+MOST_IN_A_ROW = 8
 
 
 class Shown(NamedTuple):
@@ -22,10 +22,10 @@ def row(title: str, pictures: Sequence[Shown]) -> str:
     """The first few pictures, under a title that says if there are more. Nothing for none."""
     if not pictures:
         return ""
-    if len(pictures) > _MOST_IN_A_ROW:
-        title += f" ({_MOST_IN_A_ROW} of {len(pictures)})"
+    if len(pictures) > MOST_IN_A_ROW:
+        title += f" ({MOST_IN_A_ROW} of {len(pictures)})"
     figures = []
-    for path, caption in pictures[:_MOST_IN_A_ROW]:
+    for path, caption in pictures[:MOST_IN_A_ROW]:
         image = read_photo(path, _SIDE)
         image.thumbnail((_SIDE, _SIDE))
         figures.append(markup.photograph(image, caption))

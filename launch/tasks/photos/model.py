@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from ml_collections import ConfigDict
 
+from l3_jax.photos.evidence import initial_weights
 from l3_jax.photos.learner import Learner
-from l3_jax.photos.vocabulary import space_of, unpack
+from l3_jax.photos.vocabulary import pack, space_of, unpack
 from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
@@ -51,5 +53,7 @@ def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
 
 
 def weight_shapes(stored: StoredModel) -> Params:
-    """Every export of this task has a checksum, so no shapes are called for."""
-    return stored.params
+    """Those that the vocabulary and the towers call for."""
+    width = Towers(stored.config.siglip).width
+    blank = np.zeros((len(stored.vocabulary["words"]), width), np.float32)
+    return {"words": pack(blank), "weights": initial_weights()}

@@ -32,6 +32,7 @@ class Towers:
     """Loads a tower only when something is not in the cache.
 
     Attributes:
+      width: Of a vector.
       digest: Of the weights.
       problems: Why each file that could not be read was left out.
     """
@@ -40,6 +41,7 @@ class Towers:
         self._source, self._at_once = source, at_once
         config = model_file(source, _FLAG, "config.json")
         self._sizes = {tower: read_architecture(config, tower) for tower in ("vision", "text")}
+        self.width = self._sizes["vision"].width
         self._weights = model_file(source, _FLAG)
         self.digest = file_digest(self._weights)
         self._cache = devices.cache_folder() / "features" / f"siglip-{self.digest[:16]}"
@@ -95,7 +97,7 @@ class Towers:
     def _encode(
         self, tower: str, items: Sequence[Any], prepare: Callable[[Any], Any], unit: str
     ) -> np.ndarray:
-        vectors = np.full((len(items), self._sizes[tower].width), np.nan, np.float32)
+        vectors = np.full((len(items), self.width), np.nan, np.float32)
         waiting: list[tuple[int, str, Any]] = []
 
         def encode_waiting() -> None:

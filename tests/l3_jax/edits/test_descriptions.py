@@ -97,7 +97,6 @@ REFUSED = {
     'say "all in lower case"': ["first name, a dot, last name, lowercase"],
     "say where": ["initials, then dots", "add a dollar sign", "add dashes"],
     "say how many": ["the last digits", "remove the last characters"],
-    "no arithmetic": ["the first number + the second number"],
     "left to right": ["the number + 1 * 2"],
     "in turn": ['replace "-" with "_" and "_" with "-"'],
     "several pieces": ["the first word, then the last word, then remove the last letter"],
@@ -133,8 +132,8 @@ def test_what_has_two_meanings_or_a_word_left_over_is_refused(message, descripti
 @pytest.mark.parametrize(
     ("description", "message"),
     [
-        ("qty times qty", "no arithmetic"),
-        ("column 1 + column 3", "no arithmetic"),
+        ("the last word of qty times qty", "arithmetic takes whole columns"),
+        ("the number in first, rounded up + qty", "arithmetic takes whole columns"),
         ("first and last", "say what stands between"),
         ("join all columns", "say what stands between"),
     ],

@@ -8,6 +8,7 @@ import pytest
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import PHRASEBOOK, read_rule
 from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.tasks import as_lookup_table
 
 MANUAL = (Path(__file__).parents[3] / "docs/edits.md").read_text("utf-8")
 DOCUMENTED = re.findall(r"^\| `(.+)` \| `(.+)` \| `(.+)` \|$", MANUAL, re.MULTILINE)
@@ -67,8 +68,11 @@ def test_a_description_makes_its_cell(description, cell, output):
 def test_the_manual_has_its_table_and_every_suggestion_can_be_read():
     assert len(DOCUMENTED) > 20
     for description in PHRASEBOOK:
-        rule = read_rule(description)
-        assert read_rule(write_rule(rule)) == rule
+        width = 3 if "column" in description else 1
+        prices = as_lookup_table("prices.csv", [["sku", "price"], ["a", "1"]])
+        columns = Columns([""] * width, range(1, width + 1), [prices])
+        rule = read_rule(description, columns)
+        assert read_rule(write_rule(rule, columns), columns) == rule
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from l3_jax.navigation.environment import DIG
 from l3_jax.navigation.exploration import Exploration
 from l3_jax.navigation.fine_tuning import Experience, FineTuning, discounted_returns
 from l3_jax.navigation.imitation import Lesson, lesson_totals
+from l3_jax.navigation.instructions import redraw_landmarks
+from l3_jax.navigation.maps import GRASS, PUDDLE, flood
 from l3_jax.navigation.policies import BilinearPolicy, Plan
 from launch import load_model
 
@@ -65,7 +67,7 @@ def test_imitation_counts_the_states_that_the_driver_visits(params):
     world = World(WORLDS.grid[0], WORLDS.goal[0])
     totals = jax.jit(
         lambda driven: lesson_totals(
-            AGENT, blank, Lesson(world, jnp.array([2]), advice, driven), KEY
+            AGENT, blank, Lesson(world, jnp.array([2]), jnp.array([2]), advice, driven), KEY
         )
     )
     led, alone = totals(jnp.ones(20, bool)), totals(jnp.zeros(20, bool))
@@ -120,3 +122,29 @@ def test_the_shipped_agent_ignores_a_tasks_words_and_follows_those_it_is_given()
     assert task.rule.split()[-1] in found.description
     told = learn_concept(model, task, description=found.description)
     assert (told.reward, told.episodes) == (pytest.approx(found.reward), 0)
+
+
+def test_the_word_that_names_the_landmark_says_nothing_of_the_shift():
+    agent = dataclasses.replace(AGENT, in_halves=True)
+    vectors = jnp.arange(24.0).reshape(6, 4)
+    params = {"vectors": vectors, "naming": jnp.zeros(6).at[3].set(20)}
+    assert agent.concept(params, jnp.array([2, 3, 5, 0])).tolist() == [12, 13, 16, 17]
+    wordless = dataclasses.replace(agent, uses_language=False, recombines=True)
+    assert wordless.concept(params, jnp.array([2, 5])).tolist() == [8, 9, 22, 23]
+    assert wordless.propose(params, KEY, False)[0].shape == (2,)
+
+
+def test_redrawing_changes_only_the_landmark():
+    told = np.tile([2, 4, 3, 0], (50, 1))
+    redrawn = redraw_landmarks(np.random.default_rng(0), told, np.array([4, 5]))
+    assert set(map(tuple, redrawn.tolist())) == {(2, 4, 3, 0), (2, 5, 3, 0)}
+
+
+def test_flooding_takes_only_grass_and_spares_the_goal():
+    rng, grid, goal = np.random.default_rng(0), TASK.grids[0], TASK.goals[0]
+    flooded = np.array([flood(rng, grid, goal, 1.0) for _ in range(50)])
+    changes = {
+        (a, b) for new in flooded for a, b in zip(grid.flat, new.flat, strict=True) if a != b
+    }
+    assert changes == {(GRASS, PUDDLE)} and np.all(flooded[:, *goal] == grid[*goal])
+    assert np.array_equal(flood(rng, grid, goal, 0.0), grid)

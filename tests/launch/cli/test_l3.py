@@ -32,7 +32,7 @@ def test_configs(l3):
         f"{task}/{preset}"
         for task in ("strings", "shapes", "navigation")
         for preset in ("paper", "quick", "smoke")
-    ] + ["edits/quick", "edits/smoke"]
+    ] + ["edits/quick", "edits/smoke", "photos/quick", "photos/smoke"]
     paper = l3("configs", "strings/paper", "--json").json
     assert (paper["model"]["width"], paper["batch_size"], paper["method"]) == (512, 100, "l3")
 
@@ -52,7 +52,7 @@ def test_configs(l3):
         ("train --config=strings/smoke --workdir=w --dat=x", "--dat=x"),
         ("train --flagfile=gone.txt", "gone.txt"),
         ("configs --config.seed=1", "takes no --config.seed"),
-        ("eval --model=string", "one of: edits, navigation, shapes, strings"),
+        ("eval --model=string", "one of: edits, navigation, photos, shapes, strings"),
         ("eval --model=.", "holds no run.json"),
         ("eval --model=strings --hypotheses=0", "from 1 to"),
         ("eval --model=strings --config.model.width=8", "fixed by training"),

@@ -1,6 +1,7 @@
 """A small run of each task, with its data."""
 
 from launch.tasks.registry import Registry
+from tests.launch.tasks.photos import albums
 
 PROGRAMS = {name: task.program for name, task in Registry().tasks.items()}
 TASKS = tuple(PROGRAMS)
@@ -14,6 +15,8 @@ def data_flags(task, folder, words=12):
     """Text tasks get a file of 35 rows or more, in which `words` different words occur."""
     if task in ("strings", "shapes", "navigation", "edits", "listops", "logic"):
         return []
+    if task == "photos":
+        return albums.training_flags(folder)
     rows = []
     for number in range(max(35, words)):
         text = " ".join(f"w{(number + 5 * place) % words}" for place in range(1 + number % 30))
@@ -27,7 +30,7 @@ def data_flags(task, folder, words=12):
 def training(task, folder):
     """The module to run, and its arguments. No split's size is a multiple of the devices."""
     sizes = {"listops": ["--config.data.test_size=7", "--config.data.longest_test=16"]}
-    if PROGRAMS[task] == "l3":
+    if PROGRAMS[task] == "l3" and task != "photos":
         sizes[task] = ["--config.data.val_tasks=3", "--config.data.test_tasks=3"]
     flags = [*data_flags(task, folder), *sizes.get(task, []), "--config.eval_batch_size=1"]
     return MODULES[PROGRAMS[task]], ["train", f"--config={task}/smoke", "--json", *flags]

@@ -206,3 +206,28 @@ def test_a_total_is_named_and_left_alone(fill, tmp_path):
     assert "line 4: taken for a total row" in done.err
     assert done.json["set_aside"] == [{"line": 4, "note": "a total row"}]
     assert rows_of(tmp_path / "out.csv")[-1] == ["Total", "12", "", "", ""]
+
+
+def test_several_columns_are_filled_in_and_none_is_read_for_another(fill, tmp_path):
+    text = "name,first,last\nMira Holt,Mira,Holt\nJon Pell,Jon,Pell\nAl Wu,Al,Wu\nUlf Kern,,\n7,,\n"
+    flags = "--output=first", "--output=3"
+    columns = fill(text, *flags, f"--out={tmp_path}/out.csv", "--json").json["columns"]
+    assert [report["input_columns"] for report in columns] == [["name"], ["name"]]
+    *_, kern, odd = csv.reader((tmp_path / "out.csv").read_text().splitlines())
+    assert kern[:3] == ["Ulf Kern", "Ulf", "Kern"] and "first: " in odd[4] and "; last: " in odd[4]
+    assert float(kern[3]) == min(report["predictions"][0]["confidence"] for report in columns)
+    assert fill(text, *flags, "--description=the text").is_refusal("only once")
+    assert fill(text, "--output=last", "--output=3").is_refusal("'last' twice")
+
+
+def test_a_rule_looks_in_the_users_table_and_names_it(fill, tmp_path):
+    (teams := tmp_path / "teams.csv").write_text("Staff list\n\nid;team\nk1;Red\nk2;Blue\nk3;Ops\n")
+    text = "input,output\nK1,Red\nk2,Blue\nk3,\nk4,\n"
+    done = fill(text, f"--lookup={teams}", "--json")
+    assert outputs(done) == ["Ops", ""] and '"teams.csv" from "id"' in done.json["description"]
+    again = f"--description={done.json['description']}"
+    assert outputs(fill(text, again, f"--lookup={teams}", "--json")) == ["Ops", ""]
+    assert fill(text, again).is_refusal("give it with --lookup")
+    assert fill(text, f"--lookup={teams}", f"--out={teams}").is_refusal("would overwrite")
+    teams.write_text("id\nk1\n")
+    assert fill(text, f"--lookup={teams}").is_refusal("teams.csv: has 1 column")

@@ -86,7 +86,7 @@ def test_a_table_gives_the_same_job_whatever_surrounds_it(read, text, set_aside)
     ],
 )
 def test_rows_of_data_are_not_set_aside(read, text):
-    sheet = read(text, output="output" if text.startswith("input") else "label")
+    sheet = read(text, output=["output" if text.startswith("input") else "label"])
     assert (len(sheet.examples), len(sheet.unfilled)) == (3, 2)
 
 

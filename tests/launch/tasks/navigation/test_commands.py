@@ -125,10 +125,8 @@ def test_train_export_and_draw_beside_a_baseline(l3, folder):
 
 
 @pytest.mark.long
-def test_the_shipped_model_is_quick_at_a_lower_rate_and_nears_the_expert(l3, tmp_path):
-    quick = configs.load("navigation/quick")
-    quick.optimizer.learning_rate = 0.01
-    assert Registry().load_model("navigation").config == quick
+def test_the_shipped_model_is_quick_and_nears_the_expert(l3, tmp_path):
+    assert Registry().load_model("navigation").config == configs.load("navigation/quick")
     out = tmp_path / "rows.jsonl"
     few = "--config.data.val_tasks=4", "--config.fine_tuning.updates=2"
     report = l3("eval", "--model=navigation", "--split=val", *few, f"--out={out}", "--json").json

@@ -1,5 +1,6 @@
 """`l3 infer` on navigation."""
 
+import dataclasses
 import json
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,7 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from l3_jax.navigation import follow
+from l3_jax.navigation import World, best_actions, follow
 from launch import UserError, load_model
 from launch.tasks.navigation.map_file import read_map
 
@@ -37,11 +38,15 @@ def test_a_landmark_that_is_not_on_the_map_is_pointed_out(l3, tmp_path):
     assert done.status == 0 and "the map has 0 of the star" in done.err
 
 
-def test_with_no_way_across_it_never_digs():
+def test_with_no_way_across_it_gives_up_as_the_expert_does_or_never_digs():
     lake = np.ones((10, 10), int)
     lake[0, 0], lake[9, 9] = 0, 2
     model = load_model("navigation")
-    walk = follow(model, lake, "reach the cell above the star")
+    assert follow(model, lake, "reach the cell above the star").actions == ["dig"]
+    assert best_actions(World(lake, np.array([8, 9])))[0, 0, 0, -1]
+    policy = {**model.params["policy"], "biases": np.array([0, 0, 0, 0, -1e3]).reshape(5, 1, 1)}
+    restless = dataclasses.replace(model, params={**model.params, "policy": policy})
+    walk = follow(restless, lake, "reach the cell above the star")
     assert (walk.path[0], walk.dug, len(walk.path)) == ((0, 0), None, len(walk.actions) + 1)
     for description, start, phrase in ("zork", None, "none of these"), ("star", (0, 10), "start"):
         with pytest.raises(ValueError, match=phrase):

@@ -1,0 +1,187 @@
+"""Looking a cell up: in the user's own table, or among countries, languages and currencies.
+
+The built-in tables have the codes of ISO 3166, 639 and 4217 from pycountry, and Babel's names.
+"""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator
+from typing import Any, Self
+
+import babel
+import babel.numbers
+
+from l3_jax.edits.candidates.numbers import add_computed
+from l3_jax.edits.candidates.pool import Pool, fold
+from l3_jax.edits.english.names import quoted
+from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
+from l3_jax.edits.language.lookup_tables import ANY_COLUMN, LookupTable
+from l3_jax.edits.language.rules import Extract
+from l3_jax.edits.language.selections import nth
+from l3_jax.edits.language.units import LETTERS, Unit
+
+_HEADERS = {
+    "country": ("country name", "two-letter country code", "three-letter country code"),
+    "language": ("language name", "two-letter language code", "three-letter language code"),
+    "currency": ("currency name", "currency code", "currency symbol"),
+    "region": ("region name", "region code"),
+}
+_LONGEST_NAME = 60
+_PARTS = [nth(unit, index) for unit in (Unit("part", ","), LETTERS) for index in (1, 2, -1)]
+
+
+def _spellings(entry: Any, *fields: str) -> list[str]:
+    return [getattr(entry, field, "") for field in fields]
+
+
+@functools.cache
+def _built_in(topic: str, country: str = "") -> LookupTable:
+    """Of one of _HEADERS. Regions are those of one country, such as its states."""
+    import pycountry  # only when it is needed, for a quick start
+
+    english = babel.Locale("en")
+    rows: list[list[str]] = []
+    entry: Any
+    if topic == "country":
+        for entry in pycountry.countries:
+            others = _spellings(entry, "name", "official_name", "common_name")
+            others += ["UK"] if entry.alpha_2 == "GB" else []  # which ISO reserves for it
+            rows.append([english.territories[entry.alpha_2], entry.alpha_2, entry.alpha_3, *others])
+    elif topic == "language":
+        for entry in pycountry.languages:
+            if code := getattr(entry, "alpha_2", ""):
+                others = _spellings(entry, "name", "bibliographic")
+                rows.append([english.languages.get(code, entry.name), code, entry.alpha_3, *others])
+    elif topic == "currency":
+        for entry in pycountry.currencies:
+            symbol = babel.numbers.get_currency_symbol(code := entry.alpha_3, english)
+            rows.append([english.currencies.get(code, entry.name), code, symbol, entry.name])
+    else:
+        regions: Any = pycountry.subdivisions.get(country_code=country) or ()
+        rows = sorted([entry.name, entry.code.partition("-")[2], entry.code] for entry in regions)
+    return LookupTable(country, _HEADERS[topic], rows, is_built_in=True)
+
+
+@functools.cache
+def _countries_by_region() -> LookupTable:
+    import pycountry
+
+    entries: Any = pycountry.subdivisions
+    rows = [[entry.name, entry.country_code] for entry in entries]
+    return LookupTable("", ("region", "country"), rows, is_built_in=True)
+
+
+@dataclasses.dataclass(frozen=True)
+class Lookup(Rewriting):
+    """A cell of the row that the text is the key of. Rows that disagree give nothing."""
+
+    table: LookupTable
+    key: int  # a column of the table
+    value: int
+
+    WORDINGS = (
+        r"look(?:ed)? up (?:it )?in (?P<table><text>) from (?P<key><text>) to (?P<value><text>)",
+        r"(?:(?:convert|converted|written) (?:it )?)?(?:as|to|into) (?:the |a |its )?(?:iso )?"
+        r"(?:(?P<letters>two|three|2|3) letter )?(?:us )?"
+        r"(?P<topic>country|language|currency|region|state|province) "
+        r"(?P<field>name|code|abbreviation|symbol)s?(?: in (?P<country><text>))?",
+    )
+    SAMPLES = (
+        'the text, looked up in "prices.csv" from "sku" to "price"',
+        "the text, as the two-letter country code",
+        "the text, as the state name",
+    )
+    LACK = "the table has no such entry, or has several that differ"
+    COST = 1.0
+
+    def apply(self, text: str) -> str | None:
+        values = {row[self.value] for row in self.table.rows_for(text, self.key)}
+        return values.pop() or None if len(values) == 1 else None
+
+    def words(self, name: Naming) -> str:
+        table = self.table
+        if table.is_built_in:
+            where = f" in {quoted(table.name)}" if table.name else ""
+            return f"as the {table.header[self.value]}{where}"
+        key, value = quoted(table.header[self.key]), quoted(table.header[self.value])
+        return f"looked up in {quoted(table.name)} from {key} to {value}"
+
+    @classmethod
+    def from_words(cls, said: Said, slots: Slots) -> Self:
+        if said["table"]:
+            table = slots.table(said["table"])
+            return cls(table, *(_place(table, slots.text(said[end])) for end in ("key", "value")))
+        topic, country = said["topic"], ""
+        if topic in ("region", "state", "province"):
+            given = slots.text(said["country"]) if said["country"] else "US"
+            found = _built_in("country").rows_for(given, ANY_COLUMN)
+            if not found or (topic != "state" and not said["country"]):
+                raise ValueError('say which country, as in: as the region name in "CA"')
+            topic, country = "region", found[0][1]
+        header = _HEADERS[topic]
+        field = "code" if said["field"] == "abbreviation" else said["field"]
+        places = [place for place, name in enumerate(header) if name.endswith(field)]
+        if not places or (said["country"] and not country):
+            raise ValueError(f"what is known of a {topic} is its {', its '.join(header)}")
+        place = places[-1] if said["letters"] in ("three", "3") else places[0]
+        return cls(_built_in(topic, country), ANY_COLUMN, place)
+
+    def tags(self) -> Iterator[str]:
+        yield "a lookup"
+
+    @classmethod
+    def in_users_tables(cls, pool: Pool) -> list[Extract]:
+        """The pieces that find something for every example."""
+        pieces = []
+        for table, stem in itertools.product(pool.tables, _stems(pool)):
+            texts = pool.texts_of(stem)
+            for key in range(len(table.header)):
+                if all(table.rows_for(text, key) for text in texts):
+                    values = (value for value in range(len(table.header)) if value != key)
+                    pieces += [stem.then(cls(table, key, value)) for value in values]
+        return [piece for piece in pieces if pool.texts_of(piece)]
+
+    @classmethod
+    def offer(cls, pool: Pool) -> None:
+        for piece in cls.in_users_tables(pool):
+            pool.add(pool.texts_of(piece), [piece])
+            add_computed(pool, piece)
+        for stem in _stems(pool):
+            texts = pool.texts_of(stem)
+            if any(len(text) > _LONGEST_NAME or any(map(str.isdigit, text)) for text in texts):
+                continue
+            for table in _tables_with(texts[0], pool):
+                for value in range(len(table.header)):
+                    piece = stem.then(cls(table, ANY_COLUMN, value))
+                    found = pool.texts_of(piece)
+                    if pool.holds_apart(found) and [*map(fold, found)] != [*map(fold, texts)]:
+                        pool.add(found, [piece])
+
+
+def _stems(pool: Pool) -> list[Extract]:
+    """Cells and their parts, each of which gives other texts than those before it."""
+    stems: dict[tuple[str, ...], Extract] = {}
+    for column, _ in pool.columns():
+        for stem in (column, *map(column.then, _PARTS)):
+            stems.setdefault(pool.texts_of(stem), stem)
+    return [stem for texts, stem in stems.items() if texts]
+
+
+def _tables_with(text: str, pool: Pool) -> Iterator[LookupTable]:
+    """Many countries have a region with any one code, so for a code the output tells which."""
+    names = [text]
+    if len(text) <= 3:
+        names = [pool.outputs[0], *(part.apply(pool.outputs[0]) or "" for part in _PARTS)]
+    countries = {row[1] for name in names for row in _countries_by_region().rows_for(name, 0)}
+    regions = [_built_in("region", country) for country in sorted(countries)]
+    for table in (*map(_built_in, ("country", "language", "currency")), *regions):
+        if table.rows_for(text, ANY_COLUMN):
+            yield table
+
+
+def _place(table: LookupTable, name: str) -> int:
+    folded = [heading.casefold() for heading in table.header]
+    if name.casefold() not in folded:
+        raise ValueError(f"{table.name} has no column {name!r}; it has {', '.join(table.header)}")
+    return folded.index(name.casefold())

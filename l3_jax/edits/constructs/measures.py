@@ -1,0 +1,237 @@
+"""Amounts in another unit: "5 ft 11 in" in centimetres, "1h 30m" in minutes, "$1.2M" in full."""
+
+import dataclasses
+import functools
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple, Self
+
+from l3_jax.edits.candidates.numbers import CLOCK_PARTS, add_computed, lone_numbers, may_show
+from l3_jax.edits.candidates.pool import Pool
+from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
+from l3_jax.edits.language.number_reading import number_spans, read_number
+from l3_jax.edits.language.numbers import exactly, plain, ratio
+from l3_jax.edits.language.rules import Extract
+
+# For each dimension, its units: the plural and other spellings, and then the size. A size is a
+# number or a name in scipy.constants, perhaps times a number. A plural is also read without its s.
+_UNITS = {
+    "count": "ones=1; thousands|k=1e3; millions|m|mm|mn|mil=1e6; billions|b|bn=1e9; "
+    "trillions|t|tn=1e12",
+    "time": "milliseconds|ms=1e-3; seconds|secs|s=1; minutes|mins|m=minute; hours|hrs|h=hour; "
+    "days|d=day; weeks|wks|w=week; years|yrs|y=year",
+    "length": "millimetres|millimeters|mm=1e-3; centimetres|centimeters|cm=1e-2; "
+    "metres|meters|m=1; kilometres|kilometers|kms=1e3; "
+    "inches|inch|in|\"|″|''=inch; feet|foot|ft|'|′=foot; "
+    "yards|yds=yard; miles|mi=mile; nautical miles|nmi=nautical_mile",
+    "mass": "milligrams|mg=1e-6; grams|g=gram; kilograms|kilos|kgs=1; tonnes|t=metric_ton; "
+    "ounces|oz=ounce; pounds|lbs=pound; stones|st=stone; short tons|tons=short_ton",
+    "volume": "millilitres|milliliters|ml=1e-6; centilitres|cl=1e-5; litres|liters|l=liter; "
+    "cubic metres|cubic meters|m3|m³=1; fluid ounces|fl oz|oz=fluid_ounce; cups=fluid_ounce*8; "
+    "pints|pt=gallon*0.125; quarts|qt=gallon*0.25; gallons|gal=gallon; "
+    "tablespoons|tbsp=fluid_ounce*0.5; imperial gallons=gallon_imp; barrels|bbl=barrel",
+    "area": "square metres|square meters|sq m|sqm|m2|m²=1; hectares|ha=hectare; acres|ac=acre; "
+    "square kilometres|square kilometers|sq km|km2|km²=1e6; square miles|sq mi=acre*640; "
+    "square feet|sq ft|sqft|ft2|ft²=foot*0.3048",
+    "speed": "metres per second|m/s=1; kilometres per hour|km/h|kph|kmh=kmh; "
+    "miles per hour|mph=mph; knots|kn=knot",
+    "pressure": "pascals|pa=1; kilopascals|kpa=1e3; bars=bar; atmospheres|atm=atm; "
+    "psi=psi; mmhg=mmHg",
+    "energy": "joules|j=1; kilojoules|kj=1e3; calories|cal=calorie; "
+    "kilocalories|kcal=calorie*1000; kilowatt hours|kwh=3.6e6; btu=Btu",
+    "power": "watts|w=1; kilowatts|kw=1e3; horsepower|hp=hp",
+    "angle": "radians|rad=1; degrees|deg|°=degree; arcminutes|'|′=arcmin; arcseconds|\"|″=arcsec",
+    "temperature": "kelvin|k=1; celsius|°c|c=1; fahrenheit|°f|f=degree_Fahrenheit",
+    "memory": "bits=0.125; bytes|b=1; kilobytes|kb|kib|k=kibi; megabytes|mb|mib|m=mebi; "
+    "gigabytes|gb|gib|g=gibi; terabytes|tb|tib|t=tebi",
+}
+_ZEROS = {"celsius": Decimal("273.15"), "fahrenheit": Decimal("459.67")}  # above absolute zero
+_CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
+_PLAIN_RATIOS = (1, 12, 24, 60, 3600, 1024)  # times a power of ten. They need no unit's name
+_FULL = "ones"
+
+
+def _entries(dimension: str) -> Iterator[tuple[list[str], str]]:
+    for entry in _UNITS[dimension].split("; "):
+        spellings, size = entry.split("=")
+        yield spellings.split("|"), size
+
+
+_DIMENSIONS = {names[0]: dimension for dimension in _UNITS for names, _ in _entries(dimension)}
+# A description may use a spelling that is no other word and no other unit.
+_SAID = {
+    spelling: names[0]
+    for dimension in reversed(_UNITS)
+    for names, _ in _entries(dimension)
+    for name in names
+    for spelling in (name, name.removesuffix("s") if len(name) == 3 else name)
+    if re.fullmatch("[a-z ]{2,}", spelling) and spelling not in ("in", "mm", "st", "ac", _FULL)
+}
+_UNIT = "|".join(sorted(_SAID, key=len, reverse=True))
+
+
+class _Dimension(NamedTuple):
+    names: dict[str, str]  # by spelling
+    pattern: re.Pattern[str]  # of a spelling, after a number
+
+
+@functools.cache
+def _dimension(dimension: str) -> _Dimension:
+    names = {
+        spelling: spellings[0]
+        for spellings, _ in _entries(dimension)
+        for name in spellings
+        for spelling in (name, name.removesuffix("s") if len(name) > 2 else name)
+    }
+    either = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return _Dimension(names, re.compile(rf"\s*({either})(?![^\W\d_]|/)", re.IGNORECASE))
+
+
+@functools.cache
+def _size(unit: str) -> Decimal:
+    size = next(size for names, size in _entries(_DIMENSIONS[unit]) if names[0] == unit)
+    if size[0].isdigit():
+        return Decimal(size)
+    import scipy.constants  # only when it is needed, for a quick start
+
+    name, _, factor = size.partition("*")
+    return Decimal(f"{getattr(scipy.constants, name):.15g}") * Decimal(factor or 1)
+
+
+def _converted(amount: Decimal, source: str, target: str) -> Decimal:
+    with exactly():
+        absolute = (amount + _ZEROS.get(source, 0)) * _size(source)
+        result = ratio(absolute, _size(target)) - _ZEROS.get(target, 0)
+        return round(result, 10) if target in _ZEROS else result
+
+
+@dataclasses.dataclass(frozen=True)
+class InUnit(Rewriting):
+    """Sums a text's amounts, each in the unit that follows it, and gives that in `target`."""
+
+    target: str
+    source: str = ""  # the unit of a lone number that has none, or of the 1 in 1:30
+
+    WORDINGS = (
+        r"(?<!rounded )(?<!round )(?<!up )(?<!down )(?:convert(?:ed)? (?:it )?)?"
+        rf"(?:(?:from )?(?P<source>{_UNIT}) (?:to|into)|in|to|into) (?P<target>{_UNIT})",
+        r"(?:written|write) (?:it )?(?:out )?in full",
+    )
+    SAMPLES = (
+        "the text, converted to minutes",
+        "the text, converted from miles to kilometres",
+        "the text, written out in full",
+    )
+    LACK = "there is no amount in a unit of that kind"
+    COST = 1.5
+
+    def apply(self, text: str) -> str | None:
+        amounts = self._amounts(text)
+        if not amounts:
+            return None
+        (first, unit), *rest = amounts
+        sign = -1 if first.is_signed() else 1
+        total = _converted(first, unit, self.target)
+        total += sum(sign * _converted(amount, unit, self.target) for amount, unit in rest)
+        # Sizes have 15 digits, so a result is good to 13. Those of whole numbers are exact.
+        return plain(Decimal(f"{total:.{max(13, total.adjusted() + 1)}g}"))
+
+    def _amounts(self, text: str) -> list[tuple[Decimal, str]]:
+        dimension = _DIMENSIONS[self.target]
+        if dimension == "time" and (clock := _CLOCK.fullmatch(text)):
+            has_hours = clock[3] or self.source != "minutes"
+            units = ("hours", "minutes", "seconds")[not has_hours :]
+            return list(zip(map(Decimal, filter(None, clock.groups())), units, strict=False))
+        (names, pattern), spans, amounts = _dimension(dimension), number_spans(text), []
+        reached = 0
+        for start, end in spans:
+            if start < reached:  # the 2 of m2
+                continue
+            amount, unit = read_number(text[start:end]), pattern.match(text, end)
+            lone = self.source if len(spans) == 1 else ""
+            if dimension == "count":
+                lone = _FULL if len(spans) == 1 and not text[end : end + 1].isalpha() else ""
+            if amount is None or abs(amount.adjusted()) > 30 or not (unit or lone):
+                return []
+            amounts.append((amount, names.get(unit[1].lower(), "") if unit else lone))
+            reached = unit.end() if unit else end
+        given = [name for _, name in amounts]
+        if "" in given:
+            return []
+        sizes = list(map(_size, given))
+        # Units fall in one amount. Otherwise there are several, as in "2 m x 3 m".
+        return amounts if all(map(Decimal.__gt__, sizes, sizes[1:])) else []
+
+    def words(self, name: Naming) -> str:
+        if self.target == _FULL:
+            return "written out in full"
+        return f"converted {f'from {self.source} ' if self.source else ''}to {self.target}"
+
+    @classmethod
+    def from_words(cls, said: Said, slots: Slots) -> Self:
+        target, source = _SAID.get(said["target"], _FULL), _SAID.get(said["source"], "")
+        if source and _DIMENSIONS[source] != _DIMENSIONS[target]:
+            raise ValueError(f"{source} cannot be converted to {target}")
+        return cls(target, source)
+
+    def cost(self) -> float:
+        return self.COST + 0.9 * bool(self.source)
+
+    def tags(self) -> Iterator[str]:
+        yield "unit guessed" if self.source else "unit read"
+        if _DIMENSIONS[self.target] in ("count", "time"):
+            yield f"unit of {_DIMENSIONS[self.target]}"
+
+    @classmethod
+    def offer(cls, pool: Pool) -> None:
+        for column, cells in pool.columns():
+            if max(map(len, cells)) < 50 and all(map(number_spans, cells)):
+                cls._offer_read(pool, column, cells)
+                cls._offer_guessed(pool, column, cells)
+
+    @classmethod
+    def _offer_read(cls, pool: Pool, column: Extract, cells: tuple[str, ...]) -> None:
+        """Where the cells give their units."""
+        ends = [(cell, end) for cell in cells for _, end in number_spans(cell)]
+        steps = [
+            cls(names[0])
+            for dimension in _UNITS
+            if any(_dimension(dimension).pattern.match(*end) for end in ends)
+            for names, _ in _entries(dimension)
+        ]
+        if any(map(_CLOCK.fullmatch, cells)):
+            units = ("hours", "minutes", "seconds")
+            steps += [cls(target, source) for target in units for source in ("", "minutes")]
+        as_given = tuple(plain(read_number(cell) or Decimal(0)) for cell in cells)
+        for step in dict.fromkeys(steps):
+            if pool.texts_of(column.then(step)) != as_given:
+                more = CLOCK_PARTS if step.target in ("minutes", "seconds") else ()
+                add_computed(pool, column.then(step), more)
+
+    @classmethod
+    def _offer_guessed(cls, pool: Pool, column: Extract, cells: tuple[str, ...]) -> None:
+        """Some ratio of units is near any ratio, so the outputs must have enough digits."""
+        given, shown = lone_numbers(cells), lone_numbers(pool.outputs)
+        if not given or not shown or sum(len(n.as_tuple().digits) for n in set(shown)) < 5:
+            return
+        if all(abs(before - after) < 1 for before, after in zip(given, shown, strict=True)):
+            return
+        for source, target, factor, offset in _conversions():
+            if all(may_show(pool, float(n) * factor + offset, row) for row, n in enumerate(given)):
+                add_computed(pool, column.then(cls(target, source)))
+
+
+@functools.cache
+def _conversions() -> list[tuple[str, str, float, float]]:
+    """Each pair of units whose ratio is no plain one, with the factor and the offset."""
+    found = []
+    for source, target in itertools.permutations(_DIMENSIONS, 2):
+        if _DIMENSIONS[source] == _DIMENSIONS[target]:
+            offset, one = (float(_converted(Decimal(n), source, target)) for n in (0, 1))
+            powers = [abs(math.log10(one - offset)) - math.log10(each) for each in _PLAIN_RATIOS]
+            if offset or all(abs(power - round(power)) > 1e-9 for power in powers):
+                found.append((source, target, one - offset, offset))
+    return found
