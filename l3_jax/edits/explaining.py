@@ -137,6 +137,8 @@ def _is_beaten(fit: Fit, labels: Fit, examples: Sequence[Example]) -> bool:
     """Whether a rule that gives a few labels is a better account than this one."""
     if any(fit.rule.apply(row) != output for row, output in examples):
         return True
+    if all(output in "\n".join(row) for row, output in examples):  # they are copied, not chosen
+        return False
     if len(fit.rule.branches) == 1:
         return fit.doubt > _SUSPECT and labels.cost < fit.cost
     counts = collections.Counter(output for _, output in examples)

@@ -1,10 +1,12 @@
 """Filling in columns of a pandas or polars data frame."""
 
+import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from etils import epy
 
 from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.inference import Inference, infer
@@ -12,6 +14,9 @@ from l3_jax.edits.learner import Learner
 from l3_jax.edits.marks import Mark, joined_marks, marks_of
 from l3_jax.edits.tasks import MAX_CELL_LENGTH, MAX_COLUMNS
 from l3_jax.edits.typed_cells import as_texts, parser
+
+with epy.lazy_imports():  # the command needs no frames, and starts sooner
+    import narwhals
 
 _OWN_COLUMNS = ("confidence", "note")
 
@@ -63,61 +68,79 @@ def fill(
     Raises:
       ValueError: for a column that the frame lacks, and as `infer` does.
     """
-    import narwhals  # only when it is needed, for a quick start
-
     table = _as_frame(frame)
     outputs = list(dict.fromkeys(output)) if isinstance(output, list | tuple) else [output]
     earlier = _OWN_COLUMNS if _has_own_columns(table) else ()
     if inputs is None:
         inputs = [name for name in table.columns if name not in (*outputs, *earlier)]
     _check_columns(table.columns, inputs, outputs, description)
-    values = {name: _values(table, name) for name in (*inputs, *outputs)}
-    rows = list(zip(*(as_texts(values[name]) for name in inputs), strict=True))
-    usable = [index for index, row in enumerate(rows) if max(map(len, row)) <= MAX_CELL_LENGTH]
-    has_typed_input = any(not isinstance(v, str | None) for name in inputs for v in values[name])
-    found, marks, columns = {}, {}, {}
-    for name in outputs:
-        texts = as_texts(values[name])
-        shown = [index for index in usable if texts[index]]
-        asked = [index for index in usable if not texts[index]]
-        found[name] = result = infer(
-            learner,
-            [(rows[index], texts[index]) for index in shown],
-            [rows[index] for index in asked],
-            description=description,
-            columns=list(map(str, inputs)),
-            column_numbers=[table.columns.index(column) + 1 for column in inputs],
-            lookups={title: _as_rows(_as_frame(each)) for title, each in (lookups or {}).items()},
-            seed=seed,
-        )
-        too_long = Mark(0.0, f"a cell has over {MAX_CELL_LENGTH} characters")
-        marks[name] = {index: too_long for index, text in enumerate(texts) if not text}
-        marks[name] |= marks_of(result, {index: texts[index] for index in shown}, asked)
-        parse = parser([values[name][index] for index in shown], result.outputs, has_typed_input)
-        columns[name] = list(values[name])
-        for index, text in zip(asked, result.outputs, strict=True):
-            try:
-                columns[name][index] = parse(text) if text else None
-            except ValueError:
-                marks[name][index] = Mark(0.0, f"the rule gives {text!r}, which is of another type")
-
-    joined = joined_marks([(str(name), own) for name, own in marks.items()])
+    search = functools.partial(
+        infer,
+        learner,
+        description=description,
+        columns=list(map(str, inputs)),
+        column_numbers=[table.columns.index(name) + 1 for name in inputs],
+        lookups={title: _as_rows(_as_frame(each)) for title, each in (lookups or {}).items()},
+        seed=seed,
+    )
+    given = [_values(table, name) for name in inputs]
+    columns = {name: _filled_column(search, given, _values(table, name)) for name in outputs}
+    marks = joined_marks([(str(name), column.marks) for name, column in columns.items()])
     if earlier:  # a cell that an earlier call filled in looks like an example now, but is no surer
         before = enumerate(map(Mark, *(_values(table, name) for name in earlier)))
-        joined = {index: mark for index, mark in before if mark.confidence} | joined
-    by_row = [joined.get(index, Mark(None, "")) for index in range(len(table))]
-    new = [_as_series(table, name, cells) for name, cells in columns.items()]
-    names = earlier or _free_names([*table.columns, *outputs])
-    backend = table.implementation
-    confidences, notes = [mark.confidence for mark in by_row], [mark.note for mark in by_row]
-    new.append(narwhals.new_series(names[0], confidences, narwhals.Float64, backend=backend))
-    new.append(narwhals.new_series(names[1], notes, narwhals.String, backend=backend))
-    return Filled(table.with_columns(*new).to_native(), found[outputs[0]].description, found)
+        marks = {index: mark for index, mark in before if mark.confidence} | marks
+    table = table.with_columns(
+        *(_as_series(table, name, column.values) for name, column in columns.items()),
+        *_mark_series(table, earlier or _free_names([*table.columns, *outputs]), marks),
+    )
+    found = {name: column.found for name, column in columns.items()}
+    return Filled(table.to_native(), found[outputs[0]].description, found)
+
+
+class _Column(NamedTuple):
+    values: list[Any]
+    marks: dict[int, Mark]  # by row
+    found: Inference
+
+
+def _filled_column(
+    search: Callable[..., Inference], inputs: Sequence[Sequence[Any]], values: list[Any]
+) -> _Column:
+    rows, texts = list(zip(*map(as_texts, inputs), strict=True)), as_texts(values)
+    sizes = [max(map(len, (*row, text))) for row, text in zip(rows, texts, strict=True)]
+    usable = [index for index, size in enumerate(sizes) if size <= MAX_CELL_LENGTH]
+    shown = {index: texts[index] for index in usable if texts[index]}
+    asked = [index for index in usable if not texts[index]]
+    examples = [(rows[index], text) for index, text in shown.items()]
+    found = search(examples, [rows[index] for index in asked])
+
+    too_long = f"a cell has over {MAX_CELL_LENGTH} characters"
+    marks = {
+        index: Mark(None if texts[index] else 0.0, too_long)
+        for index, size in enumerate(sizes)
+        if size > MAX_CELL_LENGTH
+    }
+    marks |= marks_of(found, shown, asked)
+    has_typed_input = any(not isinstance(value, str | None) for cells in inputs for value in cells)
+    parse, values = parser([values[i] for i in shown], found.outputs, has_typed_input), [*values]
+    for index, text in zip(asked, found.outputs, strict=True):
+        try:
+            values[index] = parse(text) if text else None
+        except ValueError:
+            marks[index] = Mark(0.0, f"the rule gives {text!r}, which is of another type")
+    return _Column(values, marks, found)
+
+
+def _mark_series(table: Any, names: Sequence[str], marks: Mapping[int, Mark]) -> list[Any]:
+    by_row = [marks.get(index, Mark(None, "")) for index in range(len(table))]
+    new_series = functools.partial(narwhals.new_series, backend=table.implementation)
+    return [
+        new_series(names[0], [mark.confidence for mark in by_row], narwhals.Float64),
+        new_series(names[1], [mark.note for mark in by_row], narwhals.String),
+    ]
 
 
 def _as_frame(frame: Any) -> Any:
-    import narwhals
-
     try:
         return narwhals.from_native(frame, eager_only=True)
     except TypeError:
@@ -157,8 +180,6 @@ def _free_names(taken: Sequence[Any]) -> Sequence[str]:
 
 def _values(table: Any, name: Any) -> list[Any]:
     """Python's own values, with None for each that is missing."""
-    import narwhals
-
     if name not in table.columns:
         return [None] * len(table)
     column = table.get_column(name)
@@ -179,8 +200,6 @@ def _as_rows(table: Any) -> list[Sequence[str]]:
 
 def _as_series(table: Any, name: Any, values: Sequence[Any]) -> Any:
     """Of the column's own type, unless it had no value, or the new ones need a wider one."""
-    import narwhals
-
     kinds = {type(value) for value in values if value is not None}
     if {int, float} <= kinds:
         values = [float(value) if isinstance(value, int) else value for value in values]

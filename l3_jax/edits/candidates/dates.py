@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from l3_jax.edits.candidates.bands import Rounding, add_bands
 from l3_jax.edits.candidates.pool import Pool, Values, fold
@@ -79,6 +79,8 @@ def _add_written(
             step = dataclasses.replace(reading, pattern=pattern, language=language)
             if _is_needless(step) or tuple(map(step.apply, texts)) != values:
                 continue
+            if step.shift and _lacks_its_half(pattern, patterns):
+                continue
             roundings.append(Rounding(source, step, values))
             unmoved = dataclasses.replace(step, multiple=0, shift=0)
             if step == unmoved or tuple(map(unmoved.apply, texts)) != values:
@@ -86,6 +88,11 @@ def _add_written(
         if reading == Moment("", reading.order) and language == "English":
             _add_abbreviations(pool, source, reading, texts)
     return roundings
+
+
+def _lacks_its_half(pattern: str, patterns: Collection[str]) -> bool:
+    """Whether the time also fits with its own AM or PM. Any other would be wrong across noon."""
+    return any(pattern + half in patterns for half in ("{A}", "{a}", " {A}", " {a}"))
 
 
 def _add_abbreviations(pool: Pool, source: Extract, reading: Moment, texts: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ The built-in tables have the codes of ISO 3166, 639 and 4217 from pycountry, and
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 import babel
@@ -19,7 +19,7 @@ from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
 from l3_jax.edits.language.lookup_tables import ANY_COLUMN, LookupTable
 from l3_jax.edits.language.rules import Extract
 from l3_jax.edits.language.selections import nth
-from l3_jax.edits.language.units import LETTERS, Unit
+from l3_jax.edits.language.units import LETTERS, Unit, find, whole_word
 
 _HEADERS = {
     "country": ("country name", "two-letter country code", "three-letter country code"),
@@ -155,8 +155,14 @@ class Lookup(Rewriting):
                 for value in range(len(table.header)):
                     piece = stem.then(cls(table, ANY_COLUMN, value))
                     found = pool.texts_of(piece)
-                    if pool.holds_apart(found) and [*map(fold, found)] != [*map(fold, texts)]:
+                    if pool.holds_apart(found) and not _are_in_rows(found, pool):
                         pool.add(found, [piece])
+
+
+def _are_in_rows(texts: Sequence[str], pool: Pool) -> bool:
+    """Whether each example's row has its text as a word already, so that nothing need be known."""
+    pairs = zip(texts, pool.rows, strict=True)
+    return all(find(whole_word(fold(text)), fold("\n".join(row))) for text, row in pairs)
 
 
 def _stems(pool: Pool) -> list[Extract]:

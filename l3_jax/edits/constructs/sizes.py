@@ -21,8 +21,23 @@ _SCIENTIFIC = re.compile(
 _WRITE = r"(?:(?:written|write|format|formatted|convert|converted) (?:it )?)?"
 
 
+class _OfANumber(Rewriting):
+    LACK = "there is no number"
+
+    @property
+    def reads_a_number(self) -> bool:
+        return True
+
+    def apply(self, text: str) -> str | None:
+        number = read_number(text)
+        return None if number is None else self.write(number)
+
+    def write(self, number: Decimal) -> str:
+        raise NotImplementedError
+
+
 @dataclasses.dataclass(frozen=True)
-class Scientific(Rewriting):
+class Scientific(_OfANumber):
     """One digit before the point, and a power of ten."""
 
     decimals: int | None = 2  # None: as many as it takes
@@ -37,17 +52,9 @@ class Scientific(Rewriting):
         r"| (?:with|to) (?P<decimals>\d\d?) decimals?(?: places?)?)?",
     )
     SAMPLES = ('the number, written in scientific notation like "1.23E+04"',)
-    LACK = "there is no number"
     COST = 1.6
 
-    @property
-    def reads_a_number(self) -> bool:
-        return True
-
-    def apply(self, text: str) -> str | None:
-        number = read_number(text)
-        if number is None:
-            return None
+    def write(self, number: Decimal) -> str:
         if self.decimals is not None:
             number = decimal.Context(self.decimals + 1, decimal.ROUND_HALF_UP).plus(number)
         exponent = number.adjusted() if number else 0
@@ -60,7 +67,7 @@ class Scientific(Rewriting):
     def words(self, name: Naming) -> str:
         sample = dataclasses.replace(self, decimals=self.decimals or 0, trimmed=False)
         rest = " with all its digits" if self.decimals is None else " or shorter" * self.trimmed
-        return f"written in scientific notation like {quoted(sample.apply('12345') or '')}{rest}"
+        return f"written in scientific notation like {quoted(sample.write(Decimal(12345)))}{rest}"
 
     @classmethod
     def from_words(cls, said: Said, slots: Slots) -> Self:
@@ -103,7 +110,7 @@ _SUFFIXES = [
 
 
 @dataclasses.dataclass(frozen=True)
-class Shortened(Rewriting):
+class Shortened(_OfANumber):
     """A number in the largest of some units that it fills."""
 
     suffixes: tuple[str, ...] = _SUFFIXES[0]  # for ones, and for each power of the step
@@ -119,17 +126,9 @@ class Shortened(Rewriting):
         r"(?:shorten|abbreviate)(?: the number| it)$|(?<=number )(?:, )?(?:shortened|abbreviated)",
     )
     SAMPLES = ('the number, shortened to "", "K", "M" or "B", rounded to at most 1 decimal',)
-    LACK = "there is no number"
     COST = 1.9
 
-    @property
-    def reads_a_number(self) -> bool:
-        return True
-
-    def apply(self, text: str) -> str | None:
-        number = read_number(text)
-        if number is None:
-            return None
+    def write(self, number: Decimal) -> str:
         direction = "toward zero" if self.rounds_down else "nearest"
         for power, suffix in enumerate(self.suffixes):
             with exactly():

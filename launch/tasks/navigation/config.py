@@ -82,7 +82,6 @@ def quick() -> ConfigDict:
     config.update(steps=1000, batch_size=64, eval_every=1000)
     config.model.update(architecture="planner", in_halves=True)
     config.imitation.update(episodes=4, any_best_action=True, flooding=0.4, redraw=True)
-    # At a third of this rate, it does not learn on generated maps.
     config.optimizer.update(learning_rate=3e-2, b2=0.98, clip_norm=1.0, decay_share=0.5)
     config.search.update(
         hypotheses=180, episodes=1, later_rounds=((20, 3), (5, 12)), recombine=True
