@@ -10,13 +10,17 @@ from l3_jax.edits.english.names import Columns, counted, quoted
 from l3_jax.edits.gaps import why_not
 from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.judge import Judge
+from l3_jax.edits.language.construct import Construct
 from l3_jax.edits.language.date_reading import valid_orders
-from l3_jax.edits.language.rules import Example, Row, Rule
+from l3_jax.edits.language.rules import Example, Extract, Row, Rule
 from l3_jax.edits.learner import Fit, Rival
 from l3_jax.edits.shapes import row_shape
 from l3_jax.edits.signs import Sign
 
 SURE = 0.9  # a row whose confidence is lower is marked as doubtful
+# Generated tasks are tidy, so the judge trusts a conversion that one example shows. On real ones,
+# one leaves the rounding open, and may fit by chance.
+_MOST_FROM_ONE = 0.85
 _LEAST_WEIGHT = 0.005  # of a rule that gets a vote
 _MOST_VOTES = 300_000  # rules times rows; a long table hears only the likeliest rules
 _DATES_COMPARED = 200  # examples
@@ -97,10 +101,13 @@ def weigh(
     rivals = [rival for rival in rivals if rival.weight >= _LEAST_WEIGHT]
     record, shown = _Record(hearing.examples, len(hearing.missed)), set(hearing.examples)
     chances = {branch: judge.chances(facts) for branch, facts in hearing.facts.items()}
+    rests_on_one = len(hearing.examples) == 1 and _has_construct(hearing.rule)
 
     @functools.lru_cache(1 << 14)
     def judged(branch: int, signs: tuple[Sign, ...]) -> _Ground:
         chance, sign = chances[branch].of(signs)
+        if rests_on_one and chance > _MOST_FROM_ONE:
+            chance, sign = _MOST_FROM_ONE, None
         if sign:
             return _Ground(chance, f"the row is unlike the examples in {sign.view}")
         return _Ground(chance, "the examples are too few to be sure")
@@ -130,6 +137,12 @@ def weigh(
         disputes.values(), key=lambda group: sum(1 - verdicts[row].confidence for row in group)
     )
     return weighed, rows.index(min(settled, key=lambda row: verdicts[row].confidence))
+
+
+def _has_construct(rule: Rule) -> bool:
+    pieces = (piece for branch in rule.branches for piece in branch.pieces)
+    steps = (step for piece in pieces if isinstance(piece, Extract) for step in piece.steps)
+    return any(isinstance(step, Construct) for step in steps)
 
 
 def _vote(

@@ -187,3 +187,8 @@ def test_a_row_between_two_labels_is_marked_and_one_with_no_keyword_is_empty(mod
     found = filled(model, f"{shops};uber 77|?;Lidl Ost|?;SHELL 1|?;Huber|?")
     assert found.outputs == ["Travel", "Food", "", ""]
     assert filled(model, "1|Paris;2|Rome;3|Oslo;4|?").description is None
+
+
+def test_a_conversion_that_one_example_shows_is_marked(model):
+    found = filled(model, "4 cm|0.131234 feet;201 cm|?")
+    assert found.outputs == ["6.594488 feet"] and found.doubtful == [True]
