@@ -51,6 +51,7 @@ _UNITS = {
 _ZEROS = {"celsius": Decimal("273.15"), "fahrenheit": Decimal("459.67")}  # above absolute zero
 _CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _PLAIN_RATIOS = (1, 12, 24, 60, 3600, 1024)  # times a power of ten. They need no unit's name
+_SIDE_OF_A_LEDGER = re.compile(r"\b[CD]R\b")  # which of the two is negative depends on the books
 _FULL = "ones"
 
 
@@ -159,7 +160,7 @@ class InUnit(Rewriting):
             amounts.append((amount, names.get(unit[1].lower(), "") if unit else lone))
             reached = unit.end() if unit else end
         given = [name for _, name in amounts]
-        if "" in given:
+        if "" in given or _SIDE_OF_A_LEDGER.search(text):
             return []
         sizes = list(map(_size, given))
         # Units fall in one amount. Otherwise there are several, as in "2 m x 3 m".

@@ -27,7 +27,7 @@ def rewound(folder):
 
 
 def headline(scores):
-    return [scores["count"], scores.get("accuracy", scores.get("reward"))]
+    return [scores.get("count"), scores.get("accuracy", scores.get("reward"))]
 
 
 @pytest.mark.slow
@@ -35,7 +35,8 @@ def headline(scores):
 def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_path, monkeypatch):
     module, words = training(task, tmp_path)
     words += TEN_STEPS
-    one = python("-m", module, *words, f"--workdir={tmp_path}/1", devices=1).json["scores"]["test"]
+    split = "val" if task == "photos" else "test"  # its training reads no test folder
+    one = python("-m", module, *words, f"--workdir={tmp_path}/1", devices=1).json["scores"][split]
     first, second = two_hosts(module, *words, f"--workdir={tmp_path}/2")
     assert second == (0, "", "")
     moved = (
@@ -44,7 +45,9 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     )
     assert all("resuming from step 5" in done.err for done in moved)
     data = [word for word in words if word.startswith("--data=")]
-    again = two_hosts(module, "eval", f"--model={tmp_path}/1", *data, "--json")[0].json
+    evaluation = "eval", f"--model={tmp_path}/1", *data, "--json"
+    alone = python("-m", module, *evaluation, devices=1).json if task == "photos" else one
+    assert headline(two_hosts(module, *evaluation)[0].json) == pytest.approx(headline(alone))
     monkeypatch.setenv(
         "XLA_FLAGS", f"--xla_dump_to={tmp_path}/xla --xla_dump_hlo_module_re=jit_update"
     )
@@ -57,7 +60,7 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     for name in "2", "4", "1-moved", "2-moved":
         assert losses(tmp_path / name)[:close] == pytest.approx(expected[:close], rel=1e-5)
         assert losses(tmp_path / name) == pytest.approx(expected, rel=1e-4)
-    for scores in again, *(done.json["scores"]["test"] for done in (first, four, *moved)):
+    for scores in (done.json["scores"][split] for done in (first, four, *moved)):
         assert headline(scores) == pytest.approx(headline(one))
     steps = [path.read_text() for path in tmp_path.glob("xla/*after_optimizations.txt")]
     assert {("all-reduce" in program, "all-gather" in program) for program in steps} == {
