@@ -98,7 +98,7 @@ def test_the_papers_agent_without_language():
 
     def imitate():
         advice, params = jax.vmap(navigation.best_actions)(worlds), agent.init(KEY)
-        lessons = Lesson(worlds, TOKENS, advice, TOKENS > 0)
+        lessons = Lesson(worlds, TOKENS, TOKENS, advice, TOKENS > 0)
         return imitation_losses(agent, params, lessons, KEY)["loss"], as_stored(params)
 
     loss, params = jax.eval_shape(imitate)

@@ -144,15 +144,15 @@ def test_every_row_has_a_config_at_every_scale_and_flags_that_eval_takes(table):
 
 
 @pytest.mark.long
-def test_an_oracles_row_is_what_eval_gives(l3, tmp_path):
-    flags = "--preset=smoke", "--methods=l3", f"--workdir={tmp_path}", "--json"
-    plain, hot, oracle = l3("reproduce", "unseen_rules", *flags).json["rows"]
-    assert hot["workdirs"] == plain["workdirs"] and hot["curve"] != plain["curve"]
-    model = f"--model={tmp_path / oracle['workdirs'][0]}"
-    told = l3("eval", model, "--oracle=description", "--json").json
-    assert [cell["mean"] for cell in oracle["cells"]] == [told["search_reward"], told["reward"]]
-    assert oracle["curve"] == told["curve"]["means"]
-    assert "l3, true instruction" in (tmp_path / "unseen_rules.svg").read_text("utf-8")
+def test_a_row_with_flags_is_what_eval_gives(l3, tmp_path):
+    flags = "--preset=smoke", "--methods=multitask", "--config.search.recombine=true", "--json"
+    joined, whole = l3("reproduce", "unseen_rules", *flags, f"--workdir={tmp_path}").json["rows"]
+    assert whole["workdirs"] == joined["workdirs"] and whole["curve"] != joined["curve"]
+    model = f"--model={tmp_path / whole['workdirs'][0]}"
+    told = l3("eval", model, "--recombine=false", "--json").json
+    assert [cell["mean"] for cell in whole["cells"]] == [told["search_reward"], told["reward"]]
+    assert whole["curve"] == told["curve"]["means"]
+    assert "multitask, whole vectors" in (tmp_path / "unseen_rules.svg").read_text("utf-8")
 
 
 @pytest.mark.long
