@@ -20,7 +20,7 @@ def load_model(name: str | Path) -> Any:
     """Opens a trained model, ready to answer.
 
     Args:
-      name: A workdir, an exported folder, or a task's name for its shipped model.
+      name: A workdir, an exported folder, or a shipped model's name.
 
     Returns:
       For an L³ task, the learner that its `infer` or `learn_concept` takes. For a task of

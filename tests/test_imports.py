@@ -79,6 +79,7 @@ def test_only_the_registry_and_a_tasks_own_folder_know_of_it():
     for module, imported in shell_imports().items():
         home = set(module.split(".")[2:3]) & folders if module.startswith("launch.tasks") else set()
         if module != "launch.tasks.registry":
+            home |= {"text"} if "grammar" in home else set()  # whose files and models it reads
             used = {name.split(".")[2] for name in imported if name.startswith("launch.tasks.")}
             strays += [(module, name) for name in used & folders - home]
         if not home:

@@ -52,13 +52,17 @@ class Layer(nn.Module):
         """Gives the next states. Only those that are `real` are attended to."""
         sizes = self.sizes
         first_norm, second_norm = norm(sizes, "attended_norm"), norm(sizes, "output_norm")
-        attention = functools.partial(attend, sizes, real=real, rounded=self.rounded)
+
+        def attention(states: States) -> States:
+            attended, weights = attend(sizes, states, states, real, self.rounded)
+            self.sow("intermediates", "attention", weights)
+            return attended
+
         mlp = functools.partial(feed_forward, sizes, rounded=self.rounded, tanh_gelu=self.tanh_gelu)
         if self.norms_first:
-            normed = first_norm(states)
-            states = states + attention(normed, normed)
+            states = states + attention(first_norm(states))
             return states + mlp(second_norm(states))
-        states = first_norm(states + attention(states, states))
+        states = first_norm(states + attention(states))
         return second_norm(states + mlp(states))
 
 
@@ -68,13 +72,21 @@ def run_layer(layer: Layer, params: Any, states: States, real: jax.Array) -> Any
     return layer.apply({"params": params}, states, real)
 
 
+@functools.partial(jax.jit, static_argnums=0)
+def watch_layer(layer: Layer, params: Any, states: States, real: jax.Array) -> tuple[Any, Any]:
+    """Gives what `run_layer` does, and the attention's weights, `[*batch, heads, n, n]`."""
+    states, sown = layer.apply({"params": params}, states, real, mutable="intermediates")
+    (weights,) = sown["intermediates"]["attention"]
+    return states, weights
+
+
 def attend(
     sizes: Sizes,
     asking: Float[Array, "*batch m width"],
     states: States,
     real: Bool[Array, "*batch n"],
     rounded: bool = False,
-) -> Float[Array, "*batch m width"]:
+) -> tuple[Float[Array, "*batch m width"], Float[Array, "*batch heads m n"]]:
     """Attention with several heads. Call it in a compact module, which gets its weights.
 
     Args:
@@ -83,6 +95,9 @@ def attend(
       states: those that give the keys and the values.
       real: which of `states` are no padding.
       rounded: whether products with weights take bfloat16 operands.
+
+    Returns:
+      The result, and how much each of `asking` attended to each state.
     """
 
     def heads_of(name: str, inputs: jax.Array) -> jax.Array:
@@ -94,7 +109,7 @@ def attend(
     scores = queries @ keys.swapaxes(-1, -2) / queries.shape[-1] ** 0.5
     weights = jax.nn.softmax(jnp.where(real[..., None, None, :], scores, _UNSEEN))
     attended = (weights @ values).swapaxes(-2, -3).reshape(asking.shape)
-    return Dense(sizes.width, rounded, name="attended")(attended)
+    return Dense(sizes.width, rounded, name="attended")(attended), weights
 
 
 def feed_forward(

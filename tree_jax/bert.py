@@ -11,9 +11,9 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Int
+from jaxtyping import Array, Float, Int
 
-from transformer_jax import Layer, States, norm, run_layer
+from transformer_jax import Layer, States, norm, run_layer, watch_layer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -92,6 +92,23 @@ def encode(
     for layer in params["layers"]:
         states = run_layer(Layer(sizes, rounded), layer, states, real)
     return states
+
+
+def attention(
+    sizes: Architecture,
+    params: Mapping[str, Any],
+    pieces: Int[Array, "*batch n"],
+    segments: Int[Array, "*batch n"],
+    lengths: Int[Array, "*batch"],
+    rounded: bool = False,
+) -> Float[Array, "*batch layers*heads n n"]:
+    """Gives how much each piece attends to each, in every head of the layers that `encode` runs."""
+    states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
+    by_layer = []
+    for layer in params["layers"]:
+        states, weights = watch_layer(Layer(sizes, rounded), layer, states, real)
+        by_layer.append(weights)
+    return jnp.concatenate(by_layer, -3)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -157,6 +157,29 @@ class Parser(TreeLayer):
 
         return self._map_inputs(rescore, embeddings, lengths, _planned(orders, embeddings, lengths))
 
+    def log_prob_of_keeping(
+        self, embeddings: Embeddings, lengths: Lengths, orders: Order | Plan
+    ) -> Float[Array, "*batch"]:
+        """Scores trees to imitate. Call it by `apply(..., method="log_prob_of_keeping")`.
+
+        Many orders make one tree. Where `replay` counts only the merge that comes next in the
+        order, this counts every option that is a node of the tree. It is always linear in time.
+
+        Args:
+          embeddings: `[*batch, n, features]`, padded at the end.
+          lengths: `[*batch]`, how many tokens are real.
+          orders: `[*batch, n - 1]`, the trees.
+
+        Returns:
+          The sum, along each order, of the log-probability that a merge keeps its tree in reach.
+        """
+        score = score_by(self.query)
+
+        def rescore(cell: Cell, *inputs: Any) -> jax.Array:
+            return replaying.log_prob_of_keeping(cell, score, *inputs)
+
+        return self._map_inputs(rescore, embeddings, lengths, _planned(orders, embeddings, lengths))
+
 
 class Composer(TreeLayer):
     """Runs a cell over given trees, from the leaves to the root.

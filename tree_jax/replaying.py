@@ -40,11 +40,28 @@ def replay(
     """Gives how likely `choose_merges` is to sample this order, and how undecided it is."""
     if len(leaves) == 1:
         return Replay(jnp.zeros((), leaves.dtype), jnp.zeros((), leaves.dtype))
-    scores = jax.lax.platform_dependent(
+    return weigh_choices(_score_candidates(cell, score, leaves, plan), length, plan)
+
+
+def log_prob_of_keeping(
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], plan: Plan
+) -> Float[Array, ""]:
+    """Sums, over this order's merges, the log-probability of any option that its tree has."""
+    if len(leaves) == 1:
+        return jnp.zeros((), leaves.dtype)
+    scores = _score_candidates(cell, score, leaves, plan)
+    taken = scores + jnp.array([_IMPOSSIBLE, 0, _IMPOSSIBLE], scores.dtype)
+    (of_tree, _), (of_all, _) = (_normalise(each, length, plan) for each in (taken, scores))
+    return jnp.where(jnp.arange(len(scores)) < length - 2, of_tree - of_all, 0).sum()
+
+
+def _score_candidates(
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], plan: Plan
+) -> Float[Array, "n-1 3"]:
+    return jax.lax.platform_dependent(
         cpu=lambda: score_by_merges(cell, score, leaves, plan),
         default=lambda: score_by_levels(cell, score, leaves, plan),
     )
-    return weigh_choices(scores, length, plan)
 
 
 def score_by_levels(
@@ -94,6 +111,18 @@ def score_by_merges(
 
 def weigh_choices(scores: Float[Array, "n-1 3"], length: Int[Array, ""], plan: Plan) -> Replay:
     """Takes each merge's softmax over the candidates that had started by then, and not ended."""
+    log_totals, entropies = _normalise(scores, length, plan)
+    options = length - 1 - jnp.arange(len(scores))
+    most_entropies = jnp.log(jnp.maximum(options, 2).astype(scores.dtype))
+    shares = jnp.where(options > 1, entropies / most_entropies, 0)
+    log_prob = jnp.where(options > 1, scores[:, 1] - log_totals, 0).sum()
+    return Replay(log_prob, shares.sum() / jnp.maximum(length - 2, 1))
+
+
+def _normalise(
+    scores: Float[Array, "n-1 3"], length: Int[Array, ""], plan: Plan
+) -> tuple[Float[Array, " n-1"], Float[Array, " n-1"]]:
+    """Gives the log-sum-exp of each merge's options, and the entropy of their softmax."""
     n = len(scores) + 1
     merges = jnp.arange(n - 1)
     lefts, rights = plan.windows[:, :-1], plan.windows[:, 1:]
@@ -111,9 +140,4 @@ def weigh_choices(scores: Float[Array, "n-1 3"], length: Int[Array, ""], plan: P
         return highest + jnp.log(total), jnp.log(total) - (weights * shifted).sum() / total
 
     each = jax.checkpoint(normalise) if n > _MERGES_AT_ONCE else normalise
-    log_totals, entropies = jax.lax.map(each, merges, batch_size=_MERGES_AT_ONCE)
-    options = length - 1 - merges
-    most_entropies = jnp.log(jnp.maximum(options, 2).astype(scores.dtype))
-    shares = jnp.where(options > 1, entropies / most_entropies, 0)
-    log_prob = jnp.where(options > 1, scores[:, 1] - log_totals, 0).sum()
-    return Replay(log_prob, shares.sum() / jnp.maximum(length - 2, 1))
+    return jax.lax.map(each, merges, batch_size=_MERGES_AT_ONCE)

@@ -70,7 +70,7 @@ class PictureHead(nn.Module):
         sizes, states = self.sizes, norm(self.sizes, "norm")(states)
         probe = self.param("probe", nn.initializers.normal(), (1, 1, sizes.width))
         asking = jnp.broadcast_to(probe, (len(states), 1, sizes.width))
-        pooled = attend(sizes, asking, states, jnp.ones(states.shape[:-1], bool))
+        pooled, _ = attend(sizes, asking, states, jnp.ones(states.shape[:-1], bool))
         pooled += feed_forward(sizes, norm(sizes, "output_norm")(pooled), tanh_gelu=True)
         return pooled[:, 0]
 

@@ -17,7 +17,7 @@ from launch.cli.repeats import settle_repeats
 from launch.runtime.errors import UserError
 from launch.runtime.version import VERSION
 from launch.settings.flags import WithOverrides
-from launch.storage.models import shipped_models
+from launch.storage.models import shipped_models_of
 from launch.tasks.registry import Registry
 
 _OVERRIDE = re.compile(r"--config\.([^=]*)(?:=(.*))?", re.DOTALL)
@@ -87,7 +87,7 @@ def _add_subcommand(group: Any, subcommand: Subcommand, registry: Registry) -> N
 
 
 def _add_flags(parser: Any, declared: Options, registry: Registry) -> None:
-    shipped = ", ".join(name for name in shipped_models() if name in registry.tasks) or "none"
+    shipped = ", ".join(shipped_models_of(registry.tasks)) or "none"
     for name, options in declared.items():
         options = {**options, "default": argparse.SUPPRESS}  # the dataclass has it
         options["help"] = options["help"].format(program=registry.program, shipped=shipped)

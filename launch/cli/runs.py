@@ -13,6 +13,7 @@ from launch.cli.calls import Call
 from launch.data.files import JsonObject, as_path
 from launch.runtime.errors import UserError
 from launch.settings.flags import DataFlags, flag, flag_set
+from launch.settings.schema import flatten
 from launch.storage import workdir
 from launch.storage.models import StoredModel
 from launch.training.experiment import Experiment
@@ -74,7 +75,11 @@ def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
     """The run that the flags describe. Nothing is read from its workdir yet."""
     config = call.registry.load_config(flags.config, call.overrides)
     schema, source = call.registry.task_of(config).schema, data_flags_of(call, config).data
-    return workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
+    run = workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
+    if not (borrowed := _borrowed_fields(call, run)):
+        return run
+    taken = {name: value for name, value in borrowed.items() if name not in call.overrides}
+    return run._replace(config=schema.with_values(config, taken), facts={"borrowed": borrowed})
 
 
 def train_all(
@@ -90,8 +95,7 @@ def train_all(
 
 def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
     """The run's experiment, and the run with the facts that its workdir is to keep."""
-    record_path = run.folder / workdir.RUN
-    record = workdir.read_record(record_path) if record_path.exists() else {}
+    record = _record_of(run)
     source = record.get("init_from", "") if record else run.init_from
     if run.init_from and as_path(run.init_from) != as_path(source):
         start = f"from {source}" if source else "from fresh weights"
@@ -110,7 +114,7 @@ def prepare(call: Call, run: workdir.Run) -> tuple[Experiment, workdir.Run]:
     vocabulary = model.vocabulary if model else record["init_vocabulary"]
     experiment, run = budget.within_budget(
         lambda config: make(config, vocabulary),
-        run._replace(facts={"init_from": source, "init_vocabulary": vocabulary}),
+        run._replace(facts={**run.facts, "init_from": source, "init_vocabulary": vocabulary}),
     )
     if model:
         task = call.registry.task_of(run.config)
@@ -133,10 +137,28 @@ def make_experiment(
     return call.registry.task_of(config).experiment(config, flags)
 
 
+def _record_of(run: workdir.Run) -> JsonObject:
+    """Empty, unless the run resumes."""
+    path = run.folder / workdir.RUN
+    return workdir.read_record(path) if path.exists() else {}
+
+
+def _borrowed_fields(call: Call, run: workdir.Run) -> JsonObject:
+    """Those of the config that come with the part that another task's model lends to the run."""
+    lenders = [task for task in call.registry.known if run.config.task in task.loan.to]
+    if lenders and (record := _record_of(run)):
+        return dict(record.get("borrowed", {}))
+    if not lenders or not run.init_from:
+        return {}
+    theirs = call.registry.load_model(run.init_from).config
+    lender, fields = call.registry.task_of(theirs), flatten(theirs.to_dict())
+    return {name: fields[name] for name in lender.loan.fields} if lender in lenders else {}
+
+
 def _starting_model(call: Call, name: str, config: ConfigDict) -> StoredModel:
     model = call.registry.load_model(name)
     theirs, ours = call.registry.task_of(model.config), call.registry.task_of(config)
-    if theirs.model is not ours.model:
+    if theirs.model is not ours.model and ours.name not in theirs.loan.to:
         raise UserError(f"--init_from={name}: a {theirs.name} model cannot start a {ours.name} run")
     return model
 

@@ -11,7 +11,7 @@ from launch.data.outputs import TABLE_SUFFIXES, write_output, write_rows
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.loading import preset_names
-from launch.tasks.trees.config import TREELESS
+from launch.tasks.trees.config import IMITATION, TREELESS
 from launch.training.task import Output
 
 with epy.lazy_imports():
@@ -67,8 +67,14 @@ def parse(call: Call, flags: ParseFlags) -> Output:
     if (flags.svg or flags.trees) and (method := stored.config.method) in TREELESS:
         model = "an lstm model" if method == "lstm" else "mean pooling"
         raise UserError(f"{model} finds no trees for --{'svg' if flags.svg else 'trees'}")
+    only_parses = stored.config.method == IMITATION
+    if only_parses and (flags.probabilities or flags.vectors):
+        raise UserError(
+            f"{stored.name} only finds trees, so it has no --probabilities or --vectors"
+        )
     parsed = call.hand_to_task(call.registry.task_of(stored.config), stored)
-    asked = {"probabilities": flags.probabilities, "trees": flags.trees}
+    trees = flags.trees or (only_parses and bool(flags.out))
+    asked = {"probabilities": flags.probabilities, "trees": trees}
     results = answers.results_of(parsed, **asked)
     lines = answers.write_table(flags.out, parsed, results, **asked) if flags.out else None
     if flags.vectors:

@@ -34,11 +34,14 @@ class RecordFile(NamedTuple):
         return [record for record in self.records if any(record.fields.values())]
 
     def write_back(
-        self, out: Path, columns: Sequence[str], answers: Answers, own: OwnColumns
+        self, out: Path, columns: Sequence[str], answers: Answers, own: OwnColumns | None
     ) -> list[int]:
-        """Writes the file again with more columns, and gives the line of each row written."""
+        """Writes the file again with more columns, and gives the line of each row written.
+
+        `own` finds an earlier run's columns to replace. With None, all that are there stay.
+        """
         if isinstance(self.original, Table):
-            earlier = own.in_table(self.original)
+            earlier = own.in_table(self.original) if own else ()
             return write_back(out, self.original, columns, answers, earlier=earlier)
         write_json_back(out, self.original, columns, answers, own)
         return list(self.original)

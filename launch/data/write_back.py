@@ -190,10 +190,16 @@ def _write_values(
 
 
 def write_json_back(
-    out: Path, objects: Mapping[int, str], columns: Sequence[str], answers: Answers, own: OwnColumns
+    out: Path,
+    objects: Mapping[int, str],
+    columns: Sequence[str],
+    answers: Answers,
+    own: OwnColumns | None,
 ) -> None:
     """As `write_back`, for JSON lines. `objects` has each one's text, by its line."""
-    texts = {line: _without_own(text.strip(), own) for line, text in objects.items()}
+    texts = {line: text.strip() for line, text in objects.items()}
+    if own:
+        texts = {line: _without_own(text, own) for line, text in texts.items()}
     values = {line: json.loads(text) for line, text in texts.items()}
     names = _unused_names(columns, {key for value in values.values() for key in value})
     added = {

@@ -58,8 +58,13 @@ class StoredModel:
 
 
 def shipped_models() -> list[str]:
-    """Each has its task's name."""
+    """The names that `--model` takes for them."""
     return sorted(path.parent.name for path in SHIPPED.glob(f"*/{workdir.MODEL}"))
+
+
+def shipped_models_of(tasks: Collection[str]) -> list[str]:
+    """The names of those of these tasks."""
+    return [name for name in shipped_models() if task_of(name, ()) in tasks]
 
 
 def task_of(name: str | Path, tasks: Collection[str]) -> str:
@@ -74,7 +79,7 @@ def task_of(name: str | Path, tasks: Collection[str]) -> str:
     if (folder / workdir.MODEL).exists():
         return str(workdir.read_record(folder / workdir.MODEL, "config")["config"].get("task"))
     problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
-    offered = ", ".join(task for task in shipped_models() if task in tasks)
+    offered = ", ".join(shipped_models_of(tasks))
     raise UserError(
         f"{name}: {problem}. A model is a workdir, an exported folder or one of: {offered}"
     )

@@ -11,6 +11,7 @@ from launch.settings.loading import load_config, schema_of
 from launch.settings.schema import Schema
 from launch.storage import models
 from launch.tasks.edits import task as edits
+from launch.tasks.grammar import task as grammar
 from launch.tasks.listops import task as listops
 from launch.tasks.logic import task as logic
 from launch.tasks.navigation import task as navigation
@@ -24,7 +25,7 @@ from launch.training.task import Task
 # A program's first task gives the model or config of a command that is told none.
 BUILT_IN = (
     *(strings.TASK, shapes.TASK, navigation.TASK, edits.TASK, photos.TASK),
-    *(listops.TASK, logic.TASK, *text.TASKS),
+    *(listops.TASK, logic.TASK, *text.TASKS, grammar.TASK),
 )
 
 

@@ -36,7 +36,8 @@ def mean_interval(values: Sequence[float]) -> list[float]:
 
 def headline_of(scores: JsonObject) -> str:
     """The name of the score that sums up a split."""
-    return next(name for name in ("accuracy", "reward", "search_reward", *scores) if name in scores)
+    usual = "accuracy", "reward", "search_reward", "f1"
+    return next(name for name in (*usual, *scores) if name in scores)
 
 
 def format_scores(scores: JsonObject) -> str:

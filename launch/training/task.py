@@ -67,6 +67,13 @@ class NamedRows(NamedTuple):
     repeated_in: Collection[str] = ()  # paths whose axis runs through the names several times
 
 
+class Loan(NamedTuple):
+    """Lets `--init_from` start a part of other tasks' models from one of this task's."""
+
+    to: Collection[str] = ()  # the names of those tasks
+    fields: Collection[str] = ()  # of the config, which their run takes from the model too
+
+
 class Models(Protocol):
     """A task's `model.py`. Tasks that have the same one can start from each other's models."""
 
@@ -96,6 +103,7 @@ class Task:
     oracles: tuple[str, ...] = ()  # methods that are given more at test time than the others
     cards: Callable[[CardRequest], Iterable[str]] | None = None  # each is a piece of HTML
     mistakes: Callable[[CardRequest], Iterable[str]] | None = None  # HTML, after the cards
+    loan: Loan = dataclasses.field(default_factory=Loan)
     bench_without_model: Callable[[], Output] | None = None  # a bare `bench` adds it
 
     @property

@@ -5,7 +5,8 @@ import hashlib
 import itertools
 import json
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import filelock
@@ -72,29 +73,63 @@ def _computed(encoder: Encoder, passages: Sequence[Passage]) -> np.ndarray:
 
 
 def _from_disk(encoder: Encoder, passages: Sequence[Passage]) -> np.ndarray:
-    """The file is bare rows, added chunk by chunk, so its size says how far an earlier run came."""
+    width = encoder.sizes.width
+    numbers = _kept_on_disk(
+        _path_of(encoder, passages), passages, encoder.features, lambda words: words * width, width
+    )
+    return numbers.reshape(-1, width)
+
+
+def attention_of(
+    encoder: Encoder, passages: Sequence[Passage], heads: Sequence[int]
+) -> list[np.ndarray]:
+    """What `Encoder.attention` gives for these heads, which is kept on disk too."""
+
+    def compute(chunk: Sequence[Passage]) -> np.ndarray:
+        return np.concatenate(encoder.attention(chunk, heads), axis=None, dtype=np.float16)
+
+    path = _path_of(encoder, passages, heads)
+    numbers = _kept_on_disk(path, passages, compute, lambda words: words**2)
+    sizes = list(map(_words_in, passages))
+    parts = np.split(numbers, np.cumsum(np.square(sizes))[:-1])
+    return [part.reshape(size, size) for part, size in zip(parts, sizes, strict=True)]
+
+
+def _path_of(encoder: Encoder, *inputs: object) -> Path:
     settings = _LAYOUT, encoder.digest, encoder.frozen_layers, encoder.settings.precision
-    spelling = encoder.speller.version
-    name = hashlib.sha256(json.dumps([settings, spelling, passages]).encode()).hexdigest()[:32]
-    path = devices.cache_folder() / "features" / f"{name}.float16"
+    described = json.dumps([settings, encoder.speller.version, *inputs])
+    name = hashlib.sha256(described.encode()).hexdigest()[:32]
+    return devices.cache_folder() / "features" / f"{name}.float16"
+
+
+def _kept_on_disk(
+    path: Path,
+    passages: Sequence[Passage],
+    compute: Callable[[Sequence[Passage]], np.ndarray],
+    numbers_for: Callable[[int], int],
+    zeros: int = 0,
+) -> np.ndarray:
+    """So many zeros, and then all passages' numbers, whose count follows from that of their words.
+
+    The file is bare float16, added chunk by chunk, so its size says how far an earlier run came.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    chunks, width = _chunks(passages), encoder.sizes.width
-    ends = list(itertools.accumulate((sum(map(_words_in, chunk)) for chunk in chunks), initial=1))
-    row_bytes = width * np.dtype(np.float16).itemsize
+    chunks, number_bytes = _chunks(passages), np.dtype(np.float16).itemsize
+    words = [list(map(_words_in, chunk)) for chunk in chunks]
+    sizes = (sum(map(numbers_for, counts)) for counts in words)
+    ends = [end * number_bytes for end in itertools.accumulate(sizes, initial=zeros)]
     with filelock.FileLock(path.with_suffix(".lock")), path.open("ab") as file:
-        done = sum(end * row_bytes <= file.tell() for end in ends[1:])
+        done = sum(end <= file.tell() for end in ends[1:])
         if done < len(chunks):
-            megabytes = ends[-1] * row_bytes / 1e6
-            _log.info(
-                "keeping the features of %d words in %s (%.0f MB)", ends[-1] - 1, path, megabytes
-            )
-            file.truncate(ends[done] * row_bytes)  # which also makes the row of zeros
-            with progress_bar("encoding", ends[-1] - 1, "word", ends[done] - 1) as bar:
-                for features in map(encoder.features, chunks[done:]):
-                    file.write(features.tobytes())
+            total, megabytes = sum(map(sum, words)), ends[-1] / 1e6
+            _log.info("keeping the features of %d words in %s (%.0f MB)", total, path, megabytes)
+            file.truncate(ends[done])  # which also makes the zeros
+            with progress_bar("encoding", total, "word", sum(map(sum, words[:done]))) as bar:
+                for chunk, counts in zip(chunks[done:], words[done:], strict=True):
+                    file.write(compute(chunk).tobytes())
                     file.flush()
-                    bar.update(len(features))
-    return np.asarray(np.memmap(path, np.float16, "r", shape=(ends[-1], width)))
+                    bar.update(sum(counts))
+    return np.asarray(np.memmap(path, np.float16, "r", shape=ends[-1] // number_bytes))
 
 
 def _chunks(passages: Sequence[Passage]) -> list[list[Passage]]:

@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +56,7 @@ class Encoder:
     def tuned_params(self, layer_names: Sequence[str]) -> dict[str, Any]:
         """What a `FeatureFrame` starts from. The marks' states hardly vary with the text."""
         spelt = self.speller.spell([(("It",), ("is", "."))])
-        (states,) = self._states([self._marked(spelt, range(len(spelt.pieces)))])
+        (states,) = self._states([self._whole(spelt)])
         layers = self.params["layers"][self.frozen_layers :]
         return {"marks": states[[0, -1]], **dict(zip(layer_names, layers, strict=False))}
 
@@ -67,7 +67,7 @@ class Encoder:
           ValueError: If there are more pieces than the encoder reads at once.
         """
         spelt = self.speller.spell([self.speller.runs_of(tokenise(text), text)])
-        pieces, _ = self._marked(spelt, range(len(spelt.pieces)))
+        pieces, _ = self._whole(spelt)
         if len(pieces) > self.sizes.window:
             raise ValueError(
                 f"the text has {len(pieces)} pieces. The encoder reads at most {self.sizes.window}"
@@ -94,6 +94,36 @@ class Encoder:
             found.append(pooled(np.concatenate(parts), spelt.words).astype(np.float16))
         return np.concatenate(found)
 
+    def reads_at_once(self, passage: Passage) -> bool:
+        """Whether all its pieces fit in one window, as `attention` needs."""
+        return self._whole(self.speller.spell(passage)).shape[1] <= self.sizes.window
+
+    def attention(
+        self, passages: Sequence[Passage], heads: Sequence[int] | None = None
+    ) -> list[np.ndarray]:
+        """Each passage's `[heads, words, words]`: how much each word attends to each.
+
+        With `heads`, which count up through the layers, it is their mean, `[words, words]`.
+        """
+
+        def run(batch: Batch) -> jax.Array:
+            weights = self._run(bert.attention, batch)
+            return weights if heads is None else weights[:, np.array(heads)].mean(1)
+
+        spellings = list(map(self.speller.spell, passages))
+        outputs = self._map_windows(run, list(map(self._whole, spellings)))
+        found = []
+        for spelt, weights in zip(spellings, outputs, strict=True):
+            holds = np.zeros((len(spelt.words), weights.shape[-1]), np.float32)
+            for word, pieces in enumerate(spelt.words):
+                holds[word, 1 + pieces.start : 1 + pieces.stop] = 1  # after the first mark
+            # A word gives the mean of what its pieces give, and gets the sum of what they get.
+            found.append(holds / holds.sum(1, keepdims=True) @ weights @ holds.T)
+        return found
+
+    def _whole(self, spelt: Spelt) -> np.ndarray:
+        return self._marked(spelt, range(len(spelt.pieces)))
+
     def _marked(self, spelt: Spelt, read: range) -> np.ndarray:
         """`[2, length]`, the pieces and the segments of one window."""
         pieces, segments = (
@@ -104,10 +134,17 @@ class Encoder:
         return np.array([marked, [0, *segments, segments[-1]]], np.int32)
 
     def _states(self, windows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        padded = self._map_windows(functools.partial(self._run, bert.encode), windows)
+        return (states[: window.shape[1]] for states, window in zip(padded, windows, strict=True))
+
+    def _map_windows(
+        self, run: Callable[[Batch], jax.Array], windows: Sequence[np.ndarray]
+    ) -> list[np.ndarray]:
+        """Gives each window's row of what `run` makes of padded batches."""
         by_size = collections.defaultdict(list)
         for index, window in enumerate(windows):
             by_size[min(_bucket(window.shape[1]), self.sizes.window)].append(index)
-        found = {}
+        found: dict[int, np.ndarray] = {}
         for size, group in by_size.items():
             lengths = [windows[index].shape[1] for index in group]
             items = [
@@ -115,16 +152,14 @@ class Encoder:
                 for index, length in zip(group, lengths, strict=True)
             ]
             rows = 1 if len(group) <= _FEW_WINDOWS else max(1, self._pieces_at_once // size)
-            outputs = Batching(rows).map(self._run, items)
-            for index, length, states in zip(group, lengths, outputs, strict=True):
-                found[index] = states[:length]
-        return (found[index] for index in range(len(windows)))
+            found.update(zip(group, Batching(rows).map(run, items), strict=True))
+        return [found[index] for index in range(len(windows))]
 
-    def _run(self, batch: Batch) -> jax.Array:
+    def _run(self, function: Callable[..., jax.Array], batch: Batch) -> jax.Array:
         pieces, segments, lengths = batch
         rounded = self.settings.precision == "bfloat16"
         with jax.default_matmul_precision("default" if rounded else "highest"):
-            return bert.encode(self.sizes, self._frozen, pieces, segments, lengths, rounded)
+            return function(self.sizes, self._frozen, pieces, segments, lengths, rounded)
 
     @property
     def _pieces_at_once(self) -> int:

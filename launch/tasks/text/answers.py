@@ -1,7 +1,8 @@
 """A text model's scores, answers and trees, for `eval`, `parse` and a report."""
 
+import functools
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from launch.data import folders
@@ -12,17 +13,19 @@ from launch.reports import markup
 from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.text import data, files, labels, treebank
+from launch.tasks.text.flags import TreebankFlags
 from launch.tasks.text.model import TextModel, open_model
 from launch.tasks.text.records import read_texts, reading_of, splitter_of
 from launch.tasks.trees.answers import Input, Parsed, in_groups, scored_row
 from launch.tasks.trees.comparison import Evaluation
-from launch.tasks.trees.flags import EvalFlags, ParseFlags
+from launch.tasks.trees.flags import ParseFlags
 from launch.tasks.trees.parses import card
 from launch.tasks.trees.predictor import Prediction
 from launch.training.task import CardRequest
 from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.tokens import Words
 
+Opener = Callable[[StoredModel], TextModel]
 _LONGEST_SHOWN = 400  # characters of a text in a table of mistakes
 
 
@@ -52,12 +55,15 @@ def mistakes(request: CardRequest) -> list[str]:
     return [markup.text("p", title), markup.table(header, cells)]
 
 
-def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
+def evaluate(stored: StoredModel, flags: TreebankFlags) -> Evaluation:
     """Scores a split's labels or, if the source is a treebank, the trees."""
     source = flags.data or PAPER
     model = _open_for(source, stored, flags.overrides).with_beam(flags.beam)
-    if treebanks := treebank.treebanks_in(source, model):
-        return treebank.score_trees(model, stored, source, treebanks)
+    if treebanks := treebank.treebanks_in(source, model.config):
+        find_trees = functools.partial(treebank.trees_over_words, model)
+        return treebank.score_trees(stored, flags, treebanks, find_trees)
+    if flags.punctuation:
+        raise UserError(f"--punctuation is for a treebank, and {source} is none")
     split, examples = data.load_split(source, model.config, flags.split, model.classes)
     notes = [labels.count_note(examples, "scored")]
     notes += labels.unseen_labels(examples, model.classes, "scored")
@@ -72,11 +78,11 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
     return Evaluation(stored, source, split, scores, forest, rows, flags.beam)
 
 
-def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
+def parse_inputs(stored: StoredModel, flags: ParseFlags, opener: Opener = open_model) -> Parsed:
     """A pair is two arguments, or one line with a tab in it."""
     if not flags.text and not flags.file:
         raise UserError("give a sentence in quotes, or --file")
-    model = _open_for(str(flags.file), stored, flags.overrides).with_beam(flags.beam)
+    model = _open_for(str(flags.file), stored, flags.overrides, opener).with_beam(flags.beam)
     reading = reading_of(model.config, model.classes, raw=True)
     file = _read(flags.file, reading._replace(sheet=flags.sheet)) if flags.file else None
     inputs, examples, split = [], [], splitter_of(model.config)
@@ -92,14 +98,17 @@ def parse_inputs(stored: StoredModel, flags: ParseFlags) -> Parsed:
     return Parsed(inputs, model.answer(examples), file)
 
 
-def _open_for(source: str, stored: StoredModel, overrides: Mapping[str, str]) -> TextModel:
+def _open_for(
+    source: str, stored: StoredModel, overrides: Mapping[str, str], opener: Opener = open_model
+) -> TextModel:
     """What settled the reading of the training data says nothing of another file."""
     if not _is_same(source, stored.data) and not _is_same(source, stored.test_data):
         overrides = {"data.format": "auto", "data.quotes": "auto", **overrides}
     changed = stored.with_overrides(overrides)
-    if bool(changed.config.data.second_text_column) != bool(stored.config.data.second_text_column):
+    before, after = (model.config.data.get("second_text_column") for model in (stored, changed))
+    if bool(before) != bool(after):
         raise UserError("training fixed whether there is a config.data.second_text_column")
-    return open_model(changed)
+    return opener(changed)
 
 
 def _is_same(source: str, other: str) -> bool:

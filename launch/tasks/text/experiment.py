@@ -1,7 +1,6 @@
 """A text task as an experiment for the training loop."""
 
 import dataclasses
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -11,14 +10,22 @@ from ml_collections import ConfigDict
 from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.tasks.encoder.features import check_lengths, features_of
-from launch.tasks.encoder.model import Encoder, open_encoder
+from launch.tasks.encoder.model import Encoder
 from launch.tasks.text import data
 from launch.tasks.text.corpora import LABELS
 from launch.tasks.text.labels import check_classes, count_note, doubts, unseen_labels
-from launch.tasks.text.model import TextModel, gold_trees, make_frame, recorded_revision
+from launch.tasks.text.model import (
+    TextModel,
+    gold_trees,
+    make_frame,
+    recorded_encoder,
+    recorded_revision,
+    revision_record,
+    vocabulary_of_features,
+)
 from launch.tasks.text.vectors import load_vectors
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum
+from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum, windows_up_to
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import TrainingFlags
 from launch.tasks.trees.predictor import Predictor
@@ -73,7 +80,7 @@ def make_experiment(config: ConfigDict, flags: TrainingFlags) -> Experiment:
 
     numbers = {label: number for number, label in enumerate(labels)}
     pool = Pool(inputs.tokens, [numbers[row.label] for row in train], told)
-    windows = _windows(config.batches.ends, max(map(data.length_of, train)))
+    windows = windows_up_to(config.batches.ends, max(map(data.length_of, train)))
     curriculum = _curriculum(pool, windows, config.rehearsal)
     return experiment_of(
         config,
@@ -107,16 +114,18 @@ def _encoder_of(
         raise UserError("config.encoder.pairs_together needs a config.data.second_text_column")
     if settings.tuned_layers and config.restarts.rounds > 1:
         raise UserError("config.restarts.rounds must be 1 with config.encoder.tuned_layers")
-    return open_encoder(
-        settings, recorded.get("encoder"), recorded_revision(recorded, settings.source)
-    )
+    encoder = recorded_encoder(config, recorded)
+    if (layer := earlier_vocabulary.get("layer")) not in (None, encoder.frozen_layers):
+        raise UserError(
+            f"--init_from: that parser reads the encoder's layer {layer}, so "
+            f"config.encoder.layers less config.encoder.tuned_layers must be {layer}"
+        )
+    return encoder
 
 
 def _as_features(encoder: Encoder, train: Sequence[Example]) -> _Inputs:
     table, rows = features_of(encoder, train, cached=True)
-    facts = {"trained_words": 0, "vector_size": encoder.sizes.width, "words": []}
-    facts |= _revision_record(encoder.settings.source, encoder.revision)
-    return _Inputs(rows, {**facts, "encoder": encoder.record}, encoder.digest, features=table)
+    return _Inputs(rows, vocabulary_of_features(encoder), encoder.digest, features=table)
 
 
 def _as_words(
@@ -134,16 +143,12 @@ def _as_words(
         unseen = [*words_by_frequency(held_out, config.lower_case), *earlier_words]
         revision = recorded_revision(recorded, config.vectors.source)
         vectors = load_vectors(config.vectors, words, unseen, config.lower_case, revision)
-        inputs.vocabulary.update(_revision_record(config.vectors.source, vectors.revision))
+        inputs.vocabulary.update(revision_record(config.vectors.source, vectors.revision))
         inputs.vocabulary.update(vector_size=vectors.table.shape[1], words=vectors.words)
         given = {"vectors": vectors.table}
         inputs = inputs._replace(digest=vectors.digest, notes=[vectors.note], given_params=given)
     encode = Vocabulary(inputs.vocabulary["words"], config.lower_case).encode
     return inputs._replace(tokens=[encode(row.texts) for row in train])
-
-
-def _revision_record(source: str, revision: str) -> dict[str, Any]:
-    return {"revisions": {source: revision}} if revision else {}
 
 
 def _curriculum(pool: Pool, windows: Sequence[Window], rehearsal: ConfigDict) -> Curriculum:
@@ -158,11 +163,3 @@ def _curriculum(pool: Pool, windows: Sequence[Window], rehearsal: ConfigDict) ->
     return Curriculum(
         pool, early, late + [(REHEARSED, window) for window in short], rehearsal.start
     )
-
-
-def _windows(ends: Sequence[int], longest: int) -> list[Window]:
-    """Past the last end they double, so that no input is left out."""
-    edges = [0, *ends]
-    while edges[-1] < longest:
-        edges.append(min(2 * edges[-1], longest))
-    return [(low + 1, high) for low, high in itertools.pairwise(edges)]

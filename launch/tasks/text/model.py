@@ -169,15 +169,32 @@ def recorded_revision(vocabulary: JsonObject, source: str) -> str:
     return str(vocabulary.get("revisions", {}).get(source, ""))
 
 
+def revision_record(source: str, revision: str) -> dict[str, Any]:
+    """The part of a vocabulary that `recorded_revision` reads."""
+    return {"revisions": {source: revision}} if revision else {}
+
+
+def vocabulary_of_features(encoder: Encoder) -> dict[str, Any]:
+    """All but the labels, for a model that reads this encoder's features."""
+    sizes = {"trained_words": 0, "vector_size": encoder.sizes.width, "words": []}
+    revision = revision_record(encoder.settings.source, encoder.revision)
+    return {**sizes, **revision, "encoder": encoder.record}
+
+
+def recorded_encoder(config: ConfigDict, vocabulary: JsonObject) -> Encoder:
+    """The config's. If the vocabulary records an encoder, it must be that one."""
+    revision = recorded_revision(vocabulary, config.encoder.source)
+    return open_encoder(config.encoder, vocabulary.get("encoder"), revision)
+
+
 def open_model(stored: StoredModel) -> TextModel:
     """With its encoder, if it has one, which must be the one that training read."""
     config = stored.config
     predictor = make_predictor(stored, make_frame(config, stored.vocabulary))
-    record = stored.vocabulary.get("encoder")
-    if not record and config.encoder.source:
+    has_encoder = "encoder" in stored.vocabulary
+    if not has_encoder and config.encoder.source:
         raise UserError("this model trained with no encoder, so it takes no config.encoder.source")
-    revision = recorded_revision(stored.vocabulary, config.encoder.source)
-    encoder = open_encoder(config.encoder, record, revision) if record else None
+    encoder = recorded_encoder(config, stored.vocabulary) if has_encoder else None
     return TextModel(predictor, config, stored.vocabulary, encoder)
 
 

@@ -4,8 +4,9 @@ from etils import epy
 
 from launch.data.sources import PAPER
 from launch.tasks.text.config import NAMES, schema_of
+from launch.tasks.text.flags import TreebankFlags
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.flags import EvalFlags, ParseFlags, TrainingFlags
+from launch.tasks.trees.flags import ParseFlags, TrainingFlags
 from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
@@ -82,7 +83,7 @@ TASKS = tuple(
         default_data=PAPER,
         model=model,
         commands={
-            "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
+            "eval": Command(TreebankFlags, lambda *given: answers.evaluate(*given)),
             "parse": Command(ParseFlags, lambda *given: answers.parse_inputs(*given)),
         },
         tables=[table for table in (SENTIMENT, INFERENCE) if name in table.rows],

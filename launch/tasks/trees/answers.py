@@ -29,7 +29,7 @@ class Answers:
 
     Attributes:
       parses: one for each input, in order.
-      classes: the model's labels.
+      classes: the model's labels. One of the task `grammar` has none, and its vectors are empty.
       class_probabilities: `[inputs, classes]`.
       vectors: `[inputs, width]`, the roots that were classified; `[inputs, 2, width]` for pairs.
       beams: from a model `with_beam`: for each input and each of its texts, the trees, best first.
@@ -44,14 +44,14 @@ class Answers:
     nodes: list[list[Node]] | None = None
 
     @property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[Label | None]:
         """Each input's most likely label."""
         return [parse.label for parse in self.parses]
 
     @property
     def probabilities(self) -> np.ndarray:
         """`[inputs]`, the probability of that label."""
-        return self.class_probabilities.max(-1)
+        return np.array([parse.probability for parse in self.parses], np.float32)
 
     @property
     def trees(self) -> list[Any]:
@@ -109,14 +109,12 @@ def answers_of(
     inputs: Sequence[Sequence[Sequence[str]]],
 ) -> Answers:
     """`inputs` has the tokens of each input's texts."""
-    parses = [
-        parse_of(answer, classes[answer.label], texts)
-        for answer, texts in zip(found, inputs, strict=True)
-    ]
-    chances = np.array([answer.chances for answer in found], np.float32).reshape(-1, len(classes))
+    parses = [parse_of(answer, classes, texts) for answer, texts in zip(found, inputs, strict=True)]
+    chances = np.array([answer.chances for answer in found], np.float32)
+    chances = chances.reshape(len(found), len(classes))
     vectors = np.array([answer.vector for answer in found], np.float32)
     beams = [answer.beams or [] for answer in found] if predictor.beam > 1 else None
-    vectors = vectors.reshape(-1, *predictor.vector_shape)
+    vectors = vectors.reshape(len(found), *predictor.vector_shape)
     nodes = [nodes_of(answer, classes) for answer in found]
     return Answers(parses, list(classes), chances, vectors, beams, nodes if any(nodes) else None)
 
@@ -146,22 +144,25 @@ def write_table(
 ) -> Sequence[int | None]:
     """Writes the user's table back, or else the arguments. Gives the line of each row."""
     sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
-    columns = list(_OWN_COLUMNS.pair)
+    own = _OWN_COLUMNS if parsed.answers.classes else None  # a lone tree may be the user's own
+    columns = list(own.pair) if own else []
     if probabilities:
         columns += [f"probability_{label}" for label in parsed.answers.classes]
     if trees:
         columns += [f"{side}tree" for side in sides]
 
     def cells(parse: Parse, more: dict[str, Any]) -> list[Any]:
-        chances = [parse.probability, *more.get("probabilities", {}).values()]
         drawn = [more[f"{side}brackets"] for side in sides] if trees else []
+        if parse.probability is None:
+            return drawn
+        chances = [parse.probability, *more.get("probabilities", {}).values()]
         return [parse.label, *(round(chance, _DIGITS) for chance in chances), *drawn]
 
     if parsed.file:
         by_line = {
             line: cells(parse, more) for _, line, parse, more, *_ in results if parse and line
         }
-        return parsed.file.write_back(out, columns, by_line, _OWN_COLUMNS)
+        return parsed.file.write_back(out, columns, by_line, own)
     names = [*(f"{side}text" for side in sides), *columns]
     rows = ([*texts, *cells(parse, more)] for texts, _, parse, more, *_ in results if parse)
     outputs.write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])

@@ -107,8 +107,10 @@ def format_report(report: Report) -> str:
 def _format_scores(scores: JsonObject) -> str:
     oracle = ", oracle with gold trees" if scores["oracle"] else ""
     beam = f", with a beam of {scores['beam']}" if scores["beam"] > 1 else ""
+    whose = ", the teacher's trees" if scores.get("teacher") else ""
+    marks = ", with punctuation" if scores.get("punctuation") else ""
     headline = format_accuracy(scores) if "accuracy" in scores else f"{scores['count']} sentences"
-    lines = [f"{scores['split']}{oracle}{beam}: {headline}"]
+    lines = [f"{scores['split']}{oracle}{whose}{marks}{beam}: {headline}"]
     lines += [
         f"{title}: {written(scores[name])}"
         for name, (title, written) in _MEASURES.items()

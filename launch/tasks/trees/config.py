@@ -10,6 +10,7 @@ from launch.settings.requirements import LOOP, POSITIVE, SHARE, Requirement, bet
 MAX_TOKENS = 4096
 MAX_BEAM = 100
 ORACLE = "gold"  # the one method that is shown trees
+IMITATION = "imitation"  # of the task `grammar`, whose models have a parser alone
 TREELESS = ("lstm", "mean")
 FREE_AFTER_TRAINING = ("eval_batch_size", "data.")
 METHODS = (

@@ -1,6 +1,7 @@
 """Which kind of step comes when, on which lengths, and drawing its batch."""
 
 import dataclasses
+import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -30,6 +31,14 @@ class Curriculum:
     switch: float = 1.0
     augment: Augment | None = None  # changes each batch that is drawn
     features: np.ndarray | None = None  # if given, the tokens stand for rows of this table
+
+
+def windows_up_to(ends: Sequence[int], longest: int) -> list[Window]:
+    """Past the last end they double, so that no input is left out."""
+    edges = [0, *ends]
+    while edges[-1] < longest:
+        edges.append(min(2 * edges[-1], longest))
+    return [(low + 1, high) for low, high in itertools.pairwise(edges)]
 
 
 def named_windows(config: ConfigDict) -> list[Window]:

@@ -16,7 +16,7 @@ from launch.tasks.trees.methods import make_classifier
 from launch.tasks.trees.parses import Parse
 from launch.tasks.trees.predictor import Predictor
 from launch.training.experiment import Params
-from tree_jax import Frame
+from tree_jax import Frame, RivalClassifier
 
 Read = TypeVar("Read")  # one input, as a task's model takes it
 
@@ -83,7 +83,7 @@ class TreeModel(abc.ABC, Generic[Read]):
         """
         if not 1 <= size <= MAX_BEAM:
             raise UserError(f"a beam's size must be from 1 to {MAX_BEAM}")
-        if size > 1 and self.config.method != "cooperative":
+        if size > 1 and isinstance(self.predictor.classifier, RivalClassifier):
             raise UserError(f"a beam needs the method cooperative, not {self.config.method}")
         return dataclasses.replace(self, predictor=dataclasses.replace(self.predictor, beam=size))
 

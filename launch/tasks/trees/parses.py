@@ -14,10 +14,13 @@ Label = int | str
 
 
 class Parse(NamedTuple):
-    """An order is None from a model with no tree. The last two fields are for pairs of texts."""
+    """An order is None from a model with no tree, and the label from one that only parses.
 
-    label: Label
-    probability: float
+    The last two fields are for pairs of texts.
+    """
+
+    label: Label | None
+    probability: float | None
     tokens: list[str]
     order: list[int] | None
     second_tokens: list[str] | None = None
@@ -76,10 +79,11 @@ def nodes_of(found: Prediction, classes: Sequence[Label]) -> list[Node]:
     ]
 
 
-def parse_of(found: Prediction, label: Label, texts: Sequence[Sequence[str]]) -> Parse:
+def parse_of(found: Prediction, classes: Sequence[Label], texts: Sequence[Sequence[str]]) -> Parse:
     """A prediction with its label and its tokens spelt out."""
     orders: Sequence[list[int] | None] = found.orders or [None for _ in texts]
-    parse = Parse(label, found.probability, list(texts[0]), orders[0])
+    label, probability = (classes[found.label], found.probability) if classes else (None, None)
+    parse = Parse(label, probability, list(texts[0]), orders[0])
     return (
         parse._replace(second_tokens=list(texts[1]), second_order=orders[1]) if texts[1:] else parse
     )
@@ -111,7 +115,7 @@ def as_text(results: Sequence[Result]) -> str:
                 for (tokens, _), beam in zip(_sides(result.parse), result.beams, strict=True)
                 for rank, found in enumerate(beam, 1)
             ]
-        return "\n".join([*lines, "\n\n".join(drawn)])
+        return "\n".join([*filter(None, lines), "\n\n".join(drawn)])
 
     return "\n\n".join(map(one, results))
 
@@ -192,6 +196,8 @@ def _notes(nodes: Iterable[Node]) -> dict[trees.Span, str]:
 
 
 def _caption(parse: Parse) -> str:
+    if parse.label is None:
+        return ""
     return f"Answer: {parse.label} (probability {parse.probability:.3f})"
 
 

@@ -15,12 +15,14 @@ from launch.runtime import devices
 from launch.tasks.trees import limits
 from launch.training.experiment import Batch, Params, Scores
 from launch.training.scores import accuracy_scores
-from tree_jax import Beam, Classifier, RivalClassifier, analysis
+from tree_jax import Beam, Classifier, analysis
 from tree_jax.curriculum import Texts
+from tree_jax.imitation import Imitator
 
 _SHORTEST_PADDING = 16
 _INPUTS_ON_A_CPU, _TOKENS_ON_A_CPU = 64, 8192  # at once
 _FEW_INPUTS = 8  # so few go one by one
+_NOTHING = np.zeros(0, np.float32)  # the chances and the vector, from a parser with no composer
 _BATCHES_HELD = 16  # as arrays on the host, where features take much room
 
 
@@ -66,7 +68,7 @@ def padded_size(length: int) -> int:
 class Predictor:
     """Answers inputs in batches of a few padded sizes, on all the devices."""
 
-    classifier: Classifier | RivalClassifier
+    classifier: limits.Model
     params: Params
     batch_size: int  # the most inputs at once on each device; 0 suits the device
     beam: int = 1
@@ -106,6 +108,8 @@ class Predictor:
     def vector_shape(self) -> tuple[int, ...]:
         """Of one input's root, or of a pair's two."""
         model = self.classifier
+        if isinstance(model, Imitator):
+            return _NOTHING.shape
         width = model.composer.width if isinstance(model, Classifier) else model.encoder.width
         return (model.frame.texts, width) if model.frame.texts > 1 else (width,)
 
@@ -141,6 +145,8 @@ def score(
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def _predict(classifier: Any, at_nodes: bool, params: Params, batch: Batch) -> Any:
+    if isinstance(classifier, Imitator):
+        return {"orders": classifier.parse(params, *batch)}
     found = classifier.encode(params, *batch)
     logits, _ = classifier.frame.classify(params, found.vector, None)
     nodes = classifier.predict_nodes(params, *batch, found.order) if at_nodes else None
@@ -149,8 +155,11 @@ def _predict(classifier: Any, at_nodes: bool, params: Params, batch: Batch) -> A
 
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
-def _search(classifier: Classifier, size: int, params: Params, batch: Batch) -> Any:
+def _search(classifier: Classifier | Imitator, size: int, params: Params, batch: Batch) -> Any:
     tokens, lengths = batch
+    if isinstance(classifier, Imitator):
+        beam = classifier.search(params, tokens, lengths, size)
+        return {"orders": beam.orders[..., 0, :], "beam": beam}
     chances, beam, vectors = classifier.search(params, tokens, lengths, size)
     best = {"orders": beam.orders[..., 0, :], "vector": vectors[..., 0, :]}
     return {"chances": chances, **best, "beam": beam}
@@ -158,9 +167,9 @@ def _search(classifier: Classifier, size: int, params: Params, batch: Batch) -> 
 
 def _prediction(
     texts: Texts,
-    chances: np.ndarray,
     orders: Any,
-    vector: np.ndarray,
+    chances: np.ndarray = _NOTHING,
+    vector: np.ndarray = _NOTHING,
     beam: Beam | None = None,
     nodes: np.ndarray | None = None,
 ) -> Prediction:

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from launch.training.scores import headline_of
 from tests.launch.faults.tasks import TASKS, training
 
 # Training amplifies rounding. After 14 steps of SST-5, a change in the last bit of the first
@@ -27,7 +28,7 @@ def rewound(folder):
 
 
 def headline(scores):
-    return [scores.get("count"), scores.get("accuracy", scores.get("reward"))]
+    return [scores.get("count"), scores[headline_of(scores)]]
 
 
 @pytest.mark.slow
@@ -35,7 +36,7 @@ def headline(scores):
 def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_path, monkeypatch):
     module, words = training(task, tmp_path)
     words += TEN_STEPS
-    split = "val" if task == "photos" else "test"  # its training reads no test folder
+    split = "val" if task in ("photos", "grammar") else "test"  # their training tests nothing
     one = python("-m", module, *words, f"--workdir={tmp_path}/1", devices=1).json["scores"][split]
     first, second = two_hosts(module, *words, f"--workdir={tmp_path}/2")
     assert second == (0, "", "")
@@ -45,8 +46,10 @@ def test_devices_and_hosts_change_nothing(task, python, two_hosts, losses, tmp_p
     )
     assert all("resuming from step 5" in done.err for done in moved)
     data = [word for word in words if word.startswith("--data=")]
+    if task == "grammar":
+        data = [f"--data={tmp_path}/trees.mrg"]
     evaluation = "eval", f"--model={tmp_path}/1", *data, "--json"
-    alone = python("-m", module, *evaluation, devices=1).json if task == "photos" else one
+    alone = python("-m", module, *evaluation, devices=1).json if split == "val" else one
     assert headline(two_hosts(module, *evaluation)[0].json) == pytest.approx(headline(alone))
     monkeypatch.setenv(
         "XLA_FLAGS", f"--xla_dump_to={tmp_path}/xla --xla_dump_hlo_module_re=jit_update"

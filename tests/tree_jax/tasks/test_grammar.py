@@ -1,5 +1,6 @@
 import pytest
 
+from tree_jax import to_nested
 from tree_jax.tasks.text.examples import read_tree
 from tree_jax.tasks.text.grammar import Bracketed, baselines, bracketed, sentence_f1
 
@@ -14,11 +15,20 @@ from tree_jax.tasks.text.grammar import Bracketed, baselines, bracketed, sentenc
 )
 def test_punctuation_and_trivial_spans_are_dropped(tree, words, spans):
     given, _, nodes = read_tree(tree, labelled=True)
-    assert bracketed(given, nodes) == (tuple(words.split()), {(n, n + 1) for n in spans})
+    found = bracketed(given, nodes)
+    assert (found.words, found.spans) == (tuple(words.split()), {(n, n + 1) for n in spans})
+
+
+def test_a_flat_node_is_made_to_branch_right():
+    sentence = Bracketed(tuple("abc,def"), (True,) * 3 + (False,) + (True,) * 3, {(0, 2), (3, 4)})
+    assert to_nested(sentence.words, sentence.order) == (("a", ("b", "c")), (("d", "e"), "f"))
 
 
 def test_f1_is_a_mean_over_sentences():
-    gold = [Bracketed(tuple("abcd"), {(2, 3)}), Bracketed(tuple("abc"), {(0, 1)})]
+    gold = [
+        Bracketed(tuple("abcd"), (True,) * 4, {(2, 3)}),
+        Bracketed(tuple("abc"), (True,) * 3, {(0, 1)}),
+    ]
     assert sentence_f1([[0, 2, 1], [1, 0]], gold) == pytest.approx((2 / 3 + 0) / 2)
     found = baselines(gold * 100)
     assert (found["left"], found["right"]) == pytest.approx((1 / 2, 1 / 3))

@@ -1,5 +1,6 @@
 """How far trees agree with a treebank's, as work on unsupervised parsing measures it."""
 
+import itertools
 import random
 import statistics
 from collections.abc import Sequence
@@ -17,14 +18,34 @@ _RANDOM_TREES = 10  # for each sentence
 
 
 class Bracketed(NamedTuple):
-    """A sentence without its punctuation, and its constituents without the trivial ones."""
+    """A sentence, and its constituents without the trivial ones. They count its words alone."""
 
-    words: Words
+    tokens: Words
+    is_word: tuple[bool, ...]  # or else the token is punctuation
     spans: frozenset[trees.Span]
+
+    @property
+    def words(self) -> Words:
+        """The tokens without the punctuation."""
+        return tuple(itertools.compress(self.tokens, self.is_word))
+
+    def bare(self) -> "Bracketed":
+        """The same sentence without its punctuation."""
+        words = self.words
+        return Bracketed(words, (True,) * len(words), self.spans)
+
+    @property
+    def order(self) -> list[int]:
+        """Merges the words into a binary tree that has the spans, and else branches right."""
+        gaps = range(sum(self.is_word) - 1)
+        widths = [len(gaps)] * len(gaps)  # of the narrowest span around each gap
+        for first, last in self.spans:
+            widths[first:last] = (min(width, last - first) for width in widths[first:last])
+        return sorted(gaps, key=lambda gap: (widths[gap], -gap))
 
 
 def bracketed(words: Words, nodes: Sequence[Phrase]) -> Bracketed:
-    """Drops punctuation from what `read_tree` gives: by its tag or, with no tags, by its look."""
+    """Finds the punctuation in what `read_tree` gives: by its tag or, with no tags, by its look."""
     # A word's own node closes before any that is above it.
     tags = {first: label for first, last, label in reversed(nodes) if first == last}
     kept = [not _is_punctuation(word, tags.get(place, "")) for place, word in enumerate(words)]
@@ -32,21 +53,25 @@ def bracketed(words: Words, nodes: Sequence[Phrase]) -> Bracketed:
     for is_kept in kept:
         before.append(before[-1] + is_kept)
     spans = {(before[first], before[last + 1] - 1) for first, last, _ in nodes}
-    left = tuple(word for word, is_kept in zip(words, kept, strict=True) if is_kept)
-    return Bracketed(left, frozenset(_without_trivial(spans, len(left))))
+    return Bracketed(words, tuple(kept), frozenset(without_trivial(spans, sum(kept))))
+
+
+def without_trivial(spans: set[trees.Span], length: int) -> set[trees.Span]:
+    """Leaves out single words and the whole sentence, which every tree has."""
+    return {(first, last) for first, last in spans if 0 < last - first < length - 1}
 
 
 def sentence_f1(found: Forest, gold: Sequence[Bracketed]) -> float:
     """Gives unlabelled F1 as a mean over sentences. A flat gold tree gives any binary one 0."""
     return statistics.fmean(
-        trees.f1(_without_trivial(trees.spans(order, len(words)), len(words)), set(spans))
-        for order, (words, spans) in zip(found, gold, strict=True)
+        trees.f1(without_trivial(trees.spans(order, sum(is_word)), sum(is_word)), set(spans))
+        for order, (_, is_word, spans) in zip(found, gold, strict=True)
     )
 
 
 def baselines(gold: Sequence[Bracketed]) -> dict[str, float]:
     """Scores trees that look at no word. A random one merges its gaps in any order."""
-    lefts, rng = [range(len(words) - 1) for words, _ in gold], random.Random(0)
+    lefts, rng = [range(len(sentence.words) - 1) for sentence in gold], random.Random(0)
     randoms = ([rng.sample(gaps, len(gaps)) for gaps in lefts] for _ in range(_RANDOM_TREES))
     return {
         "left": sentence_f1(lefts, gold),
@@ -61,7 +86,3 @@ def _is_punctuation(word: str, tag: str) -> bool:
     if not tag or tag.isdigit() or tag == "X":
         return not any(map(str.isalnum, word))
     return tag in _PUNCTUATION_TAGS or not any(map(str.isalpha, tag))
-
-
-def _without_trivial(spans: set[trees.Span], length: int) -> set[trees.Span]:
-    return {(first, last) for first, last in spans if 0 < last - first < length - 1}

@@ -1,7 +1,9 @@
 """Tiny encoders with random weights, saved as the published ones are."""
 
+import itertools
 import json
 import math
+import re
 
 import numpy as np
 import safetensors.numpy
@@ -67,6 +69,24 @@ def save(folder, family="bert", seed=0):
     return weights
 
 
+def grammar_flags(folder):
+    """Writes an encoder, and 108 sentences both raw and as a treebank. The flags read the raw."""
+    save(folder / "bert")
+    nouns = ["film", "play"]
+    subjects = ["(N it)", *(f"(NP (D {d}) (N {n}))" for d in ("a", "the") for n in nouns)]
+    subjects += [f"(NP (D one) (NP (A {a}) (N {n})))" for a in ("good", "bad") for n in nouns]
+    qualities = [f"(A {a})" for a in ("good", "fine", "bad", "dull")]
+    qualities += [f"(AP (R {r}) {quality})" for r in ("so", "not") for quality in qualities]
+    trees = [
+        f"(S {subject} (VP (V is) {quality}) (. .))"
+        for subject, quality in itertools.product(subjects, qualities)
+    ]
+    sentences = [" ".join(re.findall(r"([^ ()]+)\)", tree)) for tree in trees]
+    (folder / "trees.mrg").write_text("\n".join(trees) + "\n")
+    (folder / "sentences.txt").write_text("\n".join(sentences).replace(" .", ".") + "\n")
+    return [f"--data={folder}/sentences.txt", f"--config.encoder.source={folder}/bert"]
+
+
 def tokenizer(family):
     model = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##"}
     model |= {"max_input_chars_per_word": 100, "vocab": {p: n for n, p in enumerate(PIECES)}}
@@ -88,8 +108,8 @@ def tokenizer(family):
     }
 
 
-def states(weights, family, pieces, second_from=None, layers=LAYERS):
-    """The published equations, one head at a time, in float64."""
+def states(weights, family, pieces, second_from=None, layers=LAYERS, attention=None):
+    """The published equations, one head at a time, in float64. `attention` collects each head's."""
 
     def linear(name, x):
         return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
@@ -110,6 +130,8 @@ def states(weights, family, pieces, second_from=None, layers=LAYERS):
         for columns in np.split(np.arange(WIDTH), HEADS):
             q, k, v = (linear(names[role], x)[:, columns] for role in ("query", "key", "value"))
             odds = np.exp(q @ k.T / math.sqrt(len(columns)))
+            if attention is not None:
+                attention.append(odds / odds.sum(1, keepdims=True))
             heads.append(odds / odds.sum(1, keepdims=True) @ v)
         x = norm(names["norm"], x + linear(names["mixed"], np.hstack(heads)))
         up = linear(names["up"], x)

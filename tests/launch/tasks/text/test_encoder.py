@@ -57,6 +57,20 @@ def test_a_pair_is_read_apart_or_together(tmp_path, family, between):
     np.testing.assert_array_equal(apart, np.concatenate([first, second]))
 
 
+def test_attention_between_words_is_pooled_from_their_pieces(tmp_path):
+    weights, by_head, encoder = encoders.save(tmp_path), [], opened(tmp_path)
+    pieces = ["[CLS]", "play", "##ing", "it", "[SEP]"]
+    encoders.states(weights, "bert", pieces, attention=by_head)
+    given = np.stack([np.mean(by_head, 0), *by_head])
+    rows = np.stack([given[:, 1:3].mean(1), given[:, 3]], 1)
+    mean, *expected = np.stack([rows[..., 1:3].sum(-1), rows[..., 3]], -1)
+    passage, other = ((("playing",), ("it",)),), ((("a",), ("good",), ("film",)),)
+    np.testing.assert_allclose(encoder.attention([passage])[0], expected, atol=1e-6)
+    for heads, wanted in ([0, 1, 2, 3], mean), ([2], expected[2]):
+        _, kept = features.attention_of(encoder, [other, passage], heads)
+        np.testing.assert_allclose(kept, wanted, atol=HALF)
+
+
 def test_a_text_past_the_window_is_read_in_overlapping_ones(tmp_path):
     weights = encoders.save(tmp_path)
     words = np.random.default_rng(0).choice(encoders.PIECES[13:], 24).tolist()
