@@ -13,11 +13,6 @@ from l3_jax.edits.learner import Fit
 HOPELESS = 0.9  # a doubt
 
 
-def _extracts(rule: Rule) -> list[Extract]:
-    pieces = (piece for branch in rule.branches for piece in branch.pieces)
-    return [piece for piece in pieces if isinstance(piece, Extract)]
-
-
 def _is_stray(piece: Extract) -> bool:
     """Whether the piece is one letter from the inside of a word."""
     return any(
@@ -30,7 +25,7 @@ def _is_stray(piece: Extract) -> bool:
 
 def is_grounded(rule: Rule, examples: Sequence[Example]) -> bool:
     """Whether the rule takes from the input, and not by stray letters among constant ones."""
-    extracts, (row, output) = _extracts(rule), examples[0]
+    extracts, (row, output) = rule.extracts, examples[0]
     taken = sum(len(piece.apply(row) or "") for piece in extracts)
     is_soup = len(rule.branches[0].pieces) > 1 and any(map(_is_stray, extracts))
     is_enough = taken > 2 or 2 * taken >= sum(map(str.isalnum, output))
@@ -46,7 +41,7 @@ def is_credible(fit: Fit, examples: Sequence[Example]) -> bool:
 
 def _is_spelling(rule: Rule, examples: Sequence[Example]) -> bool:
     """Whether a lone example's letters or digits are merely replaced by those of its output."""
-    steps = (step for piece in _extracts(rule) for step in piece.steps)
+    steps = (step for piece in rule.extracts for step in piece.steps)
     return len(examples) == 1 and any(
         isinstance(step, Replace) and step.unit.text.isalnum() for step in steps
     )
@@ -66,7 +61,7 @@ def are_credible(branches: Sequence[tuple[Fit, Sequence[Example]]]) -> bool:
     ]
     for fit, group in branches:
         row = group[0].row
-        is_constant = not _extracts(fit.rule)
+        is_constant = not fit.rule.extracts
         is_unanswered = bool(grounded) and all(rule.apply(row) is None for rule in grounded)
         is_fallback = is_constant and (is_unanswered or not all(row))
         if fit.rule not in grounded and len(group) == 1 and not is_fallback:

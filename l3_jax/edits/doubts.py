@@ -12,7 +12,7 @@ from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.judge import Judge
 from l3_jax.edits.language.construct import Construct
 from l3_jax.edits.language.date_reading import valid_orders
-from l3_jax.edits.language.rules import Example, Extract, Row, Rule
+from l3_jax.edits.language.rules import Example, Row, Rule
 from l3_jax.edits.learner import Fit, Rival
 from l3_jax.edits.shapes import row_shape
 from l3_jax.edits.signs import Sign
@@ -140,9 +140,7 @@ def weigh(
 
 
 def _has_construct(rule: Rule) -> bool:
-    pieces = (piece for branch in rule.branches for piece in branch.pieces)
-    steps = (step for piece in pieces if isinstance(piece, Extract) for step in piece.steps)
-    return any(isinstance(step, Construct) for step in steps)
+    return any(isinstance(step, Construct) for piece in rule.extracts for step in piece.steps)
 
 
 def _vote(

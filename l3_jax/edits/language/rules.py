@@ -186,6 +186,12 @@ class Rule(NamedTuple):
 
     branches: tuple[Branch, ...]
 
+    @property
+    def extracts(self) -> list[Extract]:
+        """The pieces, of all branches, that are taken from the input."""
+        pieces = (piece for branch in self.branches for piece in branch.pieces)
+        return [piece for piece in pieces if isinstance(piece, Extract)]
+
     def pieces_for(self, row: Row) -> tuple[Piece, ...] | None:
         """The pieces of the row's branch, if it has one."""
         for condition, pieces in self.branches:

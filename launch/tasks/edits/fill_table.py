@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -62,7 +63,9 @@ def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
             raise _no_examples(path, sheet)
         with blaming_input():
             jobs.append(_Job(sheet, sheet.search(search, flags.description)))
-    jobs[0].sheet.log_choices()
+    tables.log_title(jobs[0].sheet.table)
+    for level, choice in dict.fromkeys(choice for job in jobs for choice in job.sheet.choices()):
+        logging.getLogger(__name__).log(level, "%s", choice)
     if flags.out:
         _write(flags.out, jobs, flags.first_output or "output")
     reports = [_report(sheet, found, flags) for sheet, found in jobs]

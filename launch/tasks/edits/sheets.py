@@ -3,7 +3,7 @@
 import itertools
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +25,6 @@ ANY_COLUMNS = Layout(("1",), prose=True)
 _NOTES = re.compile("read ?me|notes?|info|about|cover|instructions", re.IGNORECASE)  # as a sheet
 _FIELD_NAMES = re.compile("[a-z_]+")
 _TRIAL_EXAMPLES, _TRIAL_ROWS = 6, 20
-_log = logging.getLogger(__name__)
 
 Search = Callable[..., Inference]  # `infer`, with its model
 
@@ -66,21 +65,17 @@ class Sheet(NamedTuple):
             column_numbers=[place + 1 for place in self.inputs],
         )
 
-    def log_choices(self) -> None:
-        """Says what was guessed, and which rows are left out."""
+    def choices(self) -> Iterator[tuple[int, str]]:
+        """What was guessed, and which rows are left out, each with its level for the log."""
         path = self.table.original.path
-        tables.log_title(self.table)
-        for guess in self.guesses:
-            _log.info("%s: %s", path, guess)
+        yield from ((logging.INFO, f"{path}: {guess}") for guess in self.guesses)
         for kind in dict.fromkeys(self.set_aside.values()):
             first, *more = (line for line, each in self.set_aside.items() if each == kind)
-            others = f" (and {len(more)} more like it)" if more else ""
-            _log.warning(
-                "%s, line %d%s: taken for %s, and left as it is", path, first, others, kind
-            )
+            lines = f"line {first} (and {len(more)} more like it)" if more else f"line {first}"
+            yield logging.WARNING, f"{path}, {lines}: taken for {kind}, and left as it is"
         for line, (_, reason, is_finished) in self.unusable.items():
             if is_finished:
-                _log.warning("%s, line %d: not taken as an example: %s", path, line, reason)
+                yield logging.WARNING, f"{path}, line {line}: not taken as an example: {reason}"
 
 
 def read_sheet(path: Path, flags: InferFlags, search: Search) -> Sheet:

@@ -220,6 +220,12 @@ def test_several_columns_are_filled_in_and_none_is_read_for_another(fill, tmp_pa
     assert fill(text, "--output=last", "--output=3").is_refusal("'last' twice")
 
 
+def test_a_row_that_only_the_second_column_leaves_out_is_named(fill):
+    text = f"name,first,last\nMira Holt,Mira,Holt\nJon Pell,Jon,Pell\n{'y' * 501},,Y\nUlf Kern,,\n"
+    done = fill(text, "--output=first", "--output=last")
+    assert done.err.count("line 4: not taken as an example") == 1
+
+
 def test_a_rule_looks_in_the_users_table_and_names_it(fill, tmp_path):
     (teams := tmp_path / "teams.csv").write_text("Staff list\n\nid;team\nk1;Red\nk2;Blue\nk3;Ops\n")
     text = "input,output\nK1,Red\nk2,Blue\nk3,\nk4,\n"
