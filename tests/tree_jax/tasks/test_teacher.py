@@ -66,8 +66,12 @@ def test_the_heads_that_agree_are_chosen_from_among_noise():
 
 
 def test_heads_that_only_follow_the_leaning_are_not_chosen():
-    heads = np.stack([np.ones((9, 9))] * 3 + [1 + attention_along([(1, 2)], 9) * 9])
-    assert Teacher(1.4, 0).choose_heads([[True] * 9], [heads], 1) == [3]
+    teacher, words, even = Teacher(1.4, 0), [True] * 9, np.ones((9, 9))
+    sharp = attention_along([(1, 2), (0, 5)], 9) * 100
+    heads = np.stack([even, even, even, sharp])
+    together = teacher.spans(words, heads.mean(0))
+    assert len(together & teacher.spans(words, even)) > len(together & teacher.spans(words, sharp))
+    assert teacher.choose_heads([words], [heads], 1) == [3]
 
 
 def test_signs_that_stand_for_words_are_no_punctuation():
