@@ -207,3 +207,29 @@ def test_a_tables_folder_is_still_reported_with_its_runs(l3, tmp_path):
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "l3, true instruction (oracle)" in page and "<td>−1.30</td>" in page
     assert "method=l3,data.unseen_rules=true,seed=0" in page
+
+
+@pytest.mark.long
+def test_a_model_of_grammar_gives_the_same_trees(monkeypatch):
+    monkeypatch.chdir(STORED)
+    found = load_model("grammar_exported").with_beam(2).parse_all(["one bad film is so dull."])
+    best = found.beams[0][0][0]
+    assert best.order == [4, 5, 3, 2, 1, 0]
+    assert best.log_probability == pytest.approx(-6.56431, abs=2e-4)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("name", "data", "step"),
+    [
+        ("grammar_workdir", "grammar_sentences.txt", 10),
+        ("grammar_borrowed", "grammar_labels.csv", 5),
+    ],
+)
+def test_runs_of_grammar_and_on_its_parser_go_on(tree, tmp_path, monkeypatch, name, data, step):
+    monkeypatch.chdir(STORED)
+    folder = shutil.copytree(name, tmp_path / "run")
+    flags = f"--config={folder}/config.json", f"--workdir={folder}", f"--config.steps={step + 1}"
+    done = tree("train", *flags, f"--data={data}", "--json")
+    assert f"resuming from step {step}" in done.err
+    assert done.json["steps"] == step + 1
