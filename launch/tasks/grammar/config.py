@@ -29,7 +29,7 @@ def quick() -> ConfigDict:
                 "clause_bonus": 0.3,
             },
             "parser": {"width": 64, "cell": "lstm", "leaves": "bilstm"},
-            "dropout": 0.1,
+            "dropout": 0.35,
             "optimizer": {
                 **adam(3e-3),
                 **{"name": "muon", "b2": 0.98, "weight_decay": 0.1, "clip_norm": 1.0},
