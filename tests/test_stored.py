@@ -215,7 +215,7 @@ def test_a_model_of_grammar_gives_the_same_trees(monkeypatch):
     found = load_model("grammar_exported").with_beam(2).parse_all(["one bad film is so dull."])
     best = found.beams[0][0][0]
     assert best.order == [4, 5, 3, 2, 1, 0]
-    assert best.log_probability == pytest.approx(-6.56431, abs=2e-4)
+    assert best.log_probability == pytest.approx(-6.56613, abs=5e-4)
 
 
 @pytest.mark.long

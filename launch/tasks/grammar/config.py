@@ -26,7 +26,6 @@ def quick() -> ConfigDict:
                 "heads": 30,  # how many of the encoder's to listen to
                 "choice_size": 300,  # how many sentences they are chosen on
                 "right_weight": 1.4,
-                "clause_bonus": 0.3,
             },
             "parser": {"width": 64, "cell": "lstm", "leaves": "bilstm"},
             "dropout": 0.35,

@@ -31,14 +31,15 @@ def choose_heads(train: Sequence[Bracketed], encoder: Encoder, settings: ConfigD
     sentences = train[: settings.choice_size]
     attentions = encoder.attention([_passage(encoder, sentence) for sentence in sentences])
     masks = [sentence.is_word for sentence in sentences]
-    return _teacher(settings).choose_heads(masks, attentions, settings.heads)
+    return Teacher(settings.right_weight).choose_heads(masks, attentions, settings.heads)
 
 
 def taught(
     sentences: Sequence[Bracketed], encoder: Encoder, settings: ConfigDict, heads: Sequence[int]
 ) -> list[Bracketed]:
     """The sentences with the teacher's spans in place of their own, which it never sees."""
-    passages, teacher = [_passage(encoder, each) for each in sentences], _teacher(settings)
+    passages = [_passage(encoder, sentence) for sentence in sentences]
+    teacher = Teacher(settings.right_weight)
     if not all(map(encoder.reads_at_once, passages)):
         raise UserError(f"the teacher reads no sentence of over {encoder.sizes.window} pieces")
     return [
@@ -47,10 +48,6 @@ def taught(
             sentences, attention_of(encoder, passages, heads), strict=True
         )
     ]
-
-
-def _teacher(settings: ConfigDict) -> Teacher:
-    return Teacher(settings.right_weight, settings.clause_bonus)
 
 
 def _passage(encoder: Encoder, sentence: Bracketed) -> Passage:

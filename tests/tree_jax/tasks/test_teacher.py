@@ -7,7 +7,7 @@ from tree_jax import from_nested, to_nested, trees
 from tree_jax.tasks.text import punctuation
 from tree_jax.tasks.text.teacher import Teacher, best_trees, cuts, links_of
 
-NO_LEANING = Teacher(right_weight=1.0, clause_bonus=0.0)
+NO_LEANING = Teacher(right_weight=1.0)
 
 
 def attention_along(spans, n):
@@ -49,11 +49,10 @@ def test_the_tree_follows_attention_and_skips_punctuation():
     assert NO_LEANING.spans(is_word, attention) == {(0, 1), (2, 4), (2, 3)}
 
 
-def test_the_leanings_decide_where_attention_does_not():
+def test_the_leaning_decides_where_attention_does_not():
     even = np.ones((5, 5))
-    assert Teacher(1.4, 0).spans([True] * 5, even) == {(1, 4), (2, 4), (3, 4)}
-    assert Teacher(0.7, 0).spans([True] * 5, even) == {(0, 1), (0, 2), (0, 3)}
-    assert Teacher(1.4, 1).spans(punctuation.words_among("ab,cd"), even) == {(0, 1), (2, 3)}
+    assert Teacher(1.4).spans([True] * 5, even) == {(1, 4), (2, 4), (3, 4)}
+    assert Teacher(0.7).spans([True] * 5, even) == {(0, 1), (0, 2), (0, 3)}
 
 
 def test_the_heads_that_agree_are_chosen_from_among_noise():
@@ -66,7 +65,7 @@ def test_the_heads_that_agree_are_chosen_from_among_noise():
 
 
 def test_heads_that_only_follow_the_leaning_are_not_chosen():
-    teacher, words, even = Teacher(1.4, 0), [True] * 9, np.ones((9, 9))
+    teacher, words, even = Teacher(1.4), [True] * 9, np.ones((9, 9))
     sharp = attention_along([(1, 2), (0, 5)], 9) * 100
     heads = np.stack([even, even, even, sharp])
     together = teacher.spans(words, heads.mean(0))

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 
 from tree_jax.tasks.text.tokens import Words
-from tree_jax.trees import Span
 
 _SPOKEN = "%&#@§"  # Unicode counts these as punctuation, but they stand for words
 _OPENING = ("Ps", "Pi", "Sc")  # Unicode's opening brackets, opening quotes and currency signs
@@ -17,13 +16,6 @@ def words_among(tokens: Words) -> tuple[bool, ...]:
         any(unicodedata.category(sign)[0] != "P" or sign in _SPOKEN for sign in token)
         for token in tokens
     )
-
-
-def clauses(is_word: Sequence[bool]) -> list[Span]:
-    """Gives each run of words that has no mark inside. The marks are not counted as places."""
-    sizes = [len(list(run)) for of_words, run in itertools.groupby(is_word) if of_words]
-    ends = itertools.accumulate(sizes, initial=0)
-    return [(first, end - 1) for first, end in itertools.pairwise(ends)]
 
 
 def with_marks(order: Sequence[int], tokens: Words, is_word: Sequence[bool]) -> list[int]:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float
 
-from tree_jax.tasks.text import punctuation
 from tree_jax.tasks.text.grammar import without_trivial
 from tree_jax.trees import Span
 
@@ -18,16 +17,14 @@ _TINY = 1e-9
 
 
 class Teacher(NamedTuple):
-    """The two leanings that are built in by hand.
+    """Reads trees off attention, with one leaning that is built in by hand.
 
     Attributes:
       right_weight: how many times more a span pays for its links to later words than to earlier
         ones. Above 1 it favours right-branching trees, as English has, and below 1 left-branching.
-      clause_bonus: what a span gains if it is all that stands between two punctuation marks.
     """
 
     right_weight: float
-    clause_bonus: float
 
     def spans(self, is_word: Sequence[bool], attention: Float[np.ndarray, "n n"]) -> set[Span]:
         """Gives a sentence's constituents, as `Bracketed` counts them.
@@ -55,23 +52,19 @@ class Teacher(NamedTuple):
         Returns:
           Their numbers, rising.
         """
-        # What the leanings give does not count. With the clauses, and with the spans at either end
-        # of a sentence, the heads that attend to nothing in particular would agree best.
-        on_attention = self._replace(clause_bonus=0.0)
         shared_spans = np.zeros(len(attentions[0]))
         for is_word, attention in zip(masks, attentions, strict=True):
-            alone = on_attention._trees(is_word, attention)
-            together = on_attention._trees(is_word, attention.mean(0, keepdims=True))
+            alone = self._trees(is_word, attention)
+            together = self._trees(is_word, attention.mean(0, keepdims=True))
+            # Spans at either end of the sentence do not count. The leaning alone gives them, so
+            # the heads that attend to nothing in particular would agree best.
             shared_spans += (alone & together)[:, 1:, :-1].sum((1, 2))
         return sorted(np.argsort(-shared_spans, kind="stable")[:count].tolist())
 
     def _trees(self, is_word: Sequence[bool], attention: np.ndarray) -> np.ndarray:
         places = np.flatnonzero(is_word)
         earlier, later = cuts(links_of(attention[:, places][:, :, places]))
-        scores = -np.log(earlier + self.right_weight * later + _TINY)
-        for first, last in punctuation.clauses(is_word):
-            scores[:, first, last] += self.clause_bonus
-        return best_trees(scores)
+        return best_trees(-np.log(earlier + self.right_weight * later + _TINY))
 
 
 def links_of(attention: Float[np.ndarray, "trees n n"]) -> Float[np.ndarray, "trees n n"]:
