@@ -11,12 +11,12 @@ from ml_collections import ConfigDict
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.trees.answers import Answers
-from launch.tasks.trees.config import MAX_BEAM
+from launch.tasks.trees.config import IMITATION, MAX_BEAM
 from launch.tasks.trees.methods import make_classifier
 from launch.tasks.trees.parses import Parse
 from launch.tasks.trees.predictor import Predictor
 from launch.training.experiment import Params
-from tree_jax import Frame, RivalClassifier
+from tree_jax import Frame
 
 Read = TypeVar("Read")  # one input, as a task's model takes it
 
@@ -83,7 +83,7 @@ class TreeModel(abc.ABC, Generic[Read]):
         """
         if not 1 <= size <= MAX_BEAM:
             raise UserError(f"a beam's size must be from 1 to {MAX_BEAM}")
-        if size > 1 and isinstance(self.predictor.classifier, RivalClassifier):
+        if size > 1 and self.config.method not in ("cooperative", IMITATION):
             raise UserError(f"a beam needs the method cooperative, not {self.config.method}")
         return dataclasses.replace(self, predictor=dataclasses.replace(self.predictor, beam=size))
 

@@ -113,7 +113,15 @@ def test_parse_gives_trees_and_no_label(tree, supervised, tmp_path):
     assert (found["label"], found["probability"], found["tree"]) == (None, None, TREE)
     assert found["beam"][0]["tree"] == TREE != found["beam"][1]["tree"]
     drawn = ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
-    assert list(drawn) == ["one", "bad", "film", "is", "so", "dull", "."]
+    assert [text for text in drawn if text.strip()] == [
+        "one",
+        "bad",
+        "film",
+        "is",
+        "so",
+        "dull",
+        ".",
+    ]
     assert tree(*command, "--trees").out == BRACKETS + "\n"
     assert load_model(supervised).parse_all(["film", "?"]).trees == ["film", "?"]
     assert tree("report", supervised, f"--out={tmp_path}/page.html").status == 0
