@@ -50,8 +50,9 @@ def parse(
     parser = _Parser(prog=registry.program, description=about, epilog=epilog)
     parser.add_argument("--version", action="version", version=f"latent-jax {VERSION}")
     group = parser.add_subparsers(required=True, metavar="COMMAND")
+    shipped = ", ".join(shipped_models_of(registry.tasks)) or "none"
     for subcommand in subcommands:
-        _add_subcommand(group, subcommand, registry)
+        _add_subcommand(group, subcommand, registry, shipped)
     words = flags.FLAGS.read_flags_from_files(list(argv), force_gnu=True)
     others, overrides = _take_overrides(words)
     given = vars(parser.parse_args(others))
@@ -74,23 +75,24 @@ def parse(
     )
 
 
-def _add_subcommand(group: Any, subcommand: Subcommand, registry: Registry) -> None:
+def _add_subcommand(group: Any, subcommand: Subcommand, registry: Registry, shipped: str) -> None:
     about = subcommand.run.__doc__
     parser = group.add_parser(subcommand.name, help=about, description=about)
     parser.set_defaults(subcommand=subcommand)
     if _takes_overrides(subcommand, registry):
         parser.epilog = "--config.FIELD=VALUE sets a field of the config."
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    _add_flags(parser, options_of(subcommand.flags) | _task_options(subcommand, registry), registry)
+    declared = options_of(subcommand.flags) | _task_options(subcommand, registry)
+    _add_flags(parser, declared, registry.program, shipped)
     if subcommand.on_hosts:
-        _add_flags(parser.add_argument_group("several hosts"), options_of(HostFlags), registry)
+        hosts = parser.add_argument_group("several hosts")
+        _add_flags(hosts, options_of(HostFlags), registry.program, shipped)
 
 
-def _add_flags(parser: Any, declared: Options, registry: Registry) -> None:
-    shipped = ", ".join(shipped_models_of(registry.tasks)) or "none"
+def _add_flags(parser: Any, declared: Options, program: str | None, shipped: str) -> None:
     for name, options in declared.items():
         options = {**options, "default": argparse.SUPPRESS}  # the dataclass has it
-        options["help"] = options["help"].format(program=registry.program, shipped=shipped)
+        options["help"] = options["help"].format(program=program, shipped=shipped)
         options.pop("sets", None)
         options.pop("writes", None)
         if options.pop("positional", False):
