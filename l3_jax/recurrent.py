@@ -36,13 +36,18 @@ class GRU(NamedTuple):
 
     def step(self, state: Array, projected: Array) -> Array:
         """Advances the state by one input, which `project` has prepared."""
+        state, _, _ = self.step_in_parts(state, projected)
+        return state
+
+    def step_in_parts(self, state: Array, projected: Array) -> tuple[Array, Array, Array]:
+        """Gives what `step` does, then r and u side by side, and then c."""
         width = state.shape[-1]
         gates = projected[..., : 2 * width] + state @ self.gate_kernel
         gates = jax.nn.sigmoid(checkpoint_name(gates, _KEPT))
         reset, update = gates[..., :width], gates[..., width:]
         candidate = projected[..., 2 * width :] + (reset * state) @ self.candidate_kernel
         candidate = jnp.tanh(checkpoint_name(candidate, _KEPT))
-        return update * state + (1 - update) * candidate
+        return update * state + (1 - update) * candidate, gates, candidate
 
     def states(
         self, inputs: Array, mask: Array, initial: Array | None = None, *, reverse: bool = False
@@ -58,7 +63,7 @@ class GRU(NamedTuple):
             return state, state
 
         steps = self.project(inputs), mask
-        _, states = jax.lax.scan(advance, self._start(initial), steps, reverse=reverse)
+        _, states = jax.lax.scan(advance, self.start(initial), steps, reverse=reverse)
         return states
 
     def encode(self, inputs: Array, mask: Array, initial: Array | None = None) -> Array:
@@ -74,7 +79,7 @@ class GRU(NamedTuple):
 
         policy = jax.checkpoint_policies.save_only_these_names(_KEPT)
         lean = jax.checkpoint(advance, policy=policy, prevent_cse=False)
-        final, _ = jax.lax.scan(lean, self._start(initial), (inputs, mask))
+        final, _ = jax.lax.scan(lean, self.start(initial), (inputs, mask))
         return final
 
     def last_state(self, inputs: Array, length: Array, initial: Array) -> Array:
@@ -83,9 +88,9 @@ class GRU(NamedTuple):
         def advance(time: Array, state: Array) -> Array:
             return self.step(state, self.project(inputs[time]))
 
-        return jax.lax.fori_loop(0, length, advance, self._start(initial))
+        return jax.lax.fori_loop(0, length, advance, self.start(initial))
 
-    def _start(self, initial: Array | None) -> Array:
+    def start(self, initial: Array | None) -> Array:
         """Gives the first state in the widest float, so that no step changes its type."""
         return jnp.zeros(len(self.candidate_kernel)) if initial is None else initial.astype(float)
 

@@ -1,10 +1,13 @@
 """The paper's architecture: GRU encoders and decoders (section 5 and appendix A)."""
 
+from typing import Any
+
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
+from l3_jax.packing import PackedGRU
 from l3_jax.recurrent import GRU, PAD, Decoder, TokenDecoder, gru_params
 from l3_jax.strings.alignment import compact
 from l3_jax.strings.architecture import Architecture
@@ -13,6 +16,7 @@ from l3_jax.strings.vocabulary import UNKNOWN
 
 # No word holds the id of an unknown word, so it is free to stand between input and output.
 SEPARATOR = UNKNOWN
+_PAIRS = "pairs"  # names the axis of a task's pairs
 _EMBEDDING_INIT = nn.initializers.lecun_uniform()
 
 
@@ -27,11 +31,16 @@ class Recurrence(nn.Module):
 
 
 class GRUModel(Architecture):
-    """Edits words with GRUs. A concept is the vector from which the input's encoder starts."""
+    """Edits words with GRUs. A concept is the vector from which the input's encoder starts.
+
+    With `batch_axis`, the loss is the same and skips most padding, as suits a CPU. It must then be
+    called under a `vmap` over episodes whose axis has that name.
+    """
 
     width: int = 512
     letter_size: int = 32
     word_size: int = 128
+    batch_axis: str | None = None
 
     def setup(self) -> None:
         """Declares the embeddings, three encoders and two decoders."""
@@ -46,21 +55,24 @@ class GRUModel(Architecture):
 
     def encode_examples(self, examples: Pairs) -> Array:
         """Averages the encodings of the pairs, each read as input, separator, output."""
-        gru, letters = self.pair_encoder(self.letter_size), self.letters
+        gru, letters = self._packed(self.pair_encoder(self.letter_size), _PAIRS), self.letters
 
         def encode(word: Array, output: Array) -> Array:
             tokens = compact(jnp.concatenate([word, jnp.array([SEPARATOR]), output]))
             return gru.encode(letters[tokens], tokens != PAD)
 
-        return jnp.mean(jax.vmap(encode)(*examples), axis=0, where=examples.inputs[:, :1] != PAD)
+        encodings = jax.vmap(encode, axis_name=_PAIRS)(*examples)
+        return jnp.mean(encodings, axis=0, where=examples.inputs[:, :1] != PAD)
 
     def proposal(self, encoding: Array) -> Decoder:
         """Decodes descriptions from the encoding."""
-        return self.description_decoder(self.words, encoding)
+        decoder = self.description_decoder(self.words, encoding)
+        return decoder._replace(gru=self._packed(decoder.gru))
 
     def concept_of_description(self, tokens: Array) -> Array:
         """Reads the description with a GRU."""
-        return self.description_encoder(self.word_size).encode(self.words[tokens], tokens != PAD)
+        gru = self._packed(self.description_encoder(self.word_size))
+        return gru.encode(self.words[tokens], tokens != PAD)
 
     def concept_of_examples(self, encoding: Array) -> Array:
         """Takes the encoding itself as the concept."""
@@ -73,12 +85,13 @@ class GRUModel(Architecture):
     def log_likelihood(self, concept: Array, pairs: Pairs) -> Array:
         """Scores each output, decoded from the encoding of its input."""
         gru, decoder, letters = self._interpreter(concept)
+        reader, writer = self._packed(gru, _PAIRS), self._packed(decoder.gru, _PAIRS)
 
         def one_pair(word: Array, output: Array) -> Array:
-            state = gru.encode(letters[word], word != PAD, concept)
-            return decoder._replace(initial=state).log_prob(output)
+            state = reader.encode(letters[word], word != PAD, concept)
+            return decoder._replace(gru=writer, initial=state).log_prob(output)
 
-        return jax.vmap(one_pair)(*pairs)
+        return jax.vmap(one_pair, axis_name=_PAIRS)(*pairs)
 
     def judge(self, concept: Array, pairs: Pairs) -> tuple[Array, Array]:
         """Scores each output, and tells whether greedy decoding writes it."""
@@ -101,6 +114,9 @@ class GRUModel(Architecture):
             return output
 
         return jax.vmap(one_word)(words)
+
+    def _packed(self, gru: GRU, *inner_axes: str) -> Any:
+        return PackedGRU(gru, (*inner_axes, self.batch_axis)) if self.batch_axis else gru
 
     def _interpreter(self, concept: Array) -> tuple[GRU, Decoder, Array]:
         decoder = self.output_decoder(self.letters, concept)

@@ -10,6 +10,8 @@ from ml_collections import ConfigDict
 
 from launch.training.experiment import Batch, Metrics, Params, TrainState, Update
 
+ROWS = "rows"  # the name of the axis that `mean_over_rows` maps
+
 
 class DescentState(TrainState):
     optimizer: optax.OptState
@@ -44,7 +46,7 @@ def mean_over_rows(loss: Callable[[Params, Batch, jax.Array], tuple[jax.Array, M
 
     def means(params: Params, batch: Batch, key: jax.Array) -> Metrics:
         keys = jax.random.split(key, len(jax.tree.leaves(batch)[0]))
-        losses, parts = jax.vmap(loss, (None, 0, 0))(params, batch, keys)
+        losses, parts = jax.vmap(loss, (None, 0, 0), axis_name=ROWS)(params, batch, keys)
         return jax.tree.map(jnp.mean, {"loss": losses, **parts})
 
     return means

@@ -1,16 +1,21 @@
 """String editing as an experiment for the training loop."""
 
+import dataclasses
 import logging
 from collections.abc import Sequence
 
+import jax
 from ml_collections import ConfigDict
 
 from l3_jax.strings.episodes import EpisodeSampler, Sampling
 from l3_jax.strings.evaluation import answer_queries
+from l3_jax.strings.gru_model import GRUModel
 from l3_jax.strings.learner import Learner
+from l3_jax.strings.methods import Method
 from l3_jax.strings.tasks import MAX_EXAMPLES, Task
 from l3_jax.strings.vocabulary import Vocabulary
 from launch.data.files import JsonObject
+from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
 from launch.settings.flags import DataFlags
@@ -19,6 +24,8 @@ from launch.tasks.strings.model import make_learner, make_method
 from launch.training import optimizers
 from launch.training.experiment import Experiment, Params, Sampler, Scores
 from launch.training.scores import accuracy_of
+
+_NARROWEST_PACKED = 256  # packing takes longer to compile, which small models would not win back
 
 
 def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
@@ -30,7 +37,8 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
     vocabulary = _joined(Vocabulary.of_tasks(tasks, config.language), flags.earlier_vocabulary)
     sampler = EpisodeSampler(tasks, vocabulary, Sampling(config.batch_size, **config.episodes))
     method = make_method(config, vocabulary, len(tasks))
-    init, update = optimizers.descent(config, method.init, optimizers.mean_over_rows(method.loss))
+    losses = optimizers.mean_over_rows(_for_training(method).loss)
+    init, update = optimizers.descent(config, method.init, losses)
 
     def evaluate(params: Params, split: str) -> Scores:
         learner = make_learner(config, vocabulary, params)
@@ -71,6 +79,14 @@ def answer_tasks(
         }
         for number, (task, answer) in enumerate(answered, 1)
     ]
+
+
+def _for_training(method: Method) -> Method:
+    """On one CPU, wide GRUs skip their padding. Several devices would have to trade their rows."""
+    model, is_one_cpu = method.model, not devices.is_accelerator() and jax.device_count() == 1
+    if is_one_cpu and isinstance(model, GRUModel) and model.width >= _NARROWEST_PACKED:
+        return dataclasses.replace(method, model=model.clone(batch_axis=optimizers.ROWS))
+    return method
 
 
 def _joined(vocabulary: Vocabulary, earlier: JsonObject) -> Vocabulary:

@@ -11,6 +11,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from l3_jax.batching import Batching
 from launch import configs
+from launch.runtime import devices as runtime
 from launch.tasks.listops import experiment as listops
 from launch.tasks.navigation import experiment as navigation
 from launch.tasks.shapes import experiment as shapes
@@ -50,7 +51,8 @@ def paper_experiment(task, chips, words):
 
 def programs(task, devices, precision="default", words=40):
     """The training step on the largest batch, and the search or the parser that validates."""
-    config, experiment = paper_experiment(task, len(devices), words)
+    with mock.patch.object(runtime, "is_accelerator", lambda: True):
+        config, experiment = paper_experiment(task, len(devices), words)
     mesh = Mesh(np.array(devices), ("data",))
     whole, split = NamedSharding(mesh, PartitionSpec()), NamedSharding(mesh, PartitionSpec("data"))
 

@@ -8,8 +8,13 @@ import jax
 import numpy as np
 import pytest
 
+from launch import configs
+from launch.runtime import devices
+from launch.settings.flags import DataFlags
 from launch.storage.checkpoints import Checkpoints
 from launch.tasks.registry import Registry
+from launch.tasks.strings.experiment import make_experiment
+from launch.training.stepping import draw_batch
 
 SMOKE = ("train", "--config=strings/smoke", "--json")
 
@@ -208,3 +213,21 @@ def test_bench_reports_each_row(l3, trained):
         "train_step_seconds",
     )
     assert all(0 < report[row] < float("inf") for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("width", "count", "accelerator", "is_packed"),
+    [(256, 1, False, True), (255, 1, False, False), (256, 2, False, False), (256, 1, True, False)],
+)
+@pytest.mark.long
+def test_only_wide_grus_on_one_cpu_are_packed(monkeypatch, width, count, accelerator, is_packed):
+    monkeypatch.setattr(jax, "device_count", lambda: count)
+    monkeypatch.setattr(devices, "is_accelerator", lambda: accelerator)
+    config, key = configs.load("strings/smoke"), jax.random.key(0)
+    config.model.width = width
+    experiment = make_experiment(config, DataFlags(data="generated"))
+    state, batch = jax.eval_shape(experiment.init, key), draw_batch(experiment, 0, 1)
+
+    program = str(jax.make_jaxpr(experiment.update)(state, batch, key))
+
+    assert ("optimization_barrier" in program) == is_packed
