@@ -10,7 +10,7 @@ from launch.tasks.concepts import flags as concepts
 
 
 def paper() -> ConfigDict:
-    """The published GRU models and settings. For an accelerator: over a day on two CPU cores.
+    """The published GRU models and settings. For an accelerator: most of a day on two CPU cores.
 
     l3 train --config=strings/paper --workdir=runs/paper --data=paper
     """
