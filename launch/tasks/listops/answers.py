@@ -42,10 +42,11 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:
     examples = data.short_enough(examples, split, stored.config, source, notes)
     held_out = [scores.get("fingerprint") for scores in stored.scores.values()]
     if split in ("test", UNSPLIT) and LANGUAGE.fingerprint(examples) not in held_out:
-        notes.append(
-            "this is not the test set that the model's training left out, "
-            "so it may have trained on some of these inputs"
-        )
+        if "test" in stored.scores:
+            doubt = "this is not the test set that the model's training left out"
+        else:  # its run is unfinished, or had no test set
+            doubt = "the model has no test score, by which to tell what its training left out"
+        notes.append(f"{doubt}, so it may have trained on some of these inputs")
     for note in notes:
         logging.getLogger(__name__).info("%s", note)
     return model.evaluate(stored, source, split, examples)

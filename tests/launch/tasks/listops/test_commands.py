@@ -1,6 +1,7 @@
 """`latent-tree`, as a user runs it."""
 
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -91,7 +92,15 @@ def test_an_export_gives_the_final_score_at_any_batch_size(tree, trained, rows, 
             "--json",
         )
         assert (done.json | final, done.err) == (done.json, "")
-    assert "may have trained on" in tree("eval", "--model=listops", f"--data={rows}").err
+    assert "is not the test set" in tree("eval", "--model=listops", f"--data={rows}").err
+
+
+def test_an_unfinished_run_does_not_deny_its_own_test_set(tree, trained, rows, tmp_path):
+    unfinished = shutil.copytree(trained, tmp_path / "run")
+    (unfinished / "results.json").unlink()
+    done = tree("eval", f"--model={unfinished}", f"--data={rows}")
+    assert (done.status, "is not the test set" in done.err) == (0, False)
+    assert "has no test score" in done.err
 
 
 @pytest.mark.parametrize("name", ["listops_workdir", "listops_exported"])
