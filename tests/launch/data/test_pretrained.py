@@ -3,11 +3,14 @@
 import hashlib
 import http.server
 import json
+import os
 import shutil
+import subprocess
+import sys
 import threading
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download
 
 from launch import UserError
 from launch.data.pretrained import model_file, revision_of
@@ -61,7 +64,8 @@ def hub(tmp_path, monkeypatch):
         template = address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        for module in constants, file_download:  # older releases copy it on import
+            monkeypatch.setattr(module, "HUGGINGFACE_CO_URL_TEMPLATE", template, raising=False)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
@@ -117,12 +121,24 @@ def test_each_failure_is_named(hub, name, revision, phrase):
         model_file(name, "--flag", "tokenizer.json", revision)
 
 
-def test_offline_only_the_cache_serves(hub, monkeypatch):
+def test_offline_only_the_cache_serves(hub):
     held = model_file("owner/bert", "--flag")
-    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    assert model_file("owner/bert", "--flag", revision=OLD) == held
-    with pytest.raises(UserError, match="HF_HUB_OFFLINE is set"):
-        model_file("owner/bert", "--flag", "config.json")
+    # In a process of its own, since older releases read the variable only once.
+    program = f"""
+from launch.data.pretrained import model_file
+print(model_file("owner/bert", "--flag", revision="{OLD}"))
+model_file("owner/bert", "--flag", "config.json")
+"""
+    offline = {
+        "HF_HUB_OFFLINE": "1",
+        "HF_HUB_CACHE": constants.HF_HUB_CACHE,
+        "HF_ENDPOINT": constants.ENDPOINT,
+    }
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=os.environ | offline, capture_output=True, text=True
+    )
+    assert done.stdout == f"{held}\n"
+    assert "UserError: owner/bert: its config.json is not in the cache" in done.stderr
 
 
 def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path):
