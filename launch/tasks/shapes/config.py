@@ -13,7 +13,7 @@ from launch.tasks.concepts import flags as concepts
 
 
 def paper() -> ConfigDict:
-    """The authors' model on frozen VGG-16 features, which take hours on two CPU cores.
+    """The authors' model on frozen VGG-16 features, which take 90 minutes on a CPU core.
 
     l3 train --config=shapes/paper --workdir=runs/paper
     """

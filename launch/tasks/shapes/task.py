@@ -33,7 +33,7 @@ TABLE1 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("12 minutes"),
-        "paper": Scale("45 minutes, after 2 hours for VGG-16's features, which are kept"),
+        "paper": Scale("35 minutes, after 90 for VGG-16's features, which are kept"),
     },
 )
 
