@@ -3,10 +3,7 @@
 import hashlib
 import http.server
 import json
-import os
 import shutil
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -121,7 +118,7 @@ def test_each_failure_is_named(hub, name, revision, phrase):
         model_file(name, "--flag", "tokenizer.json", revision)
 
 
-def test_offline_only_the_cache_serves(hub):
+def test_offline_only_the_cache_serves(hub, python):
     held = model_file("owner/bert", "--flag")
     # In a process of its own, since older releases read the variable only once.
     program = f"""
@@ -129,16 +126,11 @@ from launch.data.pretrained import model_file
 print(model_file("owner/bert", "--flag", revision="{OLD}"))
 model_file("owner/bert", "--flag", "config.json")
 """
-    offline = {
-        "HF_HUB_OFFLINE": "1",
-        "HF_HUB_CACHE": constants.HF_HUB_CACHE,
-        "HF_ENDPOINT": constants.ENDPOINT,
-    }
-    done = subprocess.run(
-        [sys.executable, "-c", program], env=os.environ | offline, capture_output=True, text=True
-    )
-    assert done.stdout == f"{held}\n"
-    assert "UserError: owner/bert: its config.json is not in the cache" in done.stderr
+    stand_in = {"HF_HUB_CACHE": constants.HF_HUB_CACHE, "HF_ENDPOINT": constants.ENDPOINT}
+    done = python("-c", program, HF_HUB_OFFLINE="1", **stand_in)
+    assert done.out == f"{held}\n"
+    refusal = "UserError: owner/bert: its config.json is not in the cache"
+    assert f"{refusal}, and HF_HUB_OFFLINE is set" in done.err
 
 
 def test_a_cache_that_cannot_be_written_is_named(hub, tmp_path):
