@@ -1,6 +1,7 @@
 """The transformer layer that the pretrained encoders of both cores are made of."""
 
 import functools
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import flax.linen as nn
@@ -9,6 +10,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
 States = Float[Array, "*batch n width"]
+Dot = Callable[[jax.Array, jax.Array], jax.Array]  # `jnp.dot`, or one at a lower precision
 _UNSEEN = -1e9  # finite, so that a row of nothing but padding is not NaN
 
 
@@ -37,13 +39,13 @@ class Layer(nn.Module):
 
     Attributes:
       sizes: the encoder's.
-      rounded: whether products with weights take bfloat16 operands.
+      dot: multiplies states by weights.
       norms_first: whether a norm opens each part, as in ViT, or closes it, as in BERT.
       tanh_gelu: whether the MLP uses GELU's approximation.
     """
 
     sizes: Sizes
-    rounded: bool = False
+    dot: Dot = jnp.dot
     norms_first: bool = False
     tanh_gelu: bool = False
 
@@ -54,11 +56,11 @@ class Layer(nn.Module):
         first_norm, second_norm = norm(sizes, "attended_norm"), norm(sizes, "output_norm")
 
         def attention(states: States) -> States:
-            attended, weights = attend(sizes, states, states, real, self.rounded)
+            attended, weights = attend(sizes, states, states, real, self.dot)
             self.sow("intermediates", "attention", weights)
             return attended
 
-        mlp = functools.partial(feed_forward, sizes, rounded=self.rounded, tanh_gelu=self.tanh_gelu)
+        mlp = functools.partial(feed_forward, sizes, dot=self.dot, tanh_gelu=self.tanh_gelu)
         if self.norms_first:
             states = states + attention(first_norm(states))
             return states + mlp(second_norm(states))
@@ -85,7 +87,7 @@ def attend(
     asking: Float[Array, "*batch m width"],
     states: States,
     real: Bool[Array, "*batch n"],
-    rounded: bool = False,
+    dot: Dot = jnp.dot,
 ) -> tuple[Float[Array, "*batch m width"], Float[Array, "*batch heads m n"]]:
     """Attention with several heads. Call it in a compact module, which gets its weights.
 
@@ -94,14 +96,14 @@ def attend(
       asking: the states that give the queries.
       states: those that give the keys and the values.
       real: which of `states` are no padding.
-      rounded: whether products with weights take bfloat16 operands.
+      dot: multiplies states by weights.
 
     Returns:
       The result, and how much each of `asking` attended to each state.
     """
 
     def heads_of(name: str, inputs: jax.Array) -> jax.Array:
-        projected = Dense(sizes.width, rounded, name=name)(inputs)
+        projected = Dense(sizes.width, dot, name=name)(inputs)
         return projected.reshape(*inputs.shape[:-1], sizes.heads, -1).swapaxes(-2, -3)
 
     queries = heads_of("query", asking)
@@ -109,15 +111,15 @@ def attend(
     scores = queries @ keys.swapaxes(-1, -2) / queries.shape[-1] ** 0.5
     weights = jax.nn.softmax(jnp.where(real[..., None, None, :], scores, _UNSEEN))
     attended = (weights @ values).swapaxes(-2, -3).reshape(asking.shape)
-    return Dense(sizes.width, rounded, name="attended")(attended), weights
+    return Dense(sizes.width, dot, name="attended")(attended), weights
 
 
 def feed_forward(
-    sizes: Sizes, states: States, rounded: bool = False, tanh_gelu: bool = False
+    sizes: Sizes, states: States, dot: Dot = jnp.dot, tanh_gelu: bool = False
 ) -> States:
     """A layer's MLP. Call it in a compact module, which gets its weights."""
-    hidden = nn.gelu(Dense(sizes.hidden, rounded, name="hidden")(states), approximate=tanh_gelu)
-    return Dense(sizes.width, rounded, name="output")(hidden)
+    hidden = nn.gelu(Dense(sizes.hidden, dot, name="hidden")(states), approximate=tanh_gelu)
+    return Dense(sizes.width, dot, name="output")(hidden)
 
 
 def norm(sizes: Sizes, name: str) -> nn.Module:
@@ -126,33 +128,14 @@ def norm(sizes: Sizes, name: str) -> nn.Module:
 
 
 class Dense(nn.Module):
-    """`nn.Dense`, whose product may take bfloat16 operands."""
+    """`nn.Dense`, which hands its product to `dot` as two matrices."""
 
     size: int
-    rounded: bool = False
+    dot: Dot = jnp.dot
 
     @nn.compact
     def __call__(self, x: jax.Array) -> jax.Array:
         kernel = self.param("kernel", nn.initializers.normal(0.02), (x.shape[-1], self.size))
         bias = self.param("bias", nn.initializers.zeros, (self.size,))
-        rows = x.reshape(-1, x.shape[-1])
-        product = _rounded_product(rows, kernel) if self.rounded else rows @ kernel
+        product = self.dot(x.reshape(-1, x.shape[-1]), kernel)
         return product.reshape(*x.shape[:-1], self.size) + bias
-
-
-def _product(left: jax.Array, right: jax.Array) -> jax.Array:
-    """Sums in float32. A CPU with bfloat16 units is several times faster at this."""
-    operands = left.astype(jnp.bfloat16), right.astype(jnp.bfloat16)
-    return jnp.dot(*operands, preferred_element_type=jnp.float32)
-
-
-def _product_gradients(
-    operands: tuple[jax.Array, jax.Array], gradient: jax.Array
-) -> tuple[jax.Array, jax.Array]:
-    """JAX's own rule would keep the gradient in float32, and so lose that speed."""
-    left, right = operands
-    return _product(gradient, right.T), _product(left.T, gradient)
-
-
-_rounded_product = jax.custom_vjp(_product)
-_rounded_product.defvjp(lambda *operands: (_product(*operands), operands), _product_gradients)

@@ -13,7 +13,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
-from transformer_jax import Layer, States, norm, run_layer, watch_layer
+from transformer_jax import Dot, Layer, States, norm, run_layer, watch_layer
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,7 +71,7 @@ def encode(
     pieces: Int[Array, "*batch n"],
     segments: Int[Array, "*batch n"],
     lengths: Int[Array, "*batch"],
-    rounded: bool = False,
+    dot: Dot = jnp.dot,
 ) -> States:
     """Gives each piece's state after the last of the given layers.
 
@@ -83,14 +83,14 @@ def encode(
       pieces: `[*batch, n]`, with the marks at both ends, and then any padding.
       segments: `[*batch, n]`, which text of a pair each piece belongs to.
       lengths: `[*batch]`, how many pieces are real.
-      rounded: whether products with weights take bfloat16 operands.
+      dot: multiplies states by weights, and so sets the precision of that.
 
     Returns:
       `[*batch, n, width]`.
     """
     states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
     for layer in params["layers"]:
-        states = run_layer(Layer(sizes, rounded), layer, states, real)
+        states = run_layer(Layer(sizes, dot), layer, states, real)
     return states
 
 
@@ -100,13 +100,13 @@ def attention(
     pieces: Int[Array, "*batch n"],
     segments: Int[Array, "*batch n"],
     lengths: Int[Array, "*batch"],
-    rounded: bool = False,
+    dot: Dot = jnp.dot,
 ) -> Float[Array, "*batch layers*heads n n"]:
     """Gives how much each piece attends to each, in every head of the layers that `encode` runs."""
     states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
     by_layer = []
     for layer in params["layers"]:
-        states, weights = watch_layer(Layer(sizes, rounded), layer, states, real)
+        states, weights = watch_layer(Layer(sizes, dot), layer, states, real)
         by_layer.append(weights)
     return jnp.concatenate(by_layer, -3)
 

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from transformer_jax import Layer
+from transformer_jax import Dot, Layer
 from tree_jax.bert import Architecture
 from tree_jax.frame import Frame, Noise, Params
 
@@ -28,13 +28,13 @@ class FeatureFrame(Frame):
         They run over words, whose pieces have been pooled, and two learned marks, which stand
         for the encoder's own at the start and the end of an input.
       together: whether those layers attend across the texts of a pair.
-      rounded: whether their products take bfloat16 operands.
+      dot: multiplies their states by their weights, and so sets the precision of that.
     """
 
     sizes: Architecture | None = None
     tuned_layers: int = 0
     together: bool = False
-    rounded: bool = False
+    dot: Dot = jnp.dot
 
     def init_half(self, half: str, layer: nn.Module, key: jax.Array, *others: Any) -> Params:
         """Draws one half's parameters, as `Frame` does. Tuned layers start as zeros."""
@@ -68,7 +68,7 @@ class FeatureFrame(Frame):
     def _layer(self) -> Layer:
         if self.sizes is None:
             raise ValueError("tuned layers need the encoder's sizes")
-        return Layer(self.sizes, self.rounded)
+        return Layer(self.sizes, self.dot)
 
     def _tuned(self, params: Params, features: Features) -> Features:
         # Positions are in the features already, so where marks and padding stand does not matter.

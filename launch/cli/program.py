@@ -14,7 +14,7 @@ from absl.logging import converter
 from launch.cli.calls import Subcommand
 from launch.cli.hosts import among_hosts
 from launch.cli.parsing import Parsed, parse
-from launch.runtime import terminal
+from launch.runtime import allocator, terminal
 from launch.runtime.errors import UserError, explaining_buckets
 from launch.tasks.registry import Registry
 
@@ -36,7 +36,10 @@ def run(
 
     def parse_command(words: list[str]) -> Parsed:
         _define_jax_flags(words[1:])
-        return parse(registry, about, subcommands, words[1:])
+        parsed = parse(registry, about, subcommands, words[1:])
+        if parsed.subcommand.trains:
+            allocator.keep_freed_memory()
+        return parsed
 
     try:
         if argv is not None:  # a caller's process is not absl's to take over

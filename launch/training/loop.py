@@ -16,6 +16,7 @@ from launch.storage import workdir
 from launch.storage.ownership import owning
 from launch.storage.records import Records
 from launch.training.experiment import Experiment
+from launch.training.precision import cpu_has_bfloat16
 from launch.training.stepper import Stepper, Taken
 from launch.training.trainee import Job, Trainee
 
@@ -84,8 +85,8 @@ def _announce(jobs: Sequence[Job]) -> None:
             parts,
             jax.device_count(),
         )
-    if config.precision == "bfloat16" and jax.default_backend() == "cpu":
-        _log.info("on a CPU, precision=bfloat16 rounds as an accelerator does, but is no faster")
+    if config.precision == "bfloat16" and not (devices.is_accelerator() or cpu_has_bfloat16()):
+        _log.info("this CPU has no bfloat16 units, so that precision rounds, but is no faster")
     if not devices.repeats_exactly():
         _log.info("a GPU repeats a run exactly only with XLA_FLAGS=%s", devices.DETERMINISTIC_FLAG)
     for note in dict.fromkeys(note for job in jobs for note in job.experiment.notes):

@@ -1,11 +1,15 @@
 """The precision of matrix products. Their sums, and all other arithmetic, stay in float32."""
 
+import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 from jax.extend import core
+
+from transformer_jax import Dot
 
 # It only marks the products to round. XLA on a CPU ignores it in some, and fails on others.
 _MARK = jax.lax.DotAlgorithmPreset.BF16_BF16_F32
@@ -26,6 +30,32 @@ def with_precision(function: Callable[..., Any], precision: str) -> Callable[...
         return jax.tree.unflatten(jax.tree.structure(shapes), leaves)
 
     return {"default": function, "float32": in_float32, "bfloat16": in_bfloat16}[precision]
+
+
+@jax.custom_vjp
+def bfloat16_dot(left: jax.Array, right: jax.Array) -> jax.Array:
+    """Multiplies two matrices in bfloat16, for a layer in a program of any precision."""
+    product: jax.Array = with_precision(jnp.dot, "bfloat16")(left, right)
+    return product
+
+
+def _dot_gradients(
+    operands: tuple[jax.Array, jax.Array], gradient: jax.Array
+) -> tuple[jax.Array, jax.Array]:
+    """JAX's own rule would multiply the gradient in float32, and so lose the speed."""
+    left, right = operands
+    return bfloat16_dot(gradient, right.T), bfloat16_dot(left.T, gradient)
+
+
+bfloat16_dot.defvjp(lambda *operands: (bfloat16_dot(*operands), operands), _dot_gradients)
+DOTS: dict[str, Dot] = {"bfloat16": bfloat16_dot, "float32": jnp.dot}  # by an encoder's precision
+
+
+@functools.cache
+def cpu_has_bfloat16() -> bool:
+    """Whether Linux lists such instructions. Without them, XLA's product takes twice as long."""
+    processors = Path("/proc/cpuinfo")
+    return processors.exists() and "bf16" in processors.read_text()
 
 
 def _round_products(value: Any) -> Any:
@@ -57,9 +87,36 @@ def _round_operands(equation: core.JaxprEqn) -> core.JaxprEqn:
         rounded = (jax.lax.reduce_precision(operand.astype(dtype), *_BITS) for operand in operands)
         return equation.primitive.bind(*rounded, **unmarked)
 
+    def narrow_on_cpu(left: jax.Array, right: jax.Array) -> Any:
+        """XLA has a bfloat16 kernel only for a left operand whose summed axes come last."""
+        (summed, summed_on_right), no_batch = params["dimension_numbers"]
+        last = tuple(range(left.ndim - len(summed), left.ndim))
+        operands = map(_narrow_and_fix_layout, (jnp.moveaxis(left, summed, last), right))
+        numbers = (last, summed_on_right), no_batch
+        return equation.primitive.bind(*operands, **{**unmarked, "dimension_numbers": numbers})
+
+    on_cpu = narrow_on_cpu if cpu_has_bfloat16() and _is_plain_dot(equation) else emulated
+
     @jax.jit  # so that it traces to one equation, which can take the other's place
     def product(*operands: jax.Array) -> Any:
-        return jax.lax.platform_dependent(*operands, cpu=emulated, default=narrow)
+        return jax.lax.platform_dependent(*operands, cpu=on_cpu, default=narrow)
 
     (call,) = jax.make_jaxpr(product)(*(operand.aval for operand in equation.invars)).eqns
     return call.replace(invars=equation.invars, outvars=equation.outvars)
+
+
+def _is_plain_dot(equation: core.JaxprEqn) -> bool:
+    """Not a convolution, nor a batch of products, which are mostly too small to gain."""
+    if equation.primitive is not jax.lax.dot_general_p:
+        return False
+    _, (batch_axes, _) = equation.params["dimension_numbers"]
+    return not batch_axes
+
+
+def _narrow_and_fix_layout(operand: jax.Array) -> jax.Array:
+    """Else XLA folds a transposition into the product, and then has no kernel for it.
+
+    Flat, it also keeps the axis of a later `vmap` over seeds in front.
+    """
+    flat: jax.Array = jax.lax.optimization_barrier(operand.astype(jnp.bfloat16).ravel())
+    return flat.reshape(operand.shape)

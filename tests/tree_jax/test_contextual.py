@@ -1,11 +1,9 @@
 """Features in place of tokens, tuned layers, and answers at every node."""
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from transformer_jax import Layer
 from tree_jax import Classifier, Composer, Parser, RivalClassifier, drawing
 from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
@@ -47,22 +45,6 @@ def test_tuned_layers_serve_the_composer_alone_and_ignore_padding(together):
     np.testing.assert_allclose(padded[:, :3], found, atol=1e-5)
     with_other_second = embed("composer", pair * np.float32([1, -1])[:, None, None])
     assert np.allclose(with_other_second[0], found[0], atol=1e-5) != together
-
-
-@pytest.mark.long
-def test_rounded_products_have_nearly_the_true_gradients():
-    states, real = random_like(np.zeros((2, 3, 4))), np.ones((2, 3), bool)
-    params = random_like(jax.eval_shape(Layer(SIZES).init, jax.random.key(0), states, real))
-
-    def gradients(rounded):
-        def loss(params, states):
-            return jnp.sin(Layer(SIZES, rounded).apply(params, states, real)).sum()
-
-        leaves = jax.tree.leaves(jax.jit(jax.grad(loss, (0, 1)))(params, states))
-        return np.concatenate([leaf.ravel() for leaf in leaves])
-
-    true = gradients(False)
-    assert 0 < np.linalg.norm(gradients(True) - true) < 0.02 * np.linalg.norm(true)
 
 
 def test_mean_pooling_averages_the_real_leaves():

@@ -21,6 +21,7 @@ from launch.runtime.errors import UserError
 from launch.tasks.encoder.spelling import FirstSpeller, Speller, Spelt
 from launch.tasks.encoder.weights import read_architecture, read_weights
 from launch.training.experiment import Batch
+from launch.training.precision import DOTS
 from tree_jax import bert
 from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.pieces import Runs, cuts_of, pooled
@@ -158,8 +159,9 @@ class Encoder:
     def _run(self, function: Callable[..., jax.Array], batch: Batch) -> jax.Array:
         pieces, segments, lengths = batch
         rounded = self.settings.precision == "bfloat16"
+        dot = DOTS[self.settings.precision]
         with jax.default_matmul_precision("default" if rounded else "highest"):
-            return function(self.sizes, self._frozen, pieces, segments, lengths, rounded)
+            return function(self.sizes, self._frozen, pieces, segments, lengths, dot)
 
     @property
     def _pieces_at_once(self) -> int:

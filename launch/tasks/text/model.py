@@ -21,6 +21,7 @@ from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
 from launch.training.experiment import Params, Scores
+from launch.training.precision import DOTS
 from launch.training.task import NamedRows
 from tree_jax import Frame, analysis
 from tree_jax.bert import Architecture
@@ -160,7 +161,7 @@ def make_frame(config: ConfigDict, vocabulary: JsonObject) -> Frame:
         sizes=Architecture(**vocabulary["encoder"]["sizes"]),
         tuned_layers=config.encoder.tuned_layers,
         together=config.encoder.pairs_together,
-        rounded=config.encoder.precision == "bfloat16",
+        dot=DOTS[config.encoder.precision],
     )
 
 
