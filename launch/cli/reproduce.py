@@ -43,7 +43,7 @@ class ReproduceFlags(GroupFlags):
     name: str = flag("a table; with none, they are listed", default="", positional=True, nargs="?")
     workdir: Path | None = flag("a folder or a gs:// path", default=None, type=as_path)
     preset: str = flag(
-        "smoke, quick (the default), paper, or another of the task's", default="quick"
+        "smoke, quick (the default), paper_cpu, paper, or another of the task's", default="quick"
     )
     seeds: int = flag("how many, for each row (default: 1)", default=1, type=count, metavar="N")
     baseline_seeds: int = flag(
@@ -71,12 +71,14 @@ def reproduce(call: Call, flags: ReproduceFlags) -> Output:
 
     rows = measuring.Measurer(call, table, scale, folder, flags).measure_all(lines)
     earlier = hosts.from_first(hosts.on_first(lambda: _record_to_add_to(folder, table, flags)))
+    all_rows = reproduction.with_earlier_rows(table, rows, earlier or {})
     record = {
         "format_version": workdir.FORMAT_VERSION,
         **reproduction.describe_table(table),
         "preset": flags.preset,
         "command": call.command_line,
-        "rows": reproduction.with_earlier_rows(table, rows, earlier or {}),
+        "rows": all_rows,
+        "lead": reproduction.lead_of(table, all_rows),
     }
     hosts.on_first(lambda: reproductions.write(folder, record, reproduced.as_files(record)))
     return Output(record, reproduced.as_text, status=int(any(row["error"] for row in rows)))

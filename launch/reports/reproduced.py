@@ -121,7 +121,8 @@ def _each_seed(cell: JsonObject | None, unit: str) -> str:
 
 
 def _score(value: float, unit: str) -> str:
-    return percent(value).removesuffix("%") if unit else f"{value:.2f}".replace("-", "−")
+    text = percent(value).removesuffix("%") if unit else f"{value:.2f}"
+    return text.replace("-", "−")
 
 
 def _figure(published: float | None) -> str:
@@ -133,7 +134,7 @@ def _minutes(seconds: float | None) -> str:
 
 
 def _notes(record: Record) -> list[str]:
-    """How the table was made, and why any row failed. Each is one line."""
+    """Any paired lead, how the table was made, and why any row failed. Each is one line."""
     rows = record["rows"]
     versions = {
         f"latent-jax {found['latent-jax']} with JAX {found['jax']}"
@@ -141,7 +142,8 @@ def _notes(record: Record) -> list[str]:
         for found in row["versions"]
     }
     devices = {device for row in rows for device in row["devices"]}
-    notes = [record["command"]]
+    notes = [_lead_note(record)] if record.get("lead") else []
+    notes.append(record["command"])
     for command in dict.fromkeys(row["command"] for row in rows if "command" in row):
         names = dict.fromkeys(row["name"] for row in rows if row.get("command") == command)
         notes.append(f"Kept from an earlier command ({'; '.join(names)}): {command}")
@@ -156,6 +158,16 @@ def _notes(record: Record) -> list[str]:
         f"Failed: {row['task']}, {row['name']}: {row['error']}" for row in rows if row["error"]
     ]
     return [re.sub(r"\s", " ", note) for note in notes]
+
+
+def _lead_note(record: Record) -> str:
+    lead = record["lead"]
+    ahead, behind = lead["rows"]
+    mean, low, high = (_score(value, "%") for value in (lead["mean"], *lead["interval"]))
+    return (
+        f"{record['columns'][-1]}, {ahead} minus {behind}: {mean} points "
+        f"(95% interval {low} to {high}, paired over {lead['count']} tasks)."
+    )
 
 
 def _config_note(name: str, rows: Sequence[JsonObject]) -> str:

@@ -51,6 +51,7 @@ class Table(NamedTuple):
     source: str = "Paper"  # of the published figures
     curve: str = ""  # a field like `Column.score`, which holds a list to draw for each row
     curve_axis: str = ""
+    lead: tuple[str, str] | None = None  # two rows' names: how far is the first above the second?
 
     def headlines(self, task: str) -> dict[str, float]:
         """Each method's published figure in the last column, from the method's first row."""

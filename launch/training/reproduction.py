@@ -10,6 +10,7 @@ from launch.settings.schema import flatten, to_fields
 from launch.storage.workdir import Run
 from launch.training import sweeps
 from launch.training.published import Row, Table
+from launch.training.scores import paired_lead
 
 
 class Line(NamedTuple):
@@ -80,6 +81,8 @@ def summarise_row(table: Table, line: Line, by_seed: Sequence[Measured]) -> dict
         "versions": [found["versions"] for found in results],
         "error": None,
     }
+    if line.row.name in (table.lead or ()):
+        summary["outcomes"] = [seed.scores[-1].get("outcomes") for seed in by_seed]
     if table.curve:
         curves = (_field(seed.scores[-1], table.curve) for seed in by_seed)
         summary["curve"] = [statistics.fmean(points) for points in zip(*curves, strict=True)]
@@ -113,6 +116,17 @@ def with_earlier_rows(
     return [row for row in merged.values() if row]
 
 
+def lead_of(table: Table, rows: Sequence[JsonObject]) -> dict[str, Any] | None:
+    """The paired lead in the last column, if both of its rows have outcomes on the same data."""
+    scored = {row["name"]: row for row in rows if all(row.get("outcomes", [None]))}
+    if not table.lead or not scored.keys() >= set(table.lead):
+        return None
+    ahead, behind = (scored[name] for name in table.lead)
+    if _test_set_of(ahead) != _test_set_of(behind):  # a row may be kept from an earlier command
+        return None
+    return {"rows": list(table.lead), **paired_lead(ahead["outcomes"], behind["outcomes"])}
+
+
 def describe_table(table: Table) -> dict[str, Any]:
     """All that it takes to draw a record again, whatever a later release's table is like."""
     return {
@@ -123,6 +137,10 @@ def describe_table(table: Table) -> dict[str, Any]:
         "source": table.source,
         "curve_axis": table.curve_axis,
     }
+
+
+def _test_set_of(row: JsonObject) -> tuple[object, ...]:
+    return row["data"], row["config"]["data"], len(row["outcomes"][0])
 
 
 def _published(table: Table, row: Row) -> list[float | None]:

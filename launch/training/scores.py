@@ -21,6 +21,25 @@ def accuracy_of(rows: Sequence[JsonObject]) -> Scores:
     return accuracy_scores(sum(row["correct"] for row in rows), len(rows))
 
 
+def outcomes_of(rows: Sequence[JsonObject]) -> str:
+    """A 1 for each right answer and a 0 for each wrong one, so that two models can be paired."""
+    return "".join("1" if row["correct"] else "0" for row in rows)
+
+
+def paired_lead(ahead: Sequence[str], behind: Sequence[str]) -> Scores:
+    """How far one method's accuracy is above another's, from each of their seeds' `outcomes_of`.
+
+    The 95% interval is over the tasks, each with the difference of the two means over seeds.
+    """
+
+    def by_task(by_seed: Sequence[str]) -> list[float]:
+        return [seeds.count("1") / len(seeds) for seeds in zip(*by_seed, strict=True)]
+
+    differences = [one - other for one, other in zip(by_task(ahead), by_task(behind), strict=True)]
+    mean, interval = statistics.fmean(differences), mean_interval(differences)
+    return {"mean": mean, "interval": interval, "count": len(differences)}
+
+
 def _wilson(correct: int, count: int) -> tuple[float, float]:
     centre = (correct + _Z**2 / 2) / (count + _Z**2)
     radius = _Z * math.sqrt(correct * (count - correct) / count + _Z**2 / 4) / (count + _Z**2)

@@ -35,6 +35,7 @@ TABLE1 = Table(
         "quick": Scale("12 minutes"),
         "paper": Scale("35 minutes, after 90 for VGG-16's features, which are kept"),
     },
+    lead=("l3", "meta"),
 )
 
 TASK = Task(

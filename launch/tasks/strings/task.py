@@ -29,6 +29,7 @@ TABLE2 = Table(
         "quick": Scale("30 minutes", PAPER),
         "paper": Scale("over a week", PAPER),
     },
+    lead=("l3", "meta"),
 )
 
 _REGEX = {"language": "regex"}

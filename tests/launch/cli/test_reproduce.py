@@ -46,6 +46,21 @@ def test_a_table_has_each_rows_mean_and_deviation_in_every_format(reproduce, tmp
     assert "<td>17.0 ± 1.0</td>" in html and "A &amp; B" in html and "method=l3,seed=0" in html
 
 
+def test_the_lead_is_paired_by_task_once_both_rows_are_there(reproduce, tmp_path):
+    assert reproduce("first", "--methods=l3", "--seeds=2", "--json").json["lead"] is None
+    lead = reproduce("first", "--methods=meta_joint", "--json").json["lead"]
+    # The differences are 0, 1, 0.5 and -1, with a deviation of 0.8539.
+    assert (lead["mean"], lead["interval"]) == (0.125, [-0.7118, 0.9618])
+    note = "Test, l3 minus meta_joint: 12.5 points (95% interval −71.2 to 96.2, paired over 4"
+    assert note in (tmp_path / "first/first.md").read_text("utf-8")
+
+
+def test_rows_on_different_data_are_not_paired(reproduce):
+    reproduce("first", "--methods=l3")
+    other = reproduce("first", "--methods=meta_joint", "--config.data.seed=1", "--json")
+    assert other.json["lead"] is None
+
+
 def test_it_goes_on_from_what_is_there(reproduce):
     before = reproduce("first", "--methods=l3", "--json").json["rows"]
     more = reproduce("first", "--methods=l3", "--seeds=2", "--json")

@@ -15,6 +15,7 @@ from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Output
 
 _WIDE = {"model.width": "40"}
+_OUTCOMES = {"l3": ("1110", "1100"), "meta_joint": ("1001", "1001")}  # of even and odd seeds
 FIRST = Table(
     "first",
     "A & B",
@@ -27,6 +28,7 @@ FIRST = Table(
         )
     },
     scales={"smoke": Scale("no time")},
+    lead=("l3", "meta_joint"),
 )
 SECOND = FIRST._replace(name="second", rows={"strings": (Row("multitask"), Row("l3"))})
 FLAGS = "--preset=smoke", "--config.steps=2"
@@ -42,7 +44,8 @@ def experiment(config, flags):
         batch=lambda rng: np.zeros(config.batch_size),
         update=lambda state, batch, key: (state, {"loss": batch.sum() + loss}),
         evaluate=lambda params, split: {
-            "accuracy": float(params["weight"]) / (2 if split == "val" else 1)
+            "accuracy": float(params["weight"]) / (2 if split == "val" else 1),
+            "outcomes": _OUTCOMES[config.method][config.seed % 2],
         },
         steps=config.steps,
         counts={"val": 1, "test": 1},
