@@ -53,6 +53,7 @@ class PictureEmbedding(nn.Module):
         """Scales the pixels to ±1, projects each patch, and adds its position's embedding."""
         width, patch = self.sizes.width, self.sizes.patch
         across = self.sizes.side // patch
+        pixels = pixels[:, : across * patch, : across * patch]  # as a convolution leaves a rim
         grid = (pixels / 127.5 - 1).reshape(-1, across, patch, across, patch, 3)
         patches = grid.transpose(0, 1, 3, 5, 2, 4).reshape(len(pixels), across**2, -1)
         positions = nn.Embed(across**2, width, name="positions").embedding

@@ -1,5 +1,6 @@
 """The terms that a search chooses from, and descriptions as lists of terms."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,11 @@ from jaxtyping import Float
 
 # People put commas and "or" inside phrases, so neither can part the terms.
 SEPARATOR = " / "
+_NEGATOR = re.compile(
+    r"(?<![\w-])(no|not|non(?=[ -])|never|without|except|excluding|other than|(any|every)thing but"
+    r"|\w+n['’]t)\b",
+    re.IGNORECASE,
+)
 _LEVELS = 16  # of a stored number, so that two fit in a byte
 _STEP = 0.335  # between levels, in deviations: the best for a normal distribution
 _WHITENING = 0.3  # 0 leaves the space as it is, and 0.5 would make all directions alike
@@ -52,11 +58,19 @@ def unpack(packed: Mapping[str, np.ndarray]) -> Float[np.ndarray, "terms width"]
 
 
 def terms_of(description: str) -> list[str]:
-    """Splits a description, such as "parka / jacket". A phrase of any length is one term."""
-    parts = f" {' '.join(description.split())} ".split(SEPARATOR)
+    """Splits a description, such as "parka / jacket". A phrase of any length is one term.
+
+    An underscore, as in a folder's name, stands for a space. The tokenizer would drop it.
+    """
+    parts = f" {' '.join(description.replace('_', ' ').split())} ".split(SEPARATOR)
     terms = [part.strip() for part in parts if any(map(str.isalnum, part))]
     if not terms:
         raise ValueError(f"the description {description!r} has no words")
+    if negator := _NEGATOR.search(" ".join(terms)):
+        raise ValueError(
+            f"SigLIP ignores {negator[0]!r}, and would find the very things that {description!r} "
+            "rules out. Describe what you want, and show what you do not with --against"
+        )
     return terms
 
 

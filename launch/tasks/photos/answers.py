@@ -46,7 +46,7 @@ def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Dra
     asked = query_files and data.encode(towers, query_files)
     if asked and not any(asked.files):
         raise UserError(f"{folder / flags.split}: none of its pictures can be read")
-    told = [name.replace("_", " ").replace("-", " ") for name in names] if flags.oracle else None
+    told = [name.replace("-", " ") for name in names] if flags.oracle else None
     rng = np.random.default_rng(stored.config.seed)
     for _ in range(flags.draws):
         episode = episodes.draw_episode(

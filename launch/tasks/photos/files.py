@@ -7,14 +7,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from launch.data.files import read_text
-from launch.data.images import PHOTO_FORMATS
+from launch.data.images import PHOTO_FORMATS, RAW_SUFFIXES
 from launch.runtime.errors import UserError
 
 MAX_PICTURES = 200_000  # of one flag; their vectors take 600 MB
 # Pictures in formats that are not read are listed too, so that each gets a row that says so.
+_NOT_READ = ("heic", "heif", "hif", "jxl", "jp2", "psd")
 _SUFFIXES = frozenset(
     f".{suffix.lower()}"
-    for suffix in (*PHOTO_FORMATS, "jpg", "jpe", "jfif", "mpo", "tif", "heic", "heif", "dng")
+    for suffix in (*PHOTO_FORMATS, "jpg", "jpe", "jfif", "mpo", "tif", *_NOT_READ, *RAW_SUFFIXES)
+)
+# Thumbnails, bins and snapshots, which macOS, Windows, Synology and QNAP keep among users' folders.
+_SYSTEM_FOLDERS = frozenset(
+    (
+        *("__macosx", "$recycle.bin", "system volume information"),
+        *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),
+    )
 )
 
 
@@ -97,4 +105,4 @@ def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:
 
 def _is_hidden(name: str) -> bool:
     """macOS keeps a ._NAME beside each file on other disks, and in a folder of each archive."""
-    return name.startswith(".") or name == "__MACOSX"
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS

@@ -22,7 +22,8 @@ from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 from launch.tasks.photos.weights import read_architecture, read_tower
 
-_FLAG = "--config.siglip"
+_FLAG = "--config.siglip: a folder with config.json, model.safetensors and tokenizer.json"
+_LAYOUT = 2  # to be raised when the same file would give another vector
 _SENTENCE = "a photo of {}."
 _ON_A_CPU = 4  # pictures or texts at once
 _log = logging.getLogger(__name__)
@@ -44,7 +45,8 @@ class Towers:
         self.width = self._sizes["vision"].width
         self._weights = model_file(source, _FLAG)
         self.digest = file_digest(self._weights)
-        self._cache = devices.cache_folder() / "features" / f"siglip-{self.digest[:16]}"
+        folder = f"siglip-{_LAYOUT}-{self.digest[:16]}{devices.rounding()}"
+        self._cache = devices.cache_folder() / "features" / folder
         self._params = functools.lru_cache(1)(self._read_params)  # so one tower is held at a time
         self.problems: dict[Path, str] = {}
 

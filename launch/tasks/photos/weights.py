@@ -32,6 +32,7 @@ _PRODUCTS = {
     **_MLP,
 }
 _NORMS = {"attended_norm": "layer_norm1", "output_norm": "layer_norm2"}
+_PIECES_OF_SIGLIP_2 = 256_000  # its config has no other sign, but it pads texts in another way
 Read = Callable[[str], np.ndarray]  # an array, by its name within a tower
 
 
@@ -40,6 +41,8 @@ def read_architecture(path: Path, tower: str) -> Architecture:
     fields = read_json_object(path)
     if fields.get("model_type") != "siglip":
         raise UserError(f"{path}: this is a {fields.get('model_type')} model, and not SigLIP")
+    if fields.get("text_config", {}).get("vocab_size") == _PIECES_OF_SIGLIP_2:
+        raise UserError(f"{path}: this is SigLIP 2, and only the first SigLIP is supported")
     given = fields.get(f"{tower}_config", {})
     return Architecture(
         **{ours: given[theirs] for ours, theirs in _SIZES.items() if theirs in given}

@@ -9,7 +9,8 @@ import pytest
 from PIL import Image
 
 from l3_jax.photos import infer
-from launch import configs, load_model
+from l3_jax.photos.vocabulary import terms_of
+from launch import UserError, configs, load_model
 from launch.l3 import main
 from launch.tasks.photos.towers import Towers
 from launch.tasks.registry import Registry
@@ -128,6 +129,39 @@ def test_what_cannot_be_read_is_named_and_the_rest_go_on(ask, root, tmp_path):
     assert ask(*words, "--strict").status == 1
 
 
+def test_system_folders_are_no_classes_and_raw_files_get_a_row(ask, root, tmp_path):
+    classes = shutil.copytree(root / "set/train", tmp_path / "classes")
+    for name in "@eaDir", "#recycle", "__MACOSX", "red/@eaDir":
+        shutil.copytree(root / "set/test/blue", classes / name)
+    (album := tmp_path / "album").mkdir()
+    picture("red").save(album / "a.NEF", "TIFF")
+    words = f"--classes={classes}", f"--query={album}"
+    report = ask(*words, "--json").json
+    assert report["examples"] == dict.fromkeys(COLOURS, 3)
+    assert "RAW" in report["predictions"][0]["note"] and ask(*words, "--strict").status == 1
+
+
+def test_an_underscore_is_a_space_and_a_name_with_not_in_it_is_no_negation():
+    assert terms_of("golden_retriever / forget-me-not") == ["golden retriever", "forget-me-not"]
+
+
+def test_siglip_2_is_refused_by_its_config_alone(tmp_path):
+    config = {"model_type": "siglip", "text_config": {"vocab_size": 256_000}}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(UserError, match="SigLIP 2"):
+        Towers(str(tmp_path))
+
+
+def test_a_rim_that_fills_no_patch_is_left_out(tmp_path):
+    other = shutil.copytree(SIGLIP, tmp_path / "other")
+    config = json.loads((other / "config.json").read_text())
+    config["vision_config"]["image_size"] += 1
+    (other / "config.json").write_text(json.dumps(config))
+    pixels = np.random.default_rng(0).integers(256, size=(9, 9, 3), dtype=np.uint8)
+    expected = Towers(str(SIGLIP)).encode_pixels([pixels[:8, :8]])
+    assert Towers(str(other)).encode_pixels([pixels]) == pytest.approx(expected, abs=1e-6)
+
+
 def test_vectors_are_kept_by_content_and_a_damaged_one_is_made_again(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     picture("red").save(path := tmp_path / "a.png")
@@ -167,6 +201,8 @@ def test_eval_scores_every_method_and_writes_each_answer(l3, root, tmp_path):
     ("words", "phrase"),
     [
         ("--query=SET/test", "at least one example, or a description"),
+        ("--description=non-red --query=SET/test", "--against"),
+        ("--description=not_a_hat --query=SET/test", "ignores 'not'"),
         ("--description=hat", "give --query"),
         ("SET/none.png", "no such file or folder"),
         ("SET/train/red --description=/", "has no words"),
