@@ -15,7 +15,7 @@ from launch.data.outputs import write_output
 from launch.runtime.errors import UserError
 from launch.settings.flags import flag, flag_set, output_flag
 from launch.settings.schema import to_fields
-from launch.storage import models, reproductions
+from launch.storage import models, reproductions, workdir
 from launch.tasks.registry import Registry
 from launch.training.task import Output
 
@@ -93,12 +93,21 @@ def report(call: Call, flags: ReportFlags) -> Output:
             else reproductions.records_in(as_path(name), call.registry.tables)
         )
         records += in_folder
-        for model in _runs_of(as_path(name), in_folder) if in_folder else [name]:
+        for model in _runs_of(as_path(name), in_folder) if in_folder else _runs_in(name):
             runs[model] = call.registry.load_model(model)
     title = "Report on " + ", ".join(dict.fromkeys(flags.workdirs))
     html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples, title, records)
     write_output(flags.out, html.encode(errors="replace"))
     return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)
+
+
+def _runs_in(name: str) -> list[str]:
+    """The model of this name or, for a sweep's folder, each of its runs."""
+    folder = as_path(name)
+    is_model = any((folder / file).exists() for file in (workdir.RUN, workdir.MODEL))
+    if is_model or name in models.shipped_models():
+        return [name]
+    return sorted(str(run.parent) for run in folder.glob(f"*=*/{workdir.RUN}")) or [name]
 
 
 def _runs_of(folder: Path, records: Sequence[JsonObject]) -> list[str]:

@@ -5,6 +5,7 @@ its format.
 """
 
 import csv
+import errno
 import gzip
 import io
 import json
@@ -12,6 +13,7 @@ import logging
 import math
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,7 +61,9 @@ def check_output(out: Path, suffixes: Collection[str], inputs: Iterable[Path]) -
         kind = f"{article} {kinds} file" if kinds else "a file"
         raise UserError(f"{out}: give the name of {kind}, in a folder that exists")
     if not os.access(out if out.exists() else out.parent, os.W_OK):
-        raise UserError(f"{out}: cannot be written: Permission denied")
+        is_read_only = sys.platform != "win32" and os.statvfs(out.parent).f_flag & os.ST_RDONLY
+        cause = os.strerror(errno.EROFS if is_read_only else errno.EACCES)
+        raise UserError(f"{out}: cannot be written: {cause}")
 
 
 def write_output(out: Path, content: str | bytes) -> None:

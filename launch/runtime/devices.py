@@ -1,8 +1,13 @@
 """Where computation runs, and where compiled programs are kept."""
 
+import contextlib
+import functools
+import glob
 import logging
 import math
 import os
+import re
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,6 +26,7 @@ from launch.runtime import hosts
 # An accelerator takes one CPU-sized batch for each such share of its memory. Compiled for an H100,
 # the largest of those batches needs under 300 MB.
 _BYTES_FOR_A_CPU_BATCH = 2**29
+_DAMAGED_ENTRY = re.compile("Error reading persistent compilation cache entry for '(.+?)'")
 DETERMINISTIC_FLAG = "--xla_gpu_deterministic_ops=true"
 
 
@@ -95,6 +101,13 @@ def repeats_exactly() -> bool:
     return jax.default_backend() != "gpu" or is_asked
 
 
+def rounding() -> str:
+    """Names how products are rounded, for a cache's keys. It is empty on a CPU, which does not."""
+    if not is_accelerator():
+        return ""
+    return f"-{jax.default_backend()}-{jax.config.values['jax_default_matmul_precision']}"
+
+
 def jit_for_one_call(function: Callable[..., Any]) -> Callable[..., Any]:
     """Its results are whole on every device. To optimise it would take longer than to run it."""
     unoptimised = {"xla_backend_optimization_level": 0}
@@ -164,8 +177,26 @@ def use_compilation_cache() -> None:
     if "://" in (jax.config.values["jax_compilation_cache_dir"] or ""):
         # JAX would hand XLA a folder inside the cache, and XLA can open only local ones.
         jax.config.update("jax_persistent_cache_enable_xla_caches", "none")
+    _replace_damaged_entries()
     if jax.distributed.is_initialized():
         _keep_cache_only_if_shared()
+
+
+@functools.cache  # so that it happens once
+def _replace_damaged_entries() -> None:
+    """JAX warns of an entry that it cannot read, compiles anew, and then overwrites nothing."""
+    show = warnings.showwarning
+
+    def delete_or_show(message: Warning | str, *details: Any, **more: Any) -> None:
+        folder = jax.config.values["jax_compilation_cache_dir"] or ""
+        if "://" in folder or not (damaged := _DAMAGED_ENTRY.match(str(message))):
+            return show(message, *details, **more)
+        # The warning names the function, but not which of its entries.
+        for entry in Path(folder).glob(f"{glob.escape(damaged[1])}-*-cache"):
+            with contextlib.suppress(OSError):
+                entry.unlink()
+
+    warnings.showwarning = delete_or_show
 
 
 def _keep_cache_only_if_shared() -> None:

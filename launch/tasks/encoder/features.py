@@ -5,9 +5,10 @@ import hashlib
 import itertools
 import json
 import logging
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import filelock
 import numpy as np
@@ -22,6 +23,7 @@ from tree_jax.tasks.text.pieces import Runs
 
 _LAYOUT = 2  # to be raised when the same settings would give other features
 _WORDS_AT_ONCE = 50_000  # between writes, so the most work that an interruption loses
+_CHECKSUM_BYTES = 4
 MOST_TUNED_WORDS = 512
 _log = logging.getLogger(__name__)
 
@@ -97,7 +99,7 @@ def attention_of(
 
 def _path_of(encoder: Encoder, *inputs: object) -> Path:
     settings = _LAYOUT, encoder.digest, encoder.frozen_layers, encoder.settings.precision
-    described = json.dumps([settings, encoder.speller.version, *inputs])
+    described = json.dumps([settings, devices.rounding(), encoder.speller.version, *inputs])
     name = hashlib.sha256(described.encode()).hexdigest()[:32]
     return devices.cache_folder() / "features" / f"{name}.float16"
 
@@ -111,25 +113,48 @@ def _kept_on_disk(
 ) -> np.ndarray:
     """So many zeros, and then all passages' numbers, whose count follows from that of their words.
 
-    The file is bare float16, added chunk by chunk, so its size says how far an earlier run came.
+    The file is bare float16, added chunk by chunk. Beside it lie the chunks' checksums, which say
+    how far an earlier run came, and how much of its work is still sound.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     chunks, number_bytes = _chunks(passages), np.dtype(np.float16).itemsize
     words = [list(map(_words_in, chunk)) for chunk in chunks]
     sizes = (sum(map(numbers_for, counts)) for counts in words)
     ends = [end * number_bytes for end in itertools.accumulate(sizes, initial=zeros)]
-    with filelock.FileLock(path.with_suffix(".lock")), path.open("ab") as file:
-        done = sum(end <= file.tell() for end in ends[1:])
+    with (
+        filelock.FileLock(path.with_suffix(".lock")),
+        path.open("a+b") as file,
+        path.with_suffix(".crc").open("a+b") as checksums,
+    ):
+        done = _sound_chunks(file, checksums, ends)
         if done < len(chunks):
             total, megabytes = sum(map(sum, words)), ends[-1] / 1e6
             _log.info("keeping the features of %d words in %s (%.0f MB)", total, path, megabytes)
-            file.truncate(ends[done])  # which also makes the zeros
+            file.truncate(ends[done] if done else 0)
+            file.truncate(ends[done])  # which makes the zeros
+            checksums.truncate(done * _CHECKSUM_BYTES)
             with progress_bar("encoding", total, "word", sum(map(sum, words[:done]))) as bar:
                 for chunk, counts in zip(chunks[done:], words[done:], strict=True):
-                    file.write(compute(chunk).tobytes())
-                    file.flush()
+                    content = compute(chunk).tobytes()
+                    for target, addition in (file, content), (checksums, _checksum(content)):
+                        target.write(addition)
+                        target.flush()
                     bar.update(sum(counts))
     return np.asarray(np.memmap(path, np.float16, "r", shape=ends[-1] // number_bytes))
+
+
+def _sound_chunks(file: BinaryIO, checksums: BinaryIO, ends: Sequence[int]) -> int:
+    """Counts the chunks before the first that is missing or damaged."""
+    file.seek(ends[0])
+    checksums.seek(0)
+    for number, (start, end) in enumerate(itertools.pairwise(ends)):
+        if _checksum(file.read(end - start)) != checksums.read(_CHECKSUM_BYTES):
+            return number
+    return len(ends) - 1
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(_CHECKSUM_BYTES)
 
 
 def _chunks(passages: Sequence[Passage]) -> list[list[Passage]]:

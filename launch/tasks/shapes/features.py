@@ -5,6 +5,7 @@ import functools
 import hashlib
 import io
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -53,14 +54,23 @@ class FrontEnd:
         return tasks._replace(images=np.concatenate(parts))
 
     def _cached(self, images: np.ndarray) -> np.ndarray:
-        name = hashlib.sha256(self.digest.encode() + images.tobytes()).hexdigest()
+        source = (self.digest + devices.rounding()).encode() + images.tobytes()
+        name = hashlib.sha256(source).hexdigest()
         path = devices.cache_folder() / "features" / f"{name}.npy"
-        if not all(hosts.gather(path.exists())):
+        if not all(hosts.gather(_is_whole(path))):
             content = io.BytesIO()
             np.save(content, self(images))
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content.getvalue())
         return np.load(path)
+
+
+def _is_whole(path: Path) -> bool:
+    """Whether a file of features is there and undamaged. No image's features are all zeros."""
+    try:
+        return bool(np.load(path).any(1).all())
+    except (OSError, ValueError, EOFError):
+        return False
 
 
 def open_front_end(settings: ConfigDict) -> FrontEnd:

@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import signal
+import types
 from pathlib import Path
 
 import openpyxl
@@ -140,3 +141,10 @@ write_whole(pathlib.Path({str(tmp_path / "a.csv")!r}), b"new")
 """
     assert python("-c", program).status == -signal.SIGTERM
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.csv", "new")]
+
+
+@pytest.mark.parametrize(("flags", "cause"), [(1, "Read-only file system"), (0, "Permission")])
+def test_an_output_that_cannot_be_written_names_the_cause(l3, tmp_path, monkeypatch, flags, cause):
+    monkeypatch.setattr("os.access", lambda *_: False)
+    monkeypatch.setattr("os.statvfs", lambda _: types.SimpleNamespace(f_flag=flags))
+    assert l3("report", "strings", f"--out={tmp_path}/page.html").is_refusal(cause)

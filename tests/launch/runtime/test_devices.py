@@ -47,3 +47,22 @@ def test_xla_is_handed_no_folder_in_a_remote_cache(python, folder, is_remote):
     )  # it compiles nothing, so the cache is never opened
     done = python("-c", script, JAX_COMPILATION_CACHE_DIR=folder)
     assert (done.status, done.out.strip() == "none") == (0, is_remote)
+
+
+def test_an_accelerators_precision_is_part_of_a_caches_key(monkeypatch):
+    monkeypatch.setattr(devices.jax, "default_backend", lambda: "tpu")
+    with devices.jax.default_matmul_precision("highest"):
+        exact = devices.rounding()
+    assert (exact, devices.rounding()) == ("-tpu-highest", "-tpu-None")
+
+
+def test_a_damaged_compiled_program_is_replaced_without_a_warning(python, tmp_path):
+    script = (
+        "import jax; from launch.runtime import devices; devices.use_compilation_cache(); "
+        "jax.config.update('jax_persistent_cache_min_compile_time_secs', 0); jax.numpy.sin(1.0)"
+    )
+    python("-c", script, JAX_COMPILATION_CACHE_DIR=str(tmp_path))
+    (entry,) = tmp_path.glob("*sin-*-cache")
+    entry.write_bytes(entry.read_bytes()[:50])
+    done = python("-c", script, JAX_COMPILATION_CACHE_DIR=str(tmp_path))
+    assert (done.status, done.err) == (0, "") and entry.stat().st_size > 50

@@ -43,3 +43,9 @@ def test_each_run_has_its_workdir_and_a_finished_one_is_not_repeated(l3, tmp_pat
 def test_mistakes_are_refused_before_any_run(l3, tmp_path, over, phrase):
     assert l3(*SWEEP, f"--workdir={tmp_path}/runs", f"--over={over}").is_refusal(phrase)
     assert not (tmp_path / "runs").exists()
+
+
+def test_a_sweeps_folder_is_reported_with_all_its_runs(l3, tmp_path):
+    l3(*SWEEP, f"--workdir={tmp_path}/sweep", "--over=seed=3,4", "--config.method=identity")
+    done = l3("report", tmp_path / "sweep", f"--out={tmp_path}/page.html", "--examples=0", "--json")
+    assert done.json["runs"] == [f"{tmp_path}/sweep/seed={seed}" for seed in (3, 4)]

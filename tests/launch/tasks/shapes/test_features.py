@@ -7,7 +7,7 @@ import safetensors.numpy
 from ml_collections import ConfigDict
 
 from l3_jax.shapes import backbones, generate_tasks
-from launch.tasks.shapes.features import open_front_end
+from launch.tasks.shapes.features import FrontEnd, open_front_end
 
 
 def random_vgg16():
@@ -35,3 +35,14 @@ def test_vgg16s_features_are_those_of_the_plain_network(tmp_path, monkeypatch):
     expected = plain(network, backbones.from_timm(network, weights), images)
     assert found.dtype == np.float16
     np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("ending", [b"", bytes(8)], ids=["cut short", "zeros"])
+def test_damaged_features_are_made_again(tmp_path, monkeypatch, ending):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    front_end = FrontEnd(lambda images: np.ones((len(images), 4)), "digest")
+    tasks = generate_tasks("val", 1)
+    front_end.of_tasks(tasks)
+    (kept,) = tmp_path.glob("latent-jax/features/*")
+    kept.write_bytes(kept.read_bytes()[:-8] + ending)
+    assert front_end.of_tasks(tasks).images.tolist() == [[[1] * 4] * 5]

@@ -7,6 +7,7 @@ import pytest
 import safetensors.numpy
 
 from launch import UserError
+from launch.runtime import devices
 from launch.tasks.encoder import features
 from launch.tasks.encoder.model import Encoder, open_encoder
 from launch.tasks.encoder.weights import FAMILIES
@@ -155,6 +156,11 @@ def test_the_cache_resumes_where_it_was_cut_and_is_only_for_its_encoder(tmp_path
     (file,) = tmp_path.glob("latent-jax/features/*.float16")
     file.write_bytes(file.read_bytes()[:-5])
     assert ((cached() == expected).all(), read) == (True, [[((("it",), ("is",), ("bad",)),)]])
+    content = file.read_bytes()
+    file.write_bytes(content[:-40] + bytes(8) + content[-32:])
+    assert ((cached() == expected).all(), len(read)) == (True, 1)
+    monkeypatch.setattr(devices, "rounding", lambda: "-tpu-None")
+    assert ((cached() == expected).all(), len(read)) == (True, 3)
     assert (cached("two") != expected).any() and (cached(layers=1) != expected).any()
 
 
