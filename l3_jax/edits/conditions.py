@@ -113,7 +113,7 @@ def splits(rows: Sequence[Row], compares: bool) -> dict[tuple[bool, ...], list[C
     found: dict[tuple[bool, ...], list[Condition]] = {}
     for condition in sorted(conditions, key=condition_cost):
         held = tuple(map(condition.holds, rows))
-        if any(held) and not all(held):
+        if any(held) and not all(held) and not any(map(condition.is_unsettled, rows)):
             found.setdefault(held, []).append(condition)
     return found
 

@@ -3,6 +3,7 @@
 Some rule spells out almost any examples, given enough stray letters or enough conditions.
 """
 
+import re
 from collections.abc import Sequence
 
 from l3_jax.edits.language.rewrites import Replace
@@ -51,6 +52,7 @@ def are_credible(branches: Sequence[tuple[Fit, Sequence[Example]]]) -> bool:
     """Whether each branch is more than a way to spell out one example.
 
     A lone example may have a constant, such as "N/A", if the other branches have no answer for it.
+    A constant with figures in it, other than 0, is just that one row's value.
     """
     grounded = [
         fit.rule
@@ -61,7 +63,7 @@ def are_credible(branches: Sequence[tuple[Fit, Sequence[Example]]]) -> bool:
     ]
     for fit, group in branches:
         row = group[0].row
-        is_constant = not fit.rule.extracts
+        is_constant = not fit.rule.extracts and not re.search("[1-9]", group[0].output)
         is_unanswered = bool(grounded) and all(rule.apply(row) is None for rule in grounded)
         is_fallback = is_constant and (is_unanswered or not all(row))
         if fit.rule not in grounded and len(group) == 1 and not is_fallback:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from l3_jax.edits import two_readings
 from l3_jax.edits.english.names import Columns, counted, quoted
 from l3_jax.edits.gaps import why_not
 from l3_jax.edits.hearing import Hearing
@@ -21,9 +22,10 @@ SURE = 0.9  # a row whose confidence is lower is marked as doubtful
 # Generated tasks are tidy, so the judge trusts a conversion that one example shows. On real ones,
 # one leaves the rounding open, and may fit by chance.
 _MOST_FROM_ONE = 0.85
+_ONE_OF_TWO = 0.5  # the chance of a reading that no example shows
 _LEAST_WEIGHT = 0.005  # of a rule that gets a vote
 _MOST_VOTES = 300_000  # rules times rows; a long table hears only the likeliest rules
-_DATES_COMPARED = 200  # examples
+_COMPARED = 200  # examples
 
 
 class Verdict(NamedTuple):
@@ -50,20 +52,23 @@ class _Ground(NamedTuple):
 class _Record:
     """What the examples say against any rule's output, whoever chose the rule."""
 
-    def __init__(self, examples: Sequence[Example], missed: int) -> None:
+    def __init__(self, rule: Rule, examples: Sequence[Example], missed: int) -> None:
+        fitted = [shown for shown in examples[:_COMPARED] if rule.apply(shown.row) == shown.output]
+        self._tests = two_readings.tests_for(rule, fitted)
         self._misses = []
         if missed:
             # Laplace's rule of succession: the chance that the rule fits one more example.
             chance = (len(examples) - missed + 1) / (len(examples) + 2)
             note = f"the rule misses {missed} of {counted(len(examples), 'example')}"
             self._misses.append(_Ground(chance, note))
-        orders = [valid_orders(output) for _, output in examples[:_DATES_COMPARED]]
+        orders = [valid_orders(output) for _, output in examples[:_COMPARED]]
         self._date_orders = frozenset.intersection(*orders) if orders else frozenset()
 
-    def grounds(self, output: str) -> list[_Ground]:
+    def grounds(self, row: Row, output: str) -> list[_Ground]:
         if self._date_orders and not self._date_orders & valid_orders(output):
             return [_Ground(0.0, "the examples are valid dates, and this is none")]
-        return self._misses
+        notes = (test(row, output) for test in self._tests)
+        return [*self._misses, *(_Ground(_ONE_OF_TWO, note) for note in notes if note)]
 
 
 def _verdict(output: str, grounds: Sequence[_Ground]) -> Verdict:
@@ -78,13 +83,13 @@ def follow(
     missed = sum(rule.apply(row) != output for row, output in examples)
     if 0 < missed == len(examples):
         return [Verdict("", 0.0, "the description fits no example", applies=False)] * len(rows)
-    record, verdicts = _Record(examples, missed), {}
+    record, verdicts = _Record(rule, examples, missed), {}
     for row in dict.fromkeys(rows):
         output = rule.apply(row)
         if output is None:
             verdicts[row] = Verdict("", 0.0, why_not(rule, row, columns), applies=False)
         else:
-            verdicts[row] = _verdict(output, record.grounds(output))
+            verdicts[row] = _verdict(output, record.grounds(row, output))
     return [verdicts[row] for row in rows]
 
 
@@ -99,7 +104,8 @@ def weigh(
     distinct = dict.fromkeys(rows)
     best, *rivals = fit.rivals[: max(3, _MOST_VOTES // max(len(distinct), 1))]
     rivals = [rival for rival in rivals if rival.weight >= _LEAST_WEIGHT]
-    record, shown = _Record(hearing.examples, len(hearing.missed)), set(hearing.examples)
+    record = _Record(hearing.rule, hearing.examples, len(hearing.missed))
+    shown = set(hearing.examples)
     chances = {branch: judge.chances(facts) for branch, facts in hearing.facts.items()}
     rests_on_one = len(hearing.examples) == 1 and _has_construct(hearing.rule)
 
@@ -123,7 +129,7 @@ def weigh(
                 disputes[row_shape(row)].append(row)
             continue
         output, others = question.output, [rival.rule.apply(row) for rival in rivals]
-        grounds = record.grounds(output)
+        grounds = record.grounds(row, output)
         if (row, output) not in shown:
             vote = _vote(output, best.weight, others, rivals)
             grounds = [*grounds, vote, judged(question.branch, question.signs)]

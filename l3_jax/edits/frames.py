@@ -2,7 +2,9 @@
 
 import functools
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.inference import Inference, infer
 from l3_jax.edits.learner import Learner
 from l3_jax.edits.marks import Mark, joined_marks, marks_of
+from l3_jax.edits.own_marks import has_some_of_ours, is_our_mark
 from l3_jax.edits.tasks import MAX_CELL_LENGTH, MAX_COLUMNS
 from l3_jax.edits.typed_cells import as_texts, parser
 
@@ -69,10 +72,12 @@ def fill(
       ValueError: for a column that the frame lacks, and as `infer` does.
     """
     table = _as_frame(frame)
-    outputs = list(dict.fromkeys(output)) if isinstance(output, list | tuple) else [output]
-    earlier = _OWN_COLUMNS if _has_own_columns(table) else ()
+    is_several = isinstance(output, list | tuple) and output not in table.columns
+    outputs = list(dict.fromkeys(output)) if is_several else [output]
+    pairs = _pairs_like_ours(table)
+    earlier = next((pair for pair in reversed(pairs) if _is_ours(table, pair, outputs)), ())
     if inputs is None:
-        inputs = [name for name in table.columns if name not in (*outputs, *earlier)]
+        inputs = [name for name in table.columns if name not in (*outputs, *chain(*pairs))]
     _check_columns(table.columns, inputs, outputs, description)
     search = functools.partial(
         infer,
@@ -87,7 +92,7 @@ def fill(
     columns = {name: _filled_column(search, given, _values(table, name)) for name in outputs}
     marks = joined_marks([(str(name), column.marks) for name, column in columns.items()])
     if earlier:  # a cell that an earlier call filled in looks like an example now, but is no surer
-        before = enumerate(map(Mark, *(_values(table, name) for name in earlier)))
+        before = enumerate(_marks_in(table, earlier))
         marks = {index: mark for index, mark in before if mark.confidence} | marks
     table = table.with_columns(
         *(_as_series(table, name, column.values) for name, column in columns.items()),
@@ -161,13 +166,30 @@ def _check_columns(
         raise ValueError(f"the column {name!r} is both input and output")
 
 
-def _has_own_columns(table: Any) -> bool:
-    """Whether it ends in those of an earlier call. Users have columns of such names too."""
-    if tuple(table.columns[-2:]) != _OWN_COLUMNS:
-        return False
-    confidences, notes = (_values(table, name) for name in _OWN_COLUMNS)
-    are_shares = all(isinstance(n, float) and 0 <= n <= 1 for n in confidences if n is not None)
-    return are_shares and None in confidences and all(isinstance(note, str) for note in notes)
+def _pairs_like_ours(table: Any) -> list[Sequence[str]]:
+    """Those that an earlier call may have added. A user may have written in them since."""
+    pairs: list[Sequence[str]] = []
+    for pair in pairwise(table.columns):
+        if re.fullmatch(r"confidence(_\d+|) note\1", " ".join(map(str, pair))):
+            marks = _marks_in(table, pair)
+            are_shares = all(isinstance(n, float | None) and 0 <= (n or 0) <= 1 for n, _ in marks)
+            are_notes = all(isinstance(note, str) for _, note in marks)
+            if are_shares and are_notes and has_some_of_ours(marks):
+                pairs.append(pair)
+    return pairs
+
+
+def _is_ours(table: Any, pair: Sequence[str], outputs: Sequence[Any]) -> bool:
+    """Whether every cell of the two columns is one that we wrote."""
+    rows = zip(*(as_texts(_values(table, name)) for name in outputs), strict=True)
+    names = list(map(str, outputs))
+    marks = zip(_marks_in(table, pair), rows, strict=False)
+    return all(is_our_mark(mark, row, names) for mark, row in marks)
+
+
+def _marks_in(table: Any, pair: Sequence[str]) -> list[Mark]:
+    confidences, notes = (_values(table, name) for name in pair)
+    return [Mark(number, note or "") for number, note in zip(confidences, notes, strict=True)]
 
 
 def _free_names(taken: Sequence[Any]) -> Sequence[str]:
@@ -205,13 +227,28 @@ def _as_series(table: Any, name: Any, values: Sequence[Any]) -> Any:
         values = [float(value) if isinstance(value, int) else value for value in values]
     if name in table.columns and any(value is not None for value in _values(table, name)):
         column = table.get_column(name)
-        is_too_narrow = column.dtype.is_integer() and float in kinds
-        has_fixed_values = column.dtype in (narwhals.Categorical, narwhals.Enum)
-        if not is_too_narrow and not has_fixed_values:
-            native = column.to_native()
-            if table.implementation.is_pandas_like():
-                series = type(native)(values, dtype=native.dtype, name=name)
-            else:
-                series = type(native)(name, values, dtype=native.dtype)
+        native = column.to_native()
+        dtype = _wide_enough(column, values)
+        if dtype is not None and table.implementation.is_pandas_like():
+            series = type(native)(values, dtype=dtype, name=name)
             return narwhals.from_native(series, series_only=True)
+        if dtype is not None:
+            return narwhals.from_native(type(native)(name, values, dtype=dtype), series_only=True)
     return narwhals.new_series(name, values, backend=table.implementation)
+
+
+def _wide_enough(column: Any, values: Sequence[Any]) -> Any:
+    """The column's own type or a wider one, in its library's terms. None leaves it to that."""
+    dtype, is_pandas = column.to_native().dtype, column.implementation.is_pandas_like()
+    known = [value for value in values if value is not None]
+    if column.dtype == narwhals.Enum or (is_pandas and column.dtype == narwhals.Categorical):
+        categories = list(dict.fromkeys([*dtype.categories, *known]))
+        return type(dtype)(categories, dtype.ordered) if is_pandas else type(dtype)(categories)
+    if not column.dtype.is_integer():
+        return dtype
+    if not all(isinstance(value, int) for value in known):
+        return None
+    limits = np.iinfo(str(column.dtype).lower())
+    if all(limits.min <= value <= limits.max for value in known):
+        return dtype
+    return "Int64" if is_pandas else None  # left to itself, pandas makes floats beside a gap

@@ -2,6 +2,7 @@
 
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.writer import column_name, write_piece
+from l3_jax.edits.language.cells import ERROR_CODES, Cell
 from l3_jax.edits.language.construct import Construct
 from l3_jax.edits.language.date_reading import ORDERS, read_date
 from l3_jax.edits.language.dates import Moment
@@ -18,6 +19,8 @@ def why_not(rule: Rule, row: Row, columns: Columns) -> str:
     piece = next((piece for piece in extracts if piece.apply(row) is None), None)
     if piece is None:
         return "the row meets none of the rule's conditions"
+    if any(row[column] in ERROR_CODES for column in piece.columns):
+        return "a cell holds an error code"
     return _why_not_piece(piece, row, columns)
 
 
@@ -35,6 +38,10 @@ def _why_not_piece(piece: Extract, row: Row, columns: Columns) -> str:
     if isinstance(step, Construct):
         return step.LACK
     if isinstance(step, Number):
+        if isinstance(text, Cell) and text.number == "":
+            return "the number could have a decimal point or a decimal comma"
+        if read_number(text, step.decimal_comma) is not None:
+            return "there is more than just one number"
         if read_number(text, not step.decimal_comma) is not None:
             mark = "comma" if step.decimal_comma else "point"
             return f"the number is not written with a decimal {mark}"

@@ -27,8 +27,9 @@ class Hearing:
         self.missed: list[Example] = []
         groups: dict[int, list[Example]] = {}
         for example in examples:
-            if rule.apply(example.row) == example.output:
-                groups.setdefault(self._branch_of(example.row), []).append(example)
+            number = rule.branch_for(example.row)
+            if number is not None and rule.apply(example.row) == example.output:
+                groups.setdefault(number, []).append(example)
             else:
                 self.missed.append(example)
         fitted = len(examples) - len(self.missed)
@@ -39,17 +40,13 @@ class Hearing:
             self.facts[number] = circumstances.of_branch(rule, branch, compared, fitted)
             self._comparisons[number] = Comparison(branch.pieces, [row for row, _ in compared])
 
-    def _branch_of(self, row: Row) -> int:
-        for number, (condition, _) in enumerate(self.rule.branches):
-            if condition is None or condition.holds(row):
-                return number
-        return -1
-
     def question(self, row: Row) -> Question | None:
         """None where the rule does not apply."""
-        number = self._branch_of(row)
+        number = self.rule.branch_for(row)
+        if number is None or number not in self._comparisons:
+            return None
         texts = texts_of(self.rule.branches[number].pieces, row)
-        if texts is None or number not in self._comparisons:
+        if texts is None:
             return None
         return Question("".join(texts), number, self._comparisons[number].signs(row, texts))
 

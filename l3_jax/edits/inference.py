@@ -4,6 +4,10 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from l3_jax.edits.constructs.arithmetic import Arithmetic, Summary
+from l3_jax.edits.constructs.measures import InUnit
+from l3_jax.edits.constructs.moments import Gap, Later, Rezoned
+from l3_jax.edits.decimal_marks import with_decimal_marks
 from l3_jax.edits.doubts import Verdict, follow, weigh
 from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import read_rule
@@ -11,7 +15,10 @@ from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.explaining import explain, likely_typos
 from l3_jax.edits.hearing import Hearing
 from l3_jax.edits.imitator import Imitator
-from l3_jax.edits.language.rules import Example, Row, Rule
+from l3_jax.edits.language.dates import Moment
+from l3_jax.edits.language.numbers import Number
+from l3_jax.edits.language.rules import Example, Piece, Row, Rule
+from l3_jax.edits.language.selections import Count
 from l3_jax.edits.learner import Learner
 from l3_jax.edits.tasks import Input, as_example, as_lookup_table, as_row
 
@@ -40,6 +47,7 @@ class Inference(NamedTuple):
     example_outputs: list[str]  # what it makes of each example's input
     typos: list[int]  # the indices of the examples that it misses, and that look mistyped
     alternatives: list[Alternative]
+    computes: str = ""  # "number" or "date", if each output is one that the rule works out
 
     @property
     def typo(self) -> int | None:
@@ -104,8 +112,10 @@ def infer(
         return _result(None, verdicts, shown, [verdict.output for verdict in made])
     if description is not None:
         rule = read_rule(description, names)
+        shown, rows = _with_decimal_marks(rule, shown, rows)
         verdicts = follow(rule, shown, rows, names)
-        return _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
+        found = _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
+        return found._replace(computes=_computed_kind(rule))
 
     fit = explain(learner, shown, rows, seed, tables)
     if fit is None:
@@ -113,6 +123,7 @@ def infer(
         return _result(None, empty, shown, [""] * len(shown))
     description = write_rule(fit.rule, names)
     rule = read_rule(description, names)
+    shown, rows = _with_decimal_marks(rule, shown, rows)
     hearing = Hearing(rule, list(dict.fromkeys(shown)))
     verdicts, next_row = weigh(fit, hearing, learner.judge, rows, names)
     mistyped = set(likely_typos(learner.judge, hearing))
@@ -123,7 +134,7 @@ def infer(
         if rival.weight >= _LEAST_ALTERNATIVE
     ]
     return _result(description, verdicts, shown, _made(rule, shown))._replace(
-        next_row=next_row, typos=typos, alternatives=alternatives
+        next_row=next_row, typos=typos, alternatives=alternatives, computes=_computed_kind(rule)
     )
 
 
@@ -137,6 +148,32 @@ def _columns(
         raise ValueError(f"every input needs the same number of columns, not {sorted(widths)}")
     names = list(names) if names else [""] * max(widths, default=1)
     return Columns(names, list(numbers)) if numbers else Columns.in_order(names)
+
+
+def _with_decimal_marks(
+    rule: Rule, examples: list[Example], rows: list[Row]
+) -> tuple[list[Example], list[Row]]:
+    """Each column is read with one decimal mark, unless the examples were not made so."""
+    valued = with_decimal_marks([*(example.row for example in examples), *rows])
+    shown = [Example(row, output) for row, (_, output) in zip(valued, examples, strict=False)]
+    if _fitted(_made(rule, shown), shown) < _fitted(_made(rule, examples), examples):
+        return examples, rows
+    return shown, valued[len(examples) :]
+
+
+def _computed_kind(rule: Rule) -> str:
+    def of_branch(pieces: Sequence[Piece]) -> str:
+        if len(pieces) != 1 or isinstance(pieces[0], str) or not pieces[0].steps:
+            return ""
+        last = pieces[0].steps[-1]
+        if isinstance(last, Number):  # in any other style, it is meant as text
+            return "number" if last.digits == 1 and last.point == "." else ""
+        if isinstance(last, Moment | Later | Rezoned):
+            return "date"
+        return "number" if isinstance(last, Arithmetic | Summary | Gap | InUnit | Count) else ""
+
+    kinds = {of_branch(branch.pieces) for branch in rule.branches} - {""}
+    return kinds.pop() if len(kinds) == 1 else ""
 
 
 def _made(rule: Rule, examples: Sequence[Example]) -> list[str]:

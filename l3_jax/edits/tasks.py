@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from l3_jax.edits.decimal_marks import with_decimal_marks
 from l3_jax.edits.language.lookup_tables import LookupTable
 from l3_jax.edits.language.rules import Example, Row, clean
 
@@ -57,7 +58,7 @@ def as_lookup_table(name: str, rows: Sequence[Sequence[str]]) -> LookupTable:
         raise ValueError(f"{name}: two of its columns have the same name")
     if any(len(row) != len(header) for row in body):
         raise ValueError(f"{name}: every row needs as many cells as the header's {len(header)}")
-    return LookupTable(name, header, body)
+    return LookupTable(name, header, with_decimal_marks(list(map(tuple, body))))
 
 
 def _within_limit(cell: str) -> str:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.cells import Cell
+from l3_jax.edits.language.number_reading import read_amount, read_number
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?")
+_LARGEST_EXACT = 2**53
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -23,17 +25,34 @@ def as_texts(values: Sequence[Any]) -> list[str]:
                 return ""
             case bool():
                 return str(value).upper()
+            case float() if value.is_integer() and abs(value) <= _LARGEST_EXACT:
+                return str(int(value))  # as where a gap has made floats of a column of numbers
             case float():
                 return f"{Decimal(f'{value + 0.0:.15g}'):f}"
             case datetime.datetime():
                 return value.isoformat(" ", "seconds") if has_times else value.date().isoformat()
             case datetime.timedelta():
-                minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+                minutes, seconds = divmod(abs(value) // datetime.timedelta(seconds=1), 60)
+                fraction = f".{abs(value).microseconds:06}".rstrip(".0")
                 sign = "-" if value.days < 0 else ""
-                return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+                return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}{fraction}"
         return str(value)
 
     return list(map(as_text, values))
+
+
+def as_cell(look: str, value: object) -> str:
+    """A workbook's cell, from what it shows and the number, date, time or duration in it."""
+    if not isinstance(value, float):
+        # Its midnight is a time, if the format shows one.
+        has_time = isinstance(value, datetime.datetime) and ":" in look
+        moment = str(value) if has_time else as_texts([value])[0]
+        return look if moment == look else Cell(look or moment, moment=moment)
+    is_percentage = "%" in look
+    (digits,) = as_texts([value * 100 if is_percentage else value])
+    if read_amount(look) == Decimal(digits):
+        return look
+    return Cell(look or digits, number=digits + "%" * is_percentage)
 
 
 def _as_number(text: str) -> int | float:
@@ -48,7 +67,7 @@ def _as_truth(text: str) -> bool:
 
 
 def _as_duration(text: str) -> datetime.timedelta:
-    hours, minutes, seconds = map(int, text.removeprefix("-").split(":"))
+    hours, minutes, seconds = map(float, text.removeprefix("-").split(":"))
     duration = datetime.timedelta(hours=hours, minutes=minutes, seconds=seconds)
     return -duration if text.startswith("-") else duration
 

@@ -4,7 +4,7 @@ import itertools
 import json
 import logging
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,16 +28,26 @@ class OwnColumns(NamedTuple):
     pair: tuple[str, str]  # those that it always adds, side by side
     share: str  # the one of them that holds numbers from 0 to 1
     others: str = "(?!)"  # a pattern for the names of those that may follow
+    could_write: Callable[[str, str], bool] = lambda name, cell: True  # a cell that is not empty
 
-    def among(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
-        """Their places. Users have columns of such names too, so the cells must also fit."""
-        for start in reversed(range(len(header) - 1)):
+    def named_alike(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[int]]:
+        """The places of each run of columns that has their names, and a column of shares."""
+        runs = []
+        for start in range(len(header) - 1):
             if not all(map(_is_named, header[start : start + 2], self.pair)):
                 continue
             share = start + self.pair.index(self.share)
             if all(_SHARE.fullmatch("".join(cells[share : share + 1])) for cells in rows):
                 more = itertools.takewhile(re.compile(self.others).fullmatch, header[start + 2 :])
-                return list(range(start, start + 2 + len(list(more))))
+                runs.append(list(range(start, start + 2 + len(list(more)))))
+        return runs
+
+    def among(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+        """Their places. Users have columns of such names too, and write in ours."""
+        for places in reversed(self.named_alike(header, rows)):
+            cells = {(p, row[p]) for row in rows for p in places if p < len(row) and row[p]}
+            if all(self.could_write(header[place], cell) for place, cell in cells):
+                return places
         return []
 
     def in_table(self, table: Table) -> list[int]:
@@ -131,7 +141,8 @@ def _write_workbook(
         for place, cells in (*replaced.items(), *zip(places, new.values(), strict=True))
     }
     names = dict(zip(places, new, strict=True))
-    content = writing.filled_workbook(out, sheet, header_line, filled, added, names)
+    about = min(filled or table.places, default=width)
+    content = writing.filled_workbook(out, sheet, header_line, filled, added, names, about)
     outputs.write_output(out, content)
 
 

@@ -10,7 +10,7 @@ from decimal import Decimal
 from l3_jax.edits.candidates.bands import Rounding, add_bands
 from l3_jax.edits.candidates.pool import Pool, Values
 from l3_jax.edits.candidates.texts import paddings
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.number_reading import read_lone_number, read_number
 from l3_jax.edits.language.numbers import Number, plain
 from l3_jax.edits.language.rules import Extract
 from l3_jax.edits.language.selections import nth
@@ -185,7 +185,7 @@ def _sources(column: int, cells: Sequence[str]) -> dict[Amounts, list[tuple[Extr
     sources: dict[Amounts, list[tuple[Extract, bool]]] = {}
     for source, comma in places:
         texts = [source._replace(column=0).apply((cell,)) or "" for cell in cells]
-        readings = [read_number(text, comma) for text in texts]
+        readings = [read_lone_number(text, comma) for text in texts]
         values = tuple(reading for reading in readings if reading is not None)
         if len(values) == len(cells) and all(abs(value.adjusted()) < 20 for value in values):
             sources.setdefault(values, []).append((source, comma))
@@ -245,7 +245,7 @@ def add_computed(pool: Pool, source: Extract, more: Sequence[Number] = ()) -> No
     """Adds a number that a construct works out, as it is and after each of `more`, in any style."""
     written = [_written_numbers(output) for output in pool.outputs]
     texts = pool.texts_of(source) if all(written) else ()
-    values = tuple(value for text in texts if (value := read_number(text)) is not None)
+    values = tuple(value for text in texts if (value := read_lone_number(text)) is not None)
     if not texts or len(values) < len(texts) or any(abs(v.adjusted()) > 24 for v in values):
         return
     styles = _styles(pool.outputs, _has_needless_zeros(texts))
@@ -278,8 +278,10 @@ def _written_results(
             continue
         shown = tuple(map(style.write, results))
         if all(map(_stands_alone, shown, outputs)):
-            if style.significant and tuple(map(Number().write, results)) == shown:
-                continue  # no example was rounded
+            only_rounds = style.significant or (style.trimmed and style.decimals is not None)
+            rounding = Number(significant=style.significant, decimals=style.decimals)
+            if only_rounds and all(Decimal(rounding.write(value)) == value for value in results):
+                continue  # no example needs it
             look = {name: getattr(style, name) for name in _STYLE_FIELDS}
             yield dataclasses.replace(arithmetic, **look), shown
 

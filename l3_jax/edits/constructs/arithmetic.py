@@ -11,8 +11,9 @@ from l3_jax.edits.candidates.numbers import add_computed, lone_numbers, may_show
 from l3_jax.edits.candidates.pool import Pool
 from l3_jax.edits.constructs.lookups import Lookup
 from l3_jax.edits.english.names import listed
+from l3_jax.edits.language.cells import ERROR_CODES
 from l3_jax.edits.language.construct import Across, Naming, Said, Slots
-from l3_jax.edits.language.number_reading import number_spans, read_number
+from l3_jax.edits.language.number_reading import number_spans, read_amount
 from l3_jax.edits.language.numbers import Number, exactly, ratio
 from l3_jax.edits.language.rules import Extract, across
 from l3_jax.edits.language.selections import nth
@@ -44,11 +45,11 @@ _MOST_OPERANDS = 8
 
 
 def _amount(text: str, decimal_comma: bool) -> tuple[Decimal, bool] | None:
-    """A text's number, and whether it is a percentage, which is given as a share."""
-    number = read_number(text, decimal_comma)
+    """The number that a whole text is, and whether it is a percentage, given as a share."""
+    number = read_amount(text, decimal_comma)
     if number is None:
         return None
-    is_share = "%" in text
+    is_share = "%" in text or "％" in text
     return (number.scaleb(-2) if is_share else number), is_share
 
 
@@ -74,7 +75,7 @@ class Arithmetic(Across):
         r"subtract (?P<reversed><operand> from <operand>)",
     )
     SAMPLES = ("column 1 times column 2, rounded to 2 decimals", "column 1 minus column 2")
-    LACK = "a number is missing, or a divisor is 0"
+    LACK = "a cell is not just one clear number, or a divisor is 0"
     COST = 0.3
 
     def combine(self, texts: Sequence[str]) -> str | None:
@@ -156,8 +157,10 @@ def _operands(pool: Pool, decimal_comma: bool, within_cells: bool) -> dict[Extra
     places = []
     for column, cells in pool.columns():
         counts = {len(re.findall(r"\d[\d.,]*", cell)) for cell in cells}
-        if counts == {1}:
+        if all(_amount(cell, decimal_comma) for cell in cells):
             places.append(column)
+        elif counts == {1} and not decimal_comma:  # as in 3 kg
+            places.append(column.then(nth(NUMBER, 1)))
         elif within_cells and counts in ({2}, {3}) and len(pool.rows[0]) == 1:
             places += [column.then(nth(NUMBER, index + 1)) for index in range(min(counts))]
     places += Lookup.in_users_tables(pool)
@@ -235,9 +238,10 @@ class Summary(Across):
 
     def combine(self, texts: Sequence[str]) -> str | None:
         parts = list(filter(None, texts))
-        if len(self.operands) == 1:
-            parts = [texts[0][start:end] for start, end in number_spans(texts[0])]
-        numbers = [number for part in parts if (number := read_number(part)) is not None]
+        if len(self.operands) == 1 and read_amount(texts[0]) is None:
+            spans = () if texts[0] in ERROR_CODES else number_spans(texts[0])
+            parts = [texts[0][start:end] for start, end in spans]
+        numbers = [number for part in parts if (number := read_amount(part)) is not None]
         if not numbers or len(numbers) < len(parts):
             return None
         with exactly():

@@ -15,8 +15,10 @@ import babel.numbers
 from l3_jax.edits.candidates.numbers import add_computed
 from l3_jax.edits.candidates.pool import Pool, fold
 from l3_jax.edits.english.names import quoted
+from l3_jax.edits.language.cells import Cell
 from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
-from l3_jax.edits.language.lookup_tables import ANY_COLUMN, LookupTable
+from l3_jax.edits.language.lookup_tables import ANY_COLUMN, LookupTable, is_spelt_alike
+from l3_jax.edits.language.number_reading import read_amount
 from l3_jax.edits.language.rules import Extract
 from l3_jax.edits.language.selections import nth
 from l3_jax.edits.language.units import LETTERS, Unit, find, whole_word
@@ -26,6 +28,21 @@ _HEADERS = {
     "language": ("language name", "two-letter language code", "three-letter language code"),
     "currency": ("currency name", "currency code", "currency symbol"),
     "region": ("region name", "region code"),
+}
+# The short forms and variants in CLDR's English, which Babel leaves out.
+_OTHER_COUNTRY_NAMES = {
+    "BA": ("Bosnia",),
+    "CD": ("Congo (DRC)",),
+    "CG": ("Congo (Republic)",),
+    "CI": ("Ivory Coast",),
+    "CV": ("Cape Verde",),
+    "GB": ("UK",),
+    "MM": ("Myanmar",),
+    "NZ": ("Aotearoa New Zealand",),
+    "PS": ("Palestine",),
+    "SZ": ("Swaziland",),
+    "TL": ("East Timor",),
+    "TR": ("Turkey",),
 }
 _LONGEST_NAME = 60
 _PARTS = [nth(unit, index) for unit in (Unit("part", ","), LETTERS) for index in (1, 2, -1)]
@@ -46,7 +63,7 @@ def _built_in(topic: str, country: str = "") -> LookupTable:
     if topic == "country":
         for entry in pycountry.countries:
             others = _spellings(entry, "name", "official_name", "common_name")
-            others += ["UK"] if entry.alpha_2 == "GB" else []  # which ISO reserves for it
+            others += _OTHER_COUNTRY_NAMES.get(entry.alpha_2, ())
             rows.append([english.territories[entry.alpha_2], entry.alpha_2, entry.alpha_3, *others])
     elif topic == "language":
         for entry in pycountry.languages:
@@ -97,7 +114,15 @@ class Lookup(Rewriting):
 
     def apply(self, text: str) -> str | None:
         values = {row[self.value] for row in self.table.rows_for(text, self.key)}
-        return values.pop() or None if len(values) == 1 else None
+        if len(values) != 1:
+            return None
+        (value,) = values
+        return _in_full(value) or None
+
+    def ignores_case_for(self, text: str) -> bool:
+        """Whether a user's table has the text as a key only in another case."""
+        rows = self.table.rows_for(text, self.key)
+        return bool(rows) and not is_spelt_alike(rows[0][self.key], text)
 
     def words(self, name: Naming) -> str:
         table = self.table
@@ -157,6 +182,14 @@ class Lookup(Rewriting):
                     found = pool.texts_of(piece)
                     if pool.holds_apart(found) and not _are_in_rows(found, pool):
                         pool.add(found, [piece])
+
+
+def _in_full(cell: str) -> str:
+    """A number's value, where its look rounds it or hides its sign."""
+    if not isinstance(cell, Cell) or not cell.number:
+        return cell
+    shown = {read_amount(str(cell), comma) for comma in (False, True)} - {None}
+    return cell.number if shown and read_amount(cell) not in shown else cell
 
 
 def _are_in_rows(texts: Sequence[str], pool: Pool) -> bool:

@@ -5,12 +5,13 @@ import functools
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple, Self
 
 from l3_jax.edits.candidates.numbers import CLOCK_PARTS, add_computed, lone_numbers, may_show
 from l3_jax.edits.candidates.pool import Pool
+from l3_jax.edits.language.cells import Cell, moment_of
 from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
 from l3_jax.edits.language.number_reading import number_spans, read_number
 from l3_jax.edits.language.numbers import exactly, plain, ratio
@@ -45,14 +46,23 @@ _UNITS = {
     "power": "watts|w=1; kilowatts|kw=1e3; horsepower|hp=hp",
     "angle": "radians|rad=1; degrees|deg|°=degree; arcminutes|'|′=arcmin; arcseconds|\"|″=arcsec",
     "temperature": "kelvin|k=1; celsius|°c|c=1; fahrenheit|°f|f=degree_Fahrenheit",
-    "memory": "bits=0.125; bytes|b=1; kilobytes|kb|kib|k=kibi; megabytes|mb|mib|m=mebi; "
-    "gigabytes|gb|gib|g=gibi; terabytes|tb|tib|t=tebi",
+    "memory": "bits=0.125; bytes|b=1; kilobytes|kb|k=1e3; megabytes|mb|m=1e6; "
+    "gigabytes|gb|g=1e9; terabytes|tb|t=1e12; "
+    "kibibytes|kib=kibi; mebibytes|mib=mebi; gibibytes|gib=gibi; tebibytes|tib=tebi",
 }
+_KILOS = (1000, 1024)  # the bytes that a kilobyte may have
+_POWERS_OF_A_KILO = {"kilobytes": 1, "megabytes": 2, "gigabytes": 3, "terabytes": 4}
+# Read only if the rule names their unit. They may be bits, mega-, a food's calories or tonnes.
+_TWO_MEANINGS = re.compile(r"[KMGT]b|M[Llgm]|(?i:cal|calories?|tons?)")
 _ZEROS = {"celsius": Decimal("273.15"), "fahrenheit": Decimal("459.67")}  # above absolute zero
 _CLOCK = re.compile(r"(\d+):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _PLAIN_RATIOS = (1, 12, 24, 60, 3600, 1024)  # times a power of ten. They need no unit's name
 _SIDE_OF_A_LEDGER = re.compile(r"\b[CD]R\b")  # which of the two is negative depends on the books
 _FULL = "ones"
+_OF_A_CALENDAR = ("days", "weeks", "years")
+_SHORT_UNIT = re.compile(r"\d ?[hs]|T\d", re.IGNORECASE)
+_MAY_BE_MONTHS = re.compile(r"^P[^T]*M|\d ?(?i:y[^T]*?\d ?m\b)")
+_A_UNIT_FOLLOWS = re.compile(r" ?[^\W\d_]")
 
 
 def _entries(dimension: str) -> Iterator[tuple[list[str], str]]:
@@ -92,7 +102,9 @@ def _dimension(dimension: str) -> _Dimension:
 
 
 @functools.cache
-def _size(unit: str) -> Decimal:
+def _size(unit: str, kilo: int = 1024) -> Decimal:
+    if unit in _POWERS_OF_A_KILO:
+        return Decimal(kilo) ** _POWERS_OF_A_KILO[unit]
     size = next(size for names, size in _entries(_DIMENSIONS[unit]) if names[0] == unit)
     if size[0].isdigit():
         return Decimal(size)
@@ -102,11 +114,17 @@ def _size(unit: str) -> Decimal:
     return Decimal(f"{getattr(scipy.constants, name):.15g}") * Decimal(factor or 1)
 
 
-def _converted(amount: Decimal, source: str, target: str) -> Decimal:
+def _converted(amount: Decimal, source: str, target: str, kilo: int = 1024) -> Decimal:
     with exactly():
-        absolute = (amount + _ZEROS.get(source, 0)) * _size(source)
-        result = ratio(absolute, _size(target)) - _ZEROS.get(target, 0)
+        absolute = (amount + _ZEROS.get(source, 0)) * _size(source, kilo)
+        result = ratio(absolute, _size(target, kilo)) - _ZEROS.get(target, 0)
         return round(result, 10) if target in _ZEROS else result
+
+
+def _with_true_number(cell: Cell, dimension: str) -> str:
+    """The cell's value, with any unit that its format shows. A format's K or M is in the value."""
+    unit = "" if dimension == "count" else re.sub(r"^\D*[\d.,]+\)?", "", cell)
+    return f"{cell.number}{unit}" if cell.number else ""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -115,37 +133,47 @@ class InUnit(Rewriting):
 
     target: str
     source: str = ""  # the unit of a lone number that has none, or of the 1 in 1:30
+    kilo: int = 0  # one of _KILOS, or 0 if that is not known
 
     WORDINGS = (
         r"(?<!rounded )(?<!round )(?<!up )(?<!down )(?:convert(?:ed)? (?:it )?)?"
-        rf"(?:(?:from )?(?P<source>{_UNIT}) (?:to|into)|in|to|into) (?P<target>{_UNIT})",
+        rf"(?:(?:from )?(?P<source>{_UNIT}) (?:to|into)|in|to|into) (?P<target>{_UNIT})"
+        r"(?:(?: ,)? with (?P<kilo>1000|1024) bytes to (?:a|the) kilobyte)?",
         r"(?:written|write) (?:it )?(?:out )?in full",
     )
     SAMPLES = (
         "the text, converted to minutes",
         "the text, converted from miles to kilometres",
+        "the text, converted to megabytes, with 1024 bytes to a kilobyte",
         "the text, written out in full",
     )
-    LACK = "there is no amount in a unit of that kind"
+    LACK = "there is no amount in a unit of that kind, or its unit has two meanings"
     COST = 1.5
 
     def apply(self, text: str) -> str | None:
         amounts = self._amounts(text)
         if not amounts:
             return None
+        is_open = not self.kilo and _DIMENSIONS[self.target] == "memory"
+        totals = {self._total(amounts, kilo) for kilo in (_KILOS if is_open else [self.kilo])}
+        return totals.pop() if len(totals) == 1 else None
+
+    def _total(self, amounts: Sequence[tuple[Decimal, str]], kilo: int) -> str:
         (first, unit), *rest = amounts
         sign = -1 if first.is_signed() else 1
-        total = _converted(first, unit, self.target)
-        total += sum(sign * _converted(amount, unit, self.target) for amount, unit in rest)
+        total = _converted(first, unit, self.target, kilo)
+        total += sum(sign * _converted(amount, unit, self.target, kilo) for amount, unit in rest)
         # Sizes have 15 digits, so a result is good to 13. Those of whole numbers are exact.
         return plain(Decimal(f"{total:.{max(13, total.adjusted() + 1)}g}"))
 
     def _amounts(self, text: str) -> list[tuple[Decimal, str]]:
         dimension = _DIMENSIONS[self.target]
-        if dimension == "time" and (clock := _CLOCK.fullmatch(text)):
+        if dimension == "time" and (clock := _CLOCK.fullmatch(moment_of(text))):
             has_hours = clock[3] or self.source != "minutes"
             units = ("hours", "minutes", "seconds")[not has_hours :]
             return list(zip(map(Decimal, filter(None, clock.groups())), units, strict=False))
+        if isinstance(text, Cell) and text.number is not None:
+            text = _with_true_number(text, dimension)
         (names, pattern), spans, amounts = _dimension(dimension), number_spans(text), []
         reached = 0
         for start, end in spans:
@@ -157,7 +185,12 @@ class InUnit(Rewriting):
                 lone = _FULL if len(spans) == 1 and not text[end : end + 1].isalpha() else ""
             if amount is None or abs(amount.adjusted()) > 30 or not (unit or lone):
                 return []
-            amounts.append((amount, names.get(unit[1].lower(), "") if unit else lone))
+            name = names.get(unit[1].lower(), "") if unit else lone
+            if unit and name != self.source and self._has_two_meanings(unit[1], name, text):
+                return []
+            if not unit and _A_UNIT_FOLLOWS.match(text, end) and dimension != "count":
+                return []  # as 3 months has, where a lone number would be in days
+            amounts.append((amount, name))
             reached = unit.end() if unit else end
         given = [name for _, name in amounts]
         if "" in given or _SIDE_OF_A_LEDGER.search(text):
@@ -166,20 +199,28 @@ class InUnit(Rewriting):
         # Units fall in one amount. Otherwise there are several, as in "2 m x 3 m".
         return amounts if all(map(Decimal.__gt__, sizes, sizes[1:])) else []
 
+    def _has_two_meanings(self, spelling: str, name: str, text: str) -> bool:
+        """An m is minutes beside a clock's units. Beside years, or in P1M, it may be months."""
+        if name == "minutes" and spelling.lower() == "m":
+            is_of_a_clock = _SHORT_UNIT.search(text) or self.target not in _OF_A_CALENDAR
+            return bool(_MAY_BE_MONTHS.search(text)) or not is_of_a_clock
+        return bool(_TWO_MEANINGS.fullmatch(spelling))
+
     def words(self, name: Naming) -> str:
         if self.target == _FULL:
             return "written out in full"
-        return f"converted {f'from {self.source} ' if self.source else ''}to {self.target}"
+        kilo = f", with {self.kilo} bytes to a kilobyte" if self.kilo else ""
+        return f"converted {f'from {self.source} ' if self.source else ''}to {self.target}{kilo}"
 
     @classmethod
     def from_words(cls, said: Said, slots: Slots) -> Self:
         target, source = _SAID.get(said["target"], _FULL), _SAID.get(said["source"], "")
         if source and _DIMENSIONS[source] != _DIMENSIONS[target]:
             raise ValueError(f"{source} cannot be converted to {target}")
-        return cls(target, source)
+        return cls(target, source, int(said["kilo"] or 0))
 
     def cost(self) -> float:
-        return self.COST + 0.9 * bool(self.source)
+        return self.COST + 0.9 * bool(self.source) + 0.1 * bool(self.kilo)
 
     def tags(self) -> Iterator[str]:
         yield "unit guessed" if self.source else "unit read"
@@ -202,6 +243,24 @@ class InUnit(Rewriting):
             for dimension in _UNITS
             if any(_dimension(dimension).pattern.match(*end) for end in ends)
             for names, _ in _entries(dimension)
+        ]
+        in_doubt = (
+            found[1]
+            for dimension in _UNITS
+            for end in ends
+            if (found := _dimension(dimension).pattern.match(*end))
+            and _TWO_MEANINGS.fullmatch(found[1])
+        )
+        sources = {_SAID.get(spelling.lower(), "") for spelling in in_doubt} - {""}
+        steps += [
+            cls(step.target, source)
+            for step, source in itertools.product(steps, sorted(sources))
+            if _DIMENSIONS[source] == _DIMENSIONS[step.target]
+        ]
+        steps += [
+            cls(step.target, step.source, kilo)
+            for step, kilo in itertools.product(steps, _KILOS)
+            if _DIMENSIONS[step.target] == "memory" and not pool.texts_of(column.then(step))
         ]
         if any(map(_CLOCK.fullmatch, cells)):
             units = ("hours", "minutes", "seconds")

@@ -3,10 +3,8 @@
 import calendar
 import dataclasses
 import datetime
-import functools
 import itertools
 import re
-import zoneinfo
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Self
@@ -18,19 +16,24 @@ from l3_jax.edits.candidates.numbers import CLOCK_PARTS, add_computed
 from l3_jax.edits.candidates.pool import Pool
 from l3_jax.edits.english.date_samples import read_order
 from l3_jax.edits.english.names import quoted
+from l3_jax.edits.language.cells import moment_of
 from l3_jax.edits.language.construct import Across, Naming, Said, Slots
-from l3_jax.edits.language.date_reading import ORDERS, TIME, read_date, read_offset, read_time
+from l3_jax.edits.language.date_reading import ORDERS, TIME, read_date, read_time
 from l3_jax.edits.language.dates import DAY, HOUR, MINUTE, whole_date
+from l3_jax.edits.language.number_reading import read_amount
 from l3_jax.edits.language.numbers import Number, plain, ratio
 from l3_jax.edits.language.rules import Extract, across
 from l3_jax.edits.language.selections import nth
 from l3_jax.edits.language.units import Unit, find
+from l3_jax.edits.language.zones import local_time, offset_at, own_zone_name, zones_named
 
 _SECONDS = {"hours": HOUR, "minutes": MINUTE, "seconds": 1}
 _GAP_UNITS = ("days", "working days", "weeks", "whole months", "whole years", *_SECONDS)
 _GAP_UNIT = rf"(?P<unit>{'|'.join(_GAP_UNITS)}|business days|months|years)"
 _ORDER = r"(?: , read as (?P<order><text>))?"
-_LACK = "a date or a time is missing, or could have its day or its month first"
+_LACK = "a date, a time or a zone is missing, or has two readings, such as day or month first"
+_MOST_UNITS = 99_999  # that are added to a date
+_ANY_DAY = datetime.date(2000, 1, 1)
 
 
 def _order_words(order: str) -> str:
@@ -42,8 +45,28 @@ def _order_said(said: Said, slots: Slots) -> str:
 
 
 def _time(text: str) -> int | None:
-    """Unlike `read_time`, it takes no bare number for a time."""
-    return read_time(text) if TIME.search(text) else None
+    """The text's only time. Unlike `read_time`, it takes no bare number for one."""
+    return read_time(text) if len(find(Unit("time"), moment_of(text))) == 1 else None
+
+
+def _date(text: str, order: str) -> datetime.date | None:
+    """The text's only date."""
+    return whole_date(text, order) if len(find(Unit("date"), text)) < 2 else None
+
+
+def _on(date: datetime.date | None, seconds: int) -> datetime.datetime:
+    midnight = datetime.datetime.combine(date or _ANY_DAY, datetime.time())
+    return midnight + datetime.timedelta(seconds=seconds)
+
+
+def _offset(name: str, date: datetime.date | None, seconds: int) -> datetime.timedelta | None:
+    """Of a zone at a local time. With no date, only a zone with no summer time has one."""
+    zones = zones_named(name)
+    return offset_at(_on(date, seconds), zones) if date or _are_fixed(zones) else None
+
+
+def _are_fixed(zones: Sequence[datetime.tzinfo]) -> bool:
+    return all(zone.utcoffset(None) is not None for zone in zones)
 
 
 def _dated(pool: Pool) -> Iterator[tuple[Extract, str]]:
@@ -53,6 +76,24 @@ def _dated(pool: Pool) -> Iterator[tuple[Extract, str]]:
         for order in ("", *ORDERS[:2]) if has_order else ("",):
             if all(find(Unit("date"), cell) and whole_date(cell, order) for cell in cells):
                 yield column, order
+
+
+def _seconds_between(texts: Sequence[str], dates: Sequence[datetime.date | None]) -> Decimal | None:
+    (start, end), (first_day, last_day) = map(_time, texts), dates
+    if start is None or end is None:
+        return None
+    first_zone, last_zone = map(own_zone_name, texts)
+    seconds = end - start
+    # One abbreviation on both sides cancels out, whichever zone it means.
+    if first_zone != last_zone or "/" in first_zone:
+        before, after = _offset(first_zone, first_day, start), _offset(last_zone, last_day, end)
+        if before is None or after is None:
+            return None
+        seconds -= int((after - before).total_seconds())
+    if first_day and last_day:
+        return Decimal((last_day - first_day).days * DAY + seconds)
+    has_a_date = any(find(Unit("date"), moment_of(text)) for text in texts)
+    return None if has_a_date else Decimal(seconds % DAY)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,9 +116,9 @@ class Gap(Across):
     COST = 1.6
 
     def combine(self, texts: Sequence[str]) -> str | None:
-        start, end = (whole_date(text, self.order) for text in texts)
+        start, end = dates = [_date(text, self.order) for text in texts]
         if self.unit in _SECONDS:
-            seconds = self._seconds(texts, (end - start).days if start and end else None)
+            seconds = _seconds_between(texts, dates)
             return None if seconds is None else plain(ratio(seconds, Decimal(_SECONDS[self.unit])))
         if not start or not end:
             return None
@@ -93,16 +134,6 @@ class Gap(Across):
             case "whole years":
                 return str(sign * (months // 12))
         return str(sign * (end - start).days)
-
-    def _seconds(self, texts: Sequence[str], days: int | None) -> Decimal | None:
-        (start, end), (first_offset, last_offset) = map(_time, texts), map(read_offset, texts)
-        if start is None or end is None or (first_offset is None) != (last_offset is None):
-            return None
-        seconds = end - (last_offset or 0) - start + (first_offset or 0)
-        if days is not None:
-            return Decimal(days * DAY + seconds)
-        has_a_date = any(find(Unit("date"), text) for text in texts)
-        return None if has_a_date else Decimal(seconds % DAY)
 
     def words(self, name: Naming) -> str:
         start, end = map(name, self.operands)
@@ -154,16 +185,15 @@ class Later(Across):
     COST = 1.2
 
     def combine(self, texts: Sequence[str]) -> str | None:
-        date, count = (
-            whole_date(texts[0], self.order),
-            re.fullmatch(r"\D*?(-?\d{1,5})\D*", texts[1]),
-        )
-        if not date or not count:
+        date = _date(texts[0], self.order)
+        unit = re.search(rf"(?i)(?:^net | ?{self.unit}?$)", texts[1])  # as in Net 30, or 30 days
+        count = read_amount(texts[1].replace(unit[0], "") if unit else texts[1])
+        if not date or count is None or abs(count) > _MOST_UNITS or count != int(count):
             return None
         try:
             if self.unit == "days":
-                return (date + datetime.timedelta(days=int(count[1]))).isoformat()
-            year, month = divmod(12 * date.year + date.month - 1 + int(count[1]), 12)
+                return (date + datetime.timedelta(days=int(count))).isoformat()
+            year, month = divmod(12 * date.year + date.month - 1 + int(count), 12)
             day = min(date.day, calendar.monthrange(year, month + 1)[1])
             return datetime.date(year, month + 1, day).isoformat()
         except (OverflowError, ValueError):
@@ -190,47 +220,13 @@ class Later(Across):
             add_layouts(pool, across(cls((date, count), unit, order)))
 
 
-# The search tries these. Their abbreviations are read too, and the first zone to have one keeps it.
+# The search tries these.
 _USUAL_ZONES = (
     "UTC America/New_York America/Los_Angeles America/Chicago America/Denver Europe/London "
     "Europe/Paris Europe/Athens Asia/Kolkata Asia/Shanghai Asia/Tokyo Australia/Sydney "
     "Pacific/Auckland America/Sao_Paulo Asia/Dubai Europe/Moscow Asia/Hong_Kong Asia/Seoul"
 ).split()
 _MOST_PAIRS = 4  # of zones that fit
-
-
-@functools.cache
-def _zone_names() -> dict[str, str | datetime.timedelta]:
-    """A zone's key for each of its names and cities, and an offset for each abbreviation."""
-    keys = sorted(zoneinfo.available_timezones())
-    names: dict[str, str | datetime.timedelta] = {key.casefold(): key for key in keys}
-    for key in keys:
-        if "/" in key and not key.startswith("Etc"):
-            names.setdefault(key.rpartition("/")[2].replace("_", " ").casefold(), key)
-    for key, month in itertools.product(reversed(_USUAL_ZONES), (1, 7)):
-        when = datetime.datetime(2024, month, 15, tzinfo=zoneinfo.ZoneInfo(key))
-        names[str(when.tzname()).casefold()] = when.utcoffset() or datetime.timedelta()
-    return names
-
-
-def _zone(name: str) -> datetime.tzinfo | None:
-    """By a name such as Europe/Paris, Paris, CET or +01:00."""
-    if name in _USUAL_ZONES:
-        return zoneinfo.ZoneInfo(name)
-    if (seconds := read_offset(f"00:00:00 {name}")) is not None:
-        return datetime.timezone(datetime.timedelta(seconds=seconds))
-    found = _zone_names().get(name.casefold())
-    if found is None:
-        return None
-    return zoneinfo.ZoneInfo(found) if isinstance(found, str) else datetime.timezone(found)
-
-
-def _own_zone(text: str) -> datetime.tzinfo | None:
-    if (seconds := read_offset(text)) is not None:
-        return datetime.timezone(datetime.timedelta(seconds=seconds))
-    time = TIME.search(text)
-    named = re.match(r"\.? ?\(?([A-Z]{3,4}\b|\w+/[\w/]+)", text[time.end() :]) if time else None
-    return _zone(named[1]) if named else None
 
 
 _OWN, _OF_A_COLUMN = "its own zone", "the zone in"
@@ -242,7 +238,7 @@ class Rezoned(Across):
     """A moment in another time zone, with summer time. It is written as 2021-03-14 15:30:45."""
 
     operands: tuple[Extract, ...]  # the moment, and perhaps a cell that names a zone
-    source: str  # a zone's name, _OWN or _OF_A_COLUMN
+    source: str  # a zone's name, _OWN or _OF_A_COLUMN; a zone in the moment's cell comes first
     target: str  # a zone's name or _OF_A_COLUMN
     order: str = ""
 
@@ -252,29 +248,26 @@ class Rezoned(Across):
         rf"from (?P<source>{_ZONE}) to (?P<target>{_ZONE}){_ORDER}",
     )
     SAMPLES = ('the text moved from "UTC" to "America/New_York", written like "15:30"',)
-    LACK = "there is no clear date and time, or its time zone is not known"
+    LACK = "there is no clear date and time, or its time zone is unknown or has two readings"
     COST = 1.8
 
     def combine(self, texts: Sequence[str]) -> str | None:
-        source, target = (self._named(name, texts) for name in (self.source, self.target))
-        date, seconds = whole_date(texts[0], self.order), _time(texts[0])
-        if source is None or target is None or seconds is None:
+        source, target = (
+            texts[1] if name == _OF_A_COLUMN else name for name in (self.source, self.target)
+        )
+        date, seconds = _date(texts[0], self.order), _time(texts[0])
+        if seconds is None:
             return None
-        needs_date = any(zone.utcoffset(None) is None for zone in (source, target))
-        if not date and (needs_date or read_date(texts[0], self.order or ORDERS[0])):
+        offset = _offset(own_zone_name(texts[0]) or source, date, seconds)
+        zones = zones_named(target)
+        has_unclear_date = not date and read_date(texts[0], self.order or ORDERS[0])
+        if offset is None or has_unclear_date or not (date or _are_fixed(zones)):
             return None
-        midnight = datetime.datetime.combine(date or datetime.date(2000, 1, 1), datetime.time())
-        local = (midnight + datetime.timedelta(seconds=seconds)).replace(tzinfo=source)
         try:
-            return f"{local.astimezone(target):{'%Y-%m-%d ' if date else ''}%H:%M:%S}"
+            local = local_time(_on(date, seconds) - offset, zones)
         except OverflowError:
             return None
-
-    @staticmethod
-    def _named(name: str, texts: Sequence[str]) -> datetime.tzinfo | None:
-        if name == _OWN:
-            return _own_zone(texts[0])
-        return _zone(texts[1] if name == _OF_A_COLUMN else name)
+        return f"{local:{'%Y-%m-%d ' if date else ''}%H:%M:%S}" if local else None
 
     def words(self, name: Naming) -> str:
         def zone(which: str) -> str:
@@ -294,8 +287,9 @@ class Rezoned(Across):
 
         source, target = zone(said["source"]), zone(said["target"])
         named = [name for name in (source, target) if name not in (_OWN, _OF_A_COLUMN)]
+        are_zones = all(name[:1].isalpha() and zones_named(name) for name in named)
         # Stretches of text and layouts of dates are also "from ... to ...".
-        if not named or target == _OWN or not all(n[:1].isalpha() and _zone(n) for n in named):
+        if not named or target == _OWN or not are_zones:
             return None
         moment = slots.operands(said["moment"]) or slots.operands("text")
         others = slots.operands(f"{said['source']} , {said['target']}")
@@ -330,10 +324,10 @@ class Rezoned(Across):
     def _guesses(cls, pool: Pool, moment: Extract, order: str) -> Iterator[Self]:
         first = moment.apply(pool.rows[0]) or ""
         for column, cells in pool.columns():
-            if column != moment and len(cells[0]) < 40 and all(map(_zone, cells)):
+            if column != moment and len(cells[0]) < 40 and all(map(zones_named, cells)):
                 yield cls((moment, column), "UTC", _OF_A_COLUMN, order)
                 yield from (cls((moment, column), _OF_A_COLUMN, z, order) for z in _USUAL_ZONES)
-        if _own_zone(first):
+        if zones_named(own_zone_name(first)):
             yield from (cls((moment,), _OWN, zone, order) for zone in _USUAL_ZONES)
         elif whole_date(first, order):
             pairs = sorted(itertools.permutations(_USUAL_ZONES, 2), key=lambda p: "UTC" not in p)

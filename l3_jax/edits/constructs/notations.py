@@ -11,7 +11,7 @@ from l3_jax.edits.candidates.numbers import add_computed
 from l3_jax.edits.candidates.pool import Pool
 from l3_jax.edits.candidates.texts import paddings
 from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.number_reading import read_lone_number
 from l3_jax.edits.language.numbers import plain, ratio
 from l3_jax.edits.language.rewrites import Pad, Replace
 from l3_jax.edits.language.rules import Extract, Step
@@ -194,7 +194,7 @@ class Notation(Rewriting):
         figures = read(text) if read else text
         if figures is None or write is None:
             return figures
-        number = read_number(figures)
+        number = read_lone_number(figures)
         return None if number is None or abs(number.adjusted()) > _LONGEST else write(number)
 
     def words(self, name: Naming) -> str:

@@ -12,7 +12,7 @@ from l3_jax.edits.candidates.numbers import lone_numbers
 from l3_jax.edits.candidates.pool import Pool
 from l3_jax.edits.english.names import counted, listed, quoted
 from l3_jax.edits.language.construct import Naming, Rewriting, Said, Slots
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.number_reading import read_lone_number
 from l3_jax.edits.language.numbers import Number, exactly, round_to
 
 _SCIENTIFIC = re.compile(
@@ -22,14 +22,14 @@ _WRITE = r"(?:(?:written|write|format|formatted|convert|converted) (?:it )?)?"
 
 
 class _OfANumber(Rewriting):
-    LACK = "there is no number"
+    LACK = "there is no number, or more than just one"
 
     @property
     def reads_a_number(self) -> bool:
         return True
 
     def apply(self, text: str) -> str | None:
-        number = read_number(text)
+        number = read_lone_number(text)
         return None if number is None else self.write(number)
 
     def write(self, number: Decimal) -> str:

@@ -274,7 +274,8 @@ SYNONYMS = [
     (r"decimal (?:places?|digits?)|decimals|dp|places", "decimal"),
     (r"truncated? to (\d+) decimal", r"rounded toward zero to \1 decimal"),
     (r"integer|whole numbers", "whole number"),
-    (r"amount|price", "number"),
+    # With no clause to say that it is the only one, it would be the first number, of whatever.
+    (r"(?:amount|price)(?= (?:, )?(?:times|divided|plus|minus|rounded|with|to|by) )", "number"),
     (r"thousands? separators?", "between thousands"),
     (r"mins?", "minutes"),
     (r"pad(?: it)?", "padded"),

@@ -62,7 +62,10 @@ def in_words(description: str, columns: Columns) -> Wording:
     named = list(zip(columns.numbers, columns.names, strict=True))
     for number, name in named:
         for index in (index for index, text in enumerate(quotes) if text == name):
-            words = _whole_words(f"(?:column )?Q{index}(?: column)?").sub(f"column {number}", words)
+            # Those in `looked up in "prices" from "sku" to "price"` are the other table's.
+            if not re.search(rf"up (?:it )?in Q\d+ from (?:Q\d+ to )?Q{index}(?!\S)", words):
+                pattern = f"(?:column )?Q{index}(?: column)?"
+                words = _whole_words(pattern).sub(f"column {number}", words)
     for number, name in sorted(named, key=lambda pair: -len(pair[1])):
         bare = " ".join(filter(None, (_word(token, quote) for token in TOKEN.finditer(name))))
         if bare:

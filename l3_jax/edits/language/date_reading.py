@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from l3_jax.edits.language.calendar_names import is_weekday, month_number
+from l3_jax.edits.language.cells import Cell, moment_of
 
 ORDERS = ("day/month/year", "month/day/year", "year/month/day")
 # Moments that are given as one number: from when it counts, and the seconds in its unit.
@@ -100,6 +101,7 @@ def time_spans(text: str) -> list[tuple[int, int]]:
 @functools.lru_cache(maxsize=4096)
 def read_offset(text: str) -> int | None:
     """By how many seconds the first time in the text is ahead of UTC, if the text says so."""
+    text = moment_of(text)
     time = _BARE_TIME.search(text) or TIME.search(text)
     offset = _OFFSET.match(text, time.end()) if time else None
     if not offset:
@@ -111,6 +113,7 @@ def read_offset(text: str) -> int | None:
 @functools.lru_cache(maxsize=4096)
 def read_time(text: str) -> int | None:
     """The first time of day in the text, in seconds from midnight. "930" alone is 9:30."""
+    text = moment_of(text)
     if bare := _BARE_TIME.search(text):
         text = ":".join([*filter(None, bare.groups()), "00"][:3])
     match = TIME.search(text)
@@ -127,6 +130,7 @@ def read_time(text: str) -> int | None:
 def read_count(text: str, notation: str) -> tuple[Date | None, int | None]:
     """The date and the time of day that a number stands for, in one of COUNTS."""
     start, unit = COUNTS[notation]
+    text = text.number if isinstance(text, Cell) and text.number else text
     if not re.fullmatch(r"\d{1,10}(?:\.\d{1,20})?", text):
         return None, None
     count, is_serial = Decimal(text), notation == "a serial number"
@@ -146,6 +150,7 @@ def read_date(text: str, order: str) -> Date | None:
 
     With no order, such a date is read only if day first and month first cannot differ.
     """
+    text = moment_of(text)
     if not order:
         readings = {read_date(text, tried) for tried in ORDERS[:2]} - {None}
         return readings.pop() if len(readings) == 1 else None

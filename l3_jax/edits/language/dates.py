@@ -34,6 +34,7 @@ FIELD_KINDS = {
 }
 TIME_KINDS = frozenset({"hour", "minute", "second", "half"})
 _NEEDS = {"year": {"year"}, "month": {"month"}, "day": {"day"}, "quarter": {"month"}}
+_OF_A_WEEK, _THURSDAY = {"year", "week"}, 3
 _FIELD = re.compile(r"\{(\w+)\}")
 
 
@@ -70,7 +71,9 @@ def write_field(field: str, when: datetime.datetime, language: str) -> str:
 
 
 def write_pattern(pattern: str, when: datetime.datetime, language: str) -> str:
-    """A moment in a pattern such as "{D} {MMMM} {YYYY}"."""
+    """A moment in a pattern such as "{D} {MMMM} {YYYY}". Beside a week stands the week's year."""
+    if "{W}" in pattern and {FIELD_KINDS[field] for field in fields_of(pattern)} <= _OF_A_WEEK:
+        when += datetime.timedelta(days=_THURSDAY - when.weekday())  # which is always in that year
     return _FIELD.sub(lambda field: write_field(field[1], when, language), pattern)
 
 

@@ -2,11 +2,18 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Sequence
 
 from l3_jax.edits.language.rewrites import without_accents
 
 ANY_COLUMN = -1  # as a key
+_NOT_AVAILABLE = re.compile(r"[Nn]\.[Aa]\.?|[Nn]a")  # and not Namibia, which is NA
+
+
+def is_spelt_alike(one: str, other: str) -> bool:
+    """Whether two keys differ at most in their spacing."""
+    return one.split() == other.split()
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -30,14 +37,19 @@ class LookupTable:
         return {}
 
     def rows_for(self, text: str, key: int) -> list[Sequence[str]]:
-        """The rows that have this text in the column `key`."""
+        """The rows that have this text in the column `key`: in its own case, if any do."""
+        if self.is_built_in and _NOT_AVAILABLE.fullmatch(text):
+            return []
         if key not in self._indexes:
             index = self._indexes[key] = {}
             for row in self.rows:
                 for cell in set(map(self._folded, row if key == ANY_COLUMN else [row[key]])):
                     index.setdefault(cell, []).append(row)
             index.pop("", None)
-        return self._indexes[key].get(self._folded(text), [])
+        rows = self._indexes[key].get(self._folded(text), [])
+        if self.is_built_in:
+            return rows
+        return [row for row in rows if is_spelt_alike(row[key], text)] or rows
 
     def _folded(self, text: str) -> str:
         if self.is_built_in:

@@ -6,6 +6,8 @@ from decimal import Decimal
 import regex
 from babel.numbers import list_currencies
 
+from l3_jax.edits.language.cells import Cell
+
 _DASH = r"[\p{Pd}−]"
 _CODE = f"(?:{'|'.join(sorted(list_currencies()))})"  # such as USD
 _CURRENCY = rf"(?:[A-Z]{{0,2}}\p{{Sc}}|{_CODE})"
@@ -45,6 +47,15 @@ _DEBIT = regex.compile(
 # What shows that a number goes on in a way that is not read: 1.234,5 or 1e3kg or 2×10^5.
 _MORE = regex.compile(r"[.,]\d|(?<!\p{L}[-\d.]+)\.?[eE][-+−]?\d|(?: ?[×x*] ?10)?[\^⁻⁰¹²³⁴-⁹]")
 _YEAR = regex.compile(r"(?:19|20)\d\d.")  # with a dash after it, which may open a range
+_FULL_WIDTH = str.maketrans("．，％", ".,%")
+# All that may stand around a number in a cell that is just an amount. Cents are no such sign.
+_AROUND_AN_AMOUNT = regex.compile(rf"(?!.*¢)(?:{_CURRENCY}|{_DASH}|[\s()+%])*")
+# What changes a number's size or sign, and is not read. The m of 5 m is a unit, but not of $5 m.
+_SCALE = regex.compile(
+    r"m\b|\s?(?:[kKMB]|[CD]R|(?i:mn|mil|bn|tn|hundred|thousand|[mb]illion|trillion|dozen|lakh"
+    r"|crore)s?)\b|(?<=\p{Sc}\s?[\d.,]+)\s?[mb]\b"
+)
+_OTHER_FIGURES = regex.compile(r"(?!(?<=\p{L})[23]\b)\d|[¼-¾⅐-⅞]")  # but not the 2 of m2
 
 
 def number_spans(text: str) -> list[tuple[int, int]]:
@@ -61,7 +72,7 @@ def read_number(text: str, decimal_comma: bool = False) -> Decimal | None:
 
     So 1.234,5 with no `decimal_comma` is None, and not 1.234.
     """
-    match = (_WITH_COMMA if decimal_comma else _WITH_POINT).search(text)
+    text, match = _first_number(text, decimal_comma)
     if not match or (not match["trailing"] and _MORE.match(text, match.end())):
         return None
     exponent = (match["exponent"] or "0").replace("−", "-")
@@ -72,3 +83,30 @@ def read_number(text: str, decimal_comma: bool = False) -> Decimal | None:
     sign = "-" if match["minus"] or match["trailing"] or _DEBIT.fullmatch(text) else ""
     whole = "".join(filter(str.isdecimal, match["whole"]))
     return Decimal(f"{sign}{whole or 0}.{match['fraction'] or ''}e{exponent}")
+
+
+def read_lone_number(text: str, decimal_comma: bool = False) -> Decimal | None:
+    """The text's only number, which may have words around it, but nothing like the k of 1.2k."""
+    value, match = _first_number(text, decimal_comma)
+    if not match or _SCALE.match(value, match.end()) or value[: match.start()].endswith("/"):
+        return None
+    rest = f"{value[: match.start()]} {value[match.end() :]}"
+    return None if _OTHER_FIGURES.search(rest) else read_number(text, decimal_comma)
+
+
+@functools.lru_cache(maxsize=4096)
+def read_amount(text: str, decimal_comma: bool = False) -> Decimal | None:
+    """The number that the whole text is, with at most a sign, a currency and a percent sign."""
+    value, match = _first_number(text, decimal_comma)
+    if not match or not _AROUND_AN_AMOUNT.fullmatch(value[: match.start()] + value[match.end() :]):
+        return None
+    return read_number(text, decimal_comma)
+
+
+@functools.lru_cache(maxsize=16)  # each of the readers above asks twice in a row
+def _first_number(text: str, decimal_comma: bool) -> tuple[str, regex.Match | None]:
+    """The text that has the cell's value, and the first number in that."""
+    if isinstance(text, Cell) and text.number is not None and (text.number or not decimal_comma):
+        text, decimal_comma = text.number, False
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
+    return text, (_WITH_COMMA if decimal_comma else _WITH_POINT).search(text)

@@ -5,7 +5,7 @@ import dataclasses
 import decimal
 from decimal import Decimal
 
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.number_reading import read_lone_number
 
 _EXACT = decimal.Context(prec=11_000)  # more digits than any text of a rule can hold
 _MOST_DECIMALS = Decimal("1e-12")  # of a quotient that does not end
@@ -55,7 +55,7 @@ def plain(value: Decimal) -> str:
 
 @dataclasses.dataclass(frozen=True, slots=True)
 class Number:
-    """Rewrites the first number of a text. The fields take effect in their order here."""
+    """Rewrites the only number of a text. The fields take effect in their order here."""
 
     decimal_comma: bool = False  # in what is read
     modulus: Decimal | None = None  # to take the remainder by
@@ -74,7 +74,7 @@ class Number:
     ordinal: bool = False  # "22nd"
 
     def apply(self, text: str) -> str | None:
-        value = read_number(text, self.decimal_comma)
+        value = read_lone_number(text, self.decimal_comma)
         return None if value is None else self.write(self.compute(value))
 
     def compute(self, value: Decimal) -> Decimal:

@@ -13,9 +13,10 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from l3_jax.edits.language.cells import ERROR_CODES, with_value_of
 from l3_jax.edits.language.construct import Across, Construct, Rewriting
 from l3_jax.edits.language.dates import Moment, whole_date
-from l3_jax.edits.language.number_reading import read_number
+from l3_jax.edits.language.number_reading import read_lone_number
 from l3_jax.edits.language.numbers import Number
 from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
 from l3_jax.edits.language.selections import Selection
@@ -54,7 +55,7 @@ class Example(NamedTuple):
 
 def clean(cell: str) -> str:
     """A cell as rules see it: accents composed, and no space at either end."""
-    return unicodedata.normalize("NFC", cell).strip()
+    return with_value_of(cell, unicodedata.normalize("NFC", cell).strip())
 
 
 class Extract(NamedTuple):
@@ -78,14 +79,17 @@ class Extract(NamedTuple):
         return [part.column for part in self.across.operands] if self.across else [self.column]
 
     def apply(self, row: Row) -> str | None:
-        """The piece's text, or None if the cell is blank or a step does not apply."""
+        """The piece's text, or None if the cell is blank or a step does not apply.
+
+        None applies to an error code.
+        """
         text: str | None = row[self.column] or None
         steps = self.steps
         if steps and isinstance(steps[0], Across):
             text, steps = steps[0].read(row), steps[1:]
         for step in steps:
-            if text is None:
-                break
+            if text is None or text in ERROR_CODES:
+                return None
             text = step.apply(text)
             if text and len(text) > _LONGEST_TEXT:
                 return None
@@ -124,7 +128,8 @@ class Condition:
 
     The tests "more than" and "less than" compare the cell's number with `bound`. Given an `other`
     column, its cell takes the place of the unit or the bound, and "later than" and "earlier than"
-    compare dates. A comparison that lacks a number or a date fails, negated or not.
+    compare dates. A comparison that lacks a number or a date fails, negated or not. Unless that is
+    for a blank cell, it is also unsettled.
     """
 
     column: int
@@ -164,8 +169,15 @@ class Condition:
                 passed = len(spans) == self.count
         return passed != self.negated
 
+    def is_unsettled(self, row: Row) -> bool:
+        """Whether it compares a cell that it cannot read, so that no later branch is sure."""
+        if self.test not in COMPARISONS or not row[self.column]:
+            return False
+        has_other = self.other is None or bool(row[self.other])
+        return has_other and self._compare(row[self.column], row) is None
+
     def _compare(self, cell: str, row: Row) -> bool | None:
-        read: Any = read_number
+        read: Any = read_lone_number
         if self.test in ("later than", "earlier than"):
             read = functools.partial(whole_date, order=self.order)
         left, right = read(cell), self.bound if self.other is None else read(row[self.other])
@@ -192,12 +204,19 @@ class Rule(NamedTuple):
         pieces = (piece for branch in self.branches for piece in branch.pieces)
         return [piece for piece in pieces if isinstance(piece, Extract)]
 
+    def branch_for(self, row: Row) -> int | None:
+        """The number of the row's branch, if it has one."""
+        for number, (condition, _) in enumerate(self.branches):
+            if condition is None or condition.holds(row):
+                return number
+            if condition.is_unsettled(row):
+                break
+        return None
+
     def pieces_for(self, row: Row) -> tuple[Piece, ...] | None:
         """The pieces of the row's branch, if it has one."""
-        for condition, pieces in self.branches:
-            if condition is None or condition.holds(row):
-                return pieces
-        return None
+        number = self.branch_for(row)
+        return None if number is None else self.branches[number].pieces
 
     def apply(self, row: Row) -> str | None:
         """The row's output, or None where the rule does not apply."""

@@ -5,9 +5,11 @@ Counting starts at 1 from the left, and at -1 from the right.
 
 import dataclasses
 
+from l3_jax.edits.language.cells import Cell, with_value_of
 from l3_jax.edits.language.units import GATHERED, Unit, find, in_counting_order
 
 NEXT = 0  # as the index of an end: the first one after the start
+_WITH_VALUES = ("number", "date", "time")  # a cell's is the cell's own value
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Pick:
         (left, _), (_, right) = spans[start], spans[stop - 1]
         if right < left:  # from a given name to the surname that is written before it
             return " ".join([text[left:right] for left, right in spans[start:stop]])
+        if isinstance(text, Cell) and self.unit.kind in _WITH_VALUES:
+            return with_value_of(text, text[left:right])
         return text[left:right] or None
 
 

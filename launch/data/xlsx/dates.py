@@ -50,8 +50,7 @@ class DateFormat:
     def show(self, days: float) -> str:
         """As a spreadsheet does, it shows # signs for a date past the year 9999."""
         sign = "-" if days < 0 and self._is_duration else ""
-        if not self._is_1904 and not self._is_duration and 1 <= days < _FIRST_TRUE_SERIAL:
-            days += 1
+        days = self._counted_truly(days)
         try:
             ticks = round((-days if sign else days) * _DAY * self._ticks)
             seconds, ticks = divmod(ticks, self._ticks)
@@ -61,6 +60,21 @@ class DateFormat:
         return sign + "".join(
             [self._show(code, moment, seconds, ticks) if code else t for code, t in self._fields]
         )
+
+    def value_of(self, days: float) -> datetime.datetime | datetime.time | datetime.timedelta:
+        """To the second. Raises OverflowError past the year 9999."""
+        span = datetime.timedelta(seconds=round(self._counted_truly(days) * _DAY))
+        if self._is_duration:
+            return span
+        moment = _epoch(self._is_1904) + span
+        # Sums of times pass a day or two, and are no dates of 1900.
+        shows_a_date = any(code[:1] in ("y", "m", "d") for code, _ in self._fields)
+        return moment if shows_a_date or days > _FIRST_TRUE_SERIAL else moment.time()
+
+    def _counted_truly(self, days: float) -> float:
+        """Spreadsheets count a 29 February 1900, which never was."""
+        is_before = not self._is_1904 and not self._is_duration and 1 <= days < _FIRST_TRUE_SERIAL
+        return days + is_before
 
     def _show(self, code: str, moment: datetime.datetime, seconds: int, ticks: int) -> str:
         if code in self._names:

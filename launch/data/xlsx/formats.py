@@ -57,6 +57,14 @@ class NumberFormat:
         is_negative = has_sign and number < 0 and text != show(Decimal(0))
         return "-" + text.strip() if is_negative else text.strip()
 
+    def value_of(self, number: float) -> object:
+        """The number or, under a format for those, the date, time or duration that it is."""
+        return next(iter(self._dates.values())).value_of(number) if self._dates else number
+
+    def suits(self, value: object) -> bool:
+        """Whether it is a format for a number or for a date, as the value is."""
+        return isinstance(value, float) != bool(self._dates)
+
     def show_text(self, text: str) -> str:
         """Few formats change text, as `"No. "@` does."""
         if not self._text:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from launch.data.xlsx.areas import Area, area_of
 from launch.data.xlsx.package import Package, Tab
-from launch.data.xlsx.reading import cells_of
+from launch.data.xlsx.reading import array_of, cells_of
 
 _CORNER = r"\$?[A-Z]{1,3}\$?\d+"
 _MENTION = re.compile(
@@ -107,13 +107,19 @@ class _Finder:
 
     def _formulas_of(self, tab: Tab) -> Iterator[_Formula]:
         line, shared = 0, {}
+        arrays: list[tuple[Area, list[Reference]]] = []
         elements = self._package.elements(tab.part, depth=2)
         for row in (element for element in elements if element.tag.endswith("}row")):
             line = int(row.get("r") or line + 1)
+            arrays = [(area, read) for area, read in arrays if line in area.lines]
             for place, *_, formula in cells_of(row):
                 if formula is None:
+                    spilled = (read for area, read in arrays if place in area.places)
+                    yield from (_Formula(tab, line, place, read) for read in spilled)
                     continue
                 references = list(self._references(formula.text or "", tab.title.lower()))
+                if area := array_of(formula):
+                    arrays.append((area, references))
                 if formula.get("t") == "shared":  # spelt once, and shifted for each other cell
                     if formula.text:
                         block = area_of(formula.get("ref", "A1"))

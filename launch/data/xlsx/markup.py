@@ -115,7 +115,7 @@ def _without(tag: str, attribute: str) -> str:
 
 def _without_value(cell: re.Match[str]) -> str:
     tag = _without(_without(cell["tag"], "t"), "vm")
-    return f"{tag}>{_VALUE.sub('', cell['content'])}</{cell['prefix']}c>"
+    return f"{tag}>{_VALUE.sub('', cell['content'] or '')}</{cell['prefix']}c>"
 
 
 def with_dimension(sheet: str, last_place: int) -> str:
@@ -129,14 +129,18 @@ def with_dimension(sheet: str, last_place: int) -> str:
     return re.sub(r"""(<(?:\w+:)?dimension\s+ref=["'])([^"']+)""", widened, sheet, count=1)
 
 
-def with_wider_ranges(part: str, header_line: int, added: range) -> str:
-    """Takes added columns into a table or a filter that ends beside them, to be sorted with it."""
+def with_wider_ranges(part: str, header_line: int, added: range, about: int) -> str:
+    """Takes added columns into a table or a filter that ends beside them, to be sorted with it.
+
+    One that starts to the right of the column that they are `about` is another table.
+    """
 
     def widened(tag: re.Match[str]) -> str:
         found = _LAST_COLUMN.search(tag[0])
         if not found or place_of(found[2]) != added.start - 1:
             return tag[0]
-        if area_of(found[1]).lines.start != header_line:
+        corner = area_of(found[1])
+        if corner.lines.start != header_line or corner.places.start > about:
             return tag[0]
         return _LAST_COLUMN.sub(rf"\1:{letters_of(added[-1])}", tag[0])
 
@@ -166,6 +170,22 @@ def with_recalculation(workbook: str) -> str:
         return workbook[: settings.start()] + tag + workbook[settings.end() :]
     last = _last_end(workbook, "sheets|functionGroups|externalReferences|definedNames")
     return f'{workbook[: last.end()]}<{last[1]}calcPr fullCalcOnLoad="1"/>{workbook[last.end() :]}'
+
+
+def with_formats(styles: str, numbers: Sequence[int]) -> str:
+    """Adds a style for each of these built-in number formats, after the workbook's own."""
+
+    def extended(listed: re.Match[str]) -> str:
+        prefix, content = listed["prefix"], listed["content"] or ""
+        content += "".join(
+            f'<{prefix}xf numFmtId="{number}" fontId="0" fillId="0" borderId="0" '
+            'applyNumberFormat="1"/>'
+            for number in numbers
+        )
+        count = len(re.findall(rf"<{prefix}xf\b", content))
+        return f'<{prefix}cellXfs count="{count}">{content}</{prefix}cellXfs>'
+
+    return _element("cellXfs").sub(lambda f: extended(f) if f["tag"] else f[0], styles)
 
 
 def with_column_names(workbook: str, tab: Tab, names: Mapping[int, str]) -> str:

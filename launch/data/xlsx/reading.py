@@ -4,6 +4,7 @@ import dataclasses
 import datetime
 import functools
 import io
+import itertools
 import logging
 import math
 import re
@@ -49,9 +50,6 @@ class Kind(NamedTuple):
     is_formula: bool = False
 
 
-_EMPTY = Kind()
-
-
 @dataclasses.dataclass(frozen=True, eq=False)
 class Worksheet:
     """One sheet of a workbook.
@@ -64,8 +62,12 @@ class Worksheet:
       kinds: Of the cells of each of those lines, by their places.
       faults: For each cell whose text is not what the user sees, the reason.
       covered: The cells that lie under a merged one.
+      merged_into: For those of them that show another line's cell, that line.
       hidden_lines: Those of `rows` that are hidden, or filtered out.
       hidden_places: The hidden columns.
+      numbers: What each cell holds whose number has a format, by place and line.
+      column_styles: By place, those that whole columns have.
+      spilled: The cells of `rows` that an array formula fills, though only its first has it.
     """
 
     package: Package
@@ -75,8 +77,12 @@ class Worksheet:
     kinds: dict[int, Mapping[int, Kind]] = dataclasses.field(default_factory=dict)
     faults: dict[Position, str] = dataclasses.field(default_factory=dict)
     covered: set[Position] = dataclasses.field(default_factory=set)
+    merged_into: dict[Position, int] = dataclasses.field(default_factory=dict)
     hidden_lines: set[int] = dataclasses.field(default_factory=set)
     hidden_places: set[int] = dataclasses.field(default_factory=set)
+    numbers: dict[int, dict[int, float]] = dataclasses.field(default_factory=dict)
+    column_styles: dict[int, int] = dataclasses.field(default_factory=dict)
+    spilled: set[Position] = dataclasses.field(default_factory=set)
 
     def text(self, line: int, place: int) -> str:
         """What a cell shows."""
@@ -84,8 +90,30 @@ class Worksheet:
         return cells[place] if place < len(cells) else ""
 
     def kind(self, line: int, place: int) -> Kind:
-        """What a cell is. One that the file does not list is empty, and has no style."""
-        return self.kinds[line].get(place, _EMPTY) if line in self.kinds else _EMPTY
+        """What a cell is. One that the file does not list is empty, in its column's style."""
+        kind = self.kinds.get(line, {}).get(place) or Kind(style=self.column_styles.get(place, 0))
+        return kind._replace(is_formula=True) if (line, place) in self.spilled else kind
+
+    def value(self, line: int, place: int) -> object:
+        """The number, date, time or duration behind a cell's format. None if it has no format."""
+        line = self.merged_into.get((line, place), line)
+        if (number := self.numbers.get(place, {}).get(line)) is None:
+            return None
+        number_format = self.formats[self.kind(line, place).style]
+        try:
+            return number_format.value_of(number) if number_format else None
+        except OverflowError:
+            return None
+
+    def obstacle(self, line: int, place: int) -> str:
+        """Why a cell cannot be written, or nothing. One may look empty, and not be."""
+        kind = self.kind(line, place)
+        if (line, place) in self.covered:
+            return "the cell is merged into another"
+        if kind.is_formula:
+            return "the cell holds a formula"
+        is_unseen = kind.holds and not self.text(line, place)
+        return "the cell holds a value that its format hides" if is_unseen else ""
 
     def added_columns(self) -> dict[int, str]:
         """The names, by place, of those that an earlier run added where there was no header."""
@@ -177,16 +205,24 @@ class _Reader:
     def read(self, tab: Tab) -> Worksheet:
         sheet, line = Worksheet(self._package, tab, self._formats), 0
         doubtful: _Doubtful = {}
+        arrays: list[Area] = []
         for element in self._package.elements(tab.part, depth=2):
             name = element.tag.rpartition("}")[2]
             if name == "row":
                 line = int(element.get("r") or line + 1)
-                self._add_row(sheet, line, element, doubtful)
+                self._add_row(sheet, line, element, doubtful, arrays)
             elif name == "mergeCell":
                 self._merge(sheet, area_of(element.attrib["ref"]))
-            elif name == "col" and _is_hidden(element):
+            elif name == "col":
                 first, last = int(element.attrib["min"]), int(element.attrib["max"])
-                sheet.hidden_places.update(range(max(first, 1) - 1, min(last, MAX_COLUMNS)))
+                places = range(max(first, 1) - 1, min(last, MAX_COLUMNS))
+                sheet.hidden_places.update(places if _is_hidden(element) else ())
+                if style := int(element.get("style") or 0):
+                    sheet.column_styles.update(dict.fromkeys(places, style))
+        for lines, places in arrays:
+            lines = range(lines.start, min(lines.stop, len(sheet.rows) + 1))
+            self._count(len(lines) * len(places))
+            sheet.spilled.update(itertools.product(lines, places))
         self._find_uncalculated(sheet, doubtful)
         return sheet
 
@@ -195,7 +231,9 @@ class _Reader:
         if self._cell_count > MAX_CELLS:
             raise UserError(f"{self._path}: the workbook is past the limit of {MAX_CELLS:,} cells")
 
-    def _add_row(self, sheet: Worksheet, line: int, row: Element, doubtful: _Doubtful) -> None:
+    def _add_row(
+        self, sheet: Worksheet, line: int, row: Element, doubtful: _Doubtful, arrays: list[Area]
+    ) -> None:
         if not len(sheet.rows) < line <= MAX_ROWS:
             raise ValueError(f"row {line} is out of place")
         texts: list[str] = []
@@ -205,7 +243,14 @@ class _Reader:
             if value:
                 show = self._show_number if cell_type == "n" else self._show
                 holds, text = show(cell_type, style, value)
-            if holds == "number" and not self._formats[style]:
+            number_format = self._formats[style] if holds == "number" else None
+            if value and number_format and not number_format.is_general:
+                number = self._serial(value) if cell_type == "d" else float(value)
+                if math.isfinite(number):
+                    sheet.numbers.setdefault(place, {})[line] = number
+            if formula is not None and (area := array_of(formula)):
+                arrays.append(area)
+            if holds == "number" and not number_format:
                 sheet.faults[line, place] = (
                     f"has the number format {self._formats.codes[style]}, which we cannot show. "
                     "Give it another format, or save the sheet as CSV"
@@ -262,6 +307,7 @@ class _Reader:
                 cells += [""] * (first + 1 - len(cells))
                 cells[first] = sheet.text(lines.start, first)
                 sheet.rows[line - 1] = Row(line, tuple(cells))
+                sheet.merged_into[line, first] = lines.start
 
     def _find_uncalculated(self, sheet: Worksheet, doubtful: _Doubtful) -> None:
         """A program that cannot calculate stores no value, or stores 0 and asks Excel to."""
@@ -297,6 +343,12 @@ def _is_hidden(column: Element) -> bool:
 def _is_id(value: str) -> bool:
     """Whole numbers keep every digit that the file has, even past a spreadsheet's 15."""
     return value.isdigit() and value[0] != "0"
+
+
+def array_of(formula: Element) -> Area | None:
+    """The block of several cells that a formula fills, though only the first of them has it."""
+    is_array = formula.get("t") in ("array", "dataTable") and ":" in formula.get("ref", "")
+    return area_of(formula.attrib["ref"]) if is_array else None
 
 
 def cells_of(row: Element) -> Iterator[tuple[int, str, int, str | None, Element | None]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from launch.data.xlsx import formulas, markup
 from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, letters_of
+from launch.data.xlsx.computed import Computed, DateStyles
 from launch.data.xlsx.markup import Cell, Value
 from launch.data.xlsx.package import Package
 from launch.data.xlsx.reading import ADDED, Kind, Worksheet
@@ -23,7 +24,7 @@ Column = Mapping[int, Value]  # the new cells of one, by line
 
 
 def new_workbook(out: Path, rows: Sequence[Sequence[Value]]) -> bytes:
-    """One sheet, in which all text stays text."""
+    """One sheet, in which all text stays text, unless it is `Computed`."""
     import openpyxl
 
     width = max(map(len, rows), default=1)
@@ -36,14 +37,16 @@ def new_workbook(out: Path, rows: Sequence[Sequence[Value]]) -> bytes:
     book.save(empty)
     package = Package(zipfile.ZipFile(empty))
     (tab,) = package.tabs
+    dates = DateStyles(package)
+    cells = [list(map(dates.typed, row)) for row in rows]
     head, _, rest = package.xml(tab.part).decode().partition("<sheetData>")
     size = f"{letters_of(max(width, 1) - 1)}{max(len(rows), 1)}"
     pieces = itertools.chain(
         [head.replace(f'"{size}:', '"A1:'), "<sheetData>"],
-        itertools.starmap(_new_row, enumerate(rows, 1)),
+        itertools.starmap(_new_row, enumerate(cells, 1)),
         [rest[rest.index("</sheetData>") :]],
     )
-    return _packed(out, package, {tab.part: pieces})
+    return _packed(out, package, {tab.part: pieces, **dates.changed_parts()})
 
 
 def _packed(out: Path, package: Package, parts: Mapping[str, Iterable[str]]) -> bytes:
@@ -53,8 +56,8 @@ def _packed(out: Path, package: Package, parts: Mapping[str, Iterable[str]]) -> 
         raise _past_a_limit(out, str(error)) from None
 
 
-def _new_row(line: int, values: Sequence[Value]) -> str:
-    cells = (markup.cell_markup(line, n, Cell(v)) for n, v in enumerate(values) if v != "")
+def _new_row(line: int, row: Sequence[Cell]) -> str:
+    cells = (markup.cell_markup(line, n, cell) for n, cell in enumerate(row) if cell.value != "")
     return f'<row r="{line}">{"".join(cells)}</row>'
 
 
@@ -84,6 +87,7 @@ def filled_workbook(
     filled: Mapping[int, Column],
     added: Mapping[int, Column],
     names: Mapping[int, str],
+    about: int,
 ) -> bytes:
     """The sheet's workbook, with these cells. It logs whatever cannot be kept or written.
 
@@ -92,40 +96,41 @@ def filled_workbook(
       sheet: As it was read.
       header_line: 0 if the table has no header.
       filled: Text for the user's own columns, by place. It takes the type and the style of the
-        cells that the column already has.
+        cells that the column already has. If it has none, what is `Computed` keeps its type.
       added: The cells of our columns, by place.
       names: Of those that are new, by place. They go into the header, if there is one.
+      about: The place of a column that the new ones say something of.
     """
+    dates = DateStyles(sheet.package)
     cells = {
-        place: _like_the_rest(out, sheet, header_line, place, column)
+        place: _like_the_rest(out, sheet, header_line, place, column, dates)
         for place, column in filled.items()
     }
     for place, column in added.items():
         if header_line and place in names:
             column = {**column, header_line: names[place]}
         cells[place] = {
-            line: Cell(value, _added_style(sheet, own, line, header_line))
+            line: dates.typed(value, _added_style(sheet, own, line, header_line))
             for line, value, own in _writable(out, sheet, place, column)
         }
     if any(name.startswith("_xmlsignatures/") for name in sheet.package.archive.namelist()):
         _log.warning("%s: the workbook's digital signature does not hold for the new cells", out)
-    return _packed(out, sheet.package, _changed_parts(out, sheet, cells, header_line, names))
+    parts = _changed_parts(out, sheet, cells, header_line, names, about)
+    return _packed(out, sheet.package, parts | dates.changed_parts())
 
 
 def _writable(
     out: Path, sheet: Worksheet, place: int, column: Column
 ) -> Iterator[tuple[int, Value, Kind]]:
-    """The cells that change, and what each is now. One may look empty, and not be."""
+    """The cells that change, and what each is now."""
     kept = []
     for line, value in column.items():
-        if value == (shown := sheet.text(line, place)):
+        if value == sheet.text(line, place):
             continue
-        kind = sheet.kind(line, place)
-        is_unseen = kind.holds and not shown
-        if kind.is_formula or is_unseen or (line, place) in sheet.covered:
+        if sheet.obstacle(line, place):
             kept.append(line)
         else:
-            yield line, value, kind
+            yield line, value, sheet.kind(line, place)
     if kept:
         _log.warning(
             "%s: %d cell(s) are not filled in, since they are merged into another, or hold a "
@@ -138,11 +143,11 @@ def _writable(
 
 
 def _like_the_rest(
-    out: Path, sheet: Worksheet, header_line: int, place: int, column: Column
+    out: Path, sheet: Worksheet, header_line: int, place: int, column: Column, dates: DateStyles
 ) -> dict[int, Cell]:
     usual = _usual_kind(sheet, place, header_line)
     cells = {
-        line: _like(usual, str(text), sheet, line, own)
+        line: _like(usual, text if isinstance(text, str) else str(text), sheet, line, own, dates)
         for line, text, own in _writable(out, sheet, place, column)
     }
     texts = [line for line, cell in cells.items() if isinstance(cell.value, str)]
@@ -164,11 +169,15 @@ def _usual_kind(sheet: Worksheet, place: int, header_line: int) -> Kind | None:
     return max(counts, key=lambda kind: (not kind.is_formula, counts[kind]), default=None)
 
 
-def _like(usual: Kind | None, text: str, sheet: Worksheet, line: int, own: Kind) -> Cell:
+def _like(
+    usual: Kind | None, text: str, sheet: Worksheet, line: int, own: Kind, dates: DateStyles
+) -> Cell:
     """Text as a cell of the usual kind. It stays text unless a number would show the same."""
-    own_format = sheet.formats[own.style]
+    own_format, is_new = sheet.formats[own.style], not usual
     if not usual:  # the user may have formatted the empty column
         is_formatted = own_format and not own_format.is_general
+        if own_format and own_format.code.lower() == "general":
+            return dates.typed(text, own.style)
         usual = Kind("number" if is_formatted else "text", own.style)
     number_format = sheet.formats[usual.style]
     # A cell's own style may hold a border or a stripe, so it stays if it formats numbers alike.
@@ -180,6 +189,9 @@ def _like(usual: Kind | None, text: str, sheet: Worksheet, line: int, own: Kind)
         number = number_format.read(text, beside=sheet.rows[line - 1].cells)
         if number is not None:
             return Cell(number, style)
+        # With no example to go by, the column's format is only how the value is to look.
+        if is_new and isinstance(text, Computed) and number_format.suits(text.value):
+            return Cell(dates.stored(text.value), style)
     shows_as_it_is = number_format and number_format.show_text(text) == text
     return Cell(text, style if shows_as_it_is else 0)
 
@@ -197,6 +209,7 @@ def _changed_parts(
     cells: Mapping[int, Mapping[int, Cell]],
     header_line: int,
     names: Mapping[int, str],
+    about: int,
 ) -> dict[str, Iterable[str]]:
     """`cells` are by place and line, and `names` has those of new columns."""
     package = sheet.package
@@ -227,10 +240,10 @@ def _changed_parts(
     text = markup.with_dimension(package.xml(sheet.tab.part).decode(), max(changed, default=0))
     new = range(min(names, default=0), max(names, default=-1) + 1)
     if header_line and names and len(names) == len(new):
-        text = markup.with_wider_ranges(text, header_line, new)
+        text = markup.with_wider_ranges(text, header_line, new, about)
         for part in package.related(sheet.tab.part, "table").values():
             table = package.xml(part).decode()
-            wider = markup.with_wider_ranges(table, header_line, new)
+            wider = markup.with_wider_ranges(table, header_line, new, about)
             if wider != table and "tableType" not in table:  # a query decides its own columns
                 parts[part] = [markup.with_table_columns(wider, [names[p] for p in new])]
     parts[sheet.tab.part] = markup.with_cells(text, cells, stale.get(sheet.tab, {}))

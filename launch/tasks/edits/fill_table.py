@@ -14,13 +14,15 @@ from launch.data import rows as splitting
 from launch.data import tables
 from launch.data.tables import Layout
 from launch.data.write_back import write_back
+from launch.data.xlsx.computed import as_computed
 from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.edits import headers
 from launch.tasks.edits.config import InferFlags
+from launch.tasks.edits.earlier import OWN_COLUMNS, pair_to_replace
 from launch.tasks.edits.formatting import format_report
 from launch.tasks.edits.model import open_model
-from launch.tasks.edits.sheets import ANY_COLUMNS, OWN_COLUMNS, Sheet, read_sheet
+from launch.tasks.edits.sheets import ANY_COLUMNS, Sheet, read_sheet, with_values
 from launch.training.task import Output
 
 
@@ -31,7 +33,8 @@ class _Job(NamedTuple):
     found: Inference
 
     def cells(self) -> dict[int, str]:
-        return dict(zip(self.sheet.unfilled, self.found.outputs, strict=True))
+        outputs = (as_computed(text, self.found.computes) for text in self.found.outputs)
+        return dict(zip(self.sheet.unfilled, outputs, strict=True))
 
     def marks(self) -> dict[int, Mark]:
         outputs = {line: example.output for line, example in self.sheet.examples.items()}
@@ -100,7 +103,8 @@ def _lookups(paths: Sequence[Path]) -> dict[str, list[Sequence[str]]]:
         header = rows[headers.first_of_table(rows[: headers.ROWS_TO_COMPARE])]
         table = tables.under_header(header, rows, original, Layout(()))
         whole = table._replace(places=list(range(len(table.header))))
-        lookups[path.name] = [table.header, *(row.cells for row in whole.selected())]
+        body = (with_values(whole, line, cells) for line, cells in whole.selected())
+        lookups[path.name] = [table.header, *body]
         with blaming_input():
             as_lookup_table(str(path), lookups[path.name])
     return lookups
@@ -122,23 +126,25 @@ def _no_examples(path: Path, sheet: Sheet) -> UserError:
 def _write(out: Path, jobs: Sequence[_Job], new_column: str) -> None:
     sheet = jobs[0].sheet
     names = (*sheet.table.header, new_column)
-    marks = {line: mark for job in jobs for line, mark in _earlier_marks(job.sheet).items()}
+    earlier = pair_to_replace(sheet.table, [job.sheet.output for job in jobs])
+    marks = {line: mark for job in jobs for line, mark in _kept_marks(job.sheet, earlier).items()}
     marks |= joined_marks([(names[job.sheet.output], job.marks()) for job in jobs])
     filled = {job.sheet.output: job.cells() for job in jobs}
     if sheet.output < len(sheet.table.header):
-        write_back(out, sheet.table, OWN_COLUMNS.pair, marks, filled, sheet.earlier)
+        write_back(out, sheet.table, OWN_COLUMNS.pair, marks, filled, earlier)
     else:
         answers = {line: (filled[sheet.output].get(line), *mark) for line, mark in marks.items()}
         columns = (new_column, *OWN_COLUMNS.pair)
-        write_back(out, sheet.table, columns, answers, earlier=sheet.earlier)
+        table = sheet.table._replace(places=sheet.inputs)
+        write_back(out, table, columns, answers, earlier=earlier)
 
 
-def _earlier_marks(sheet: Sheet) -> dict[int, tuple[Any, str]]:
+def _kept_marks(sheet: Sheet, earlier: Sequence[int]) -> dict[int, tuple[Any, str]]:
     """A cell that an earlier run filled in looks like an example now, but is no surer."""
-    if not sheet.earlier:
+    if not earlier:
         return {}
     rows = (tables.widened(row, len(sheet.table.header)) for row in sheet.table.rows)
-    first, second = sheet.earlier
+    first, second = earlier
     marks = {line: (cells[first], cells[second]) for line, cells in rows if line in sheet.examples}
     return {
         line: (confidence, note)

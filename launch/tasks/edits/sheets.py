@@ -10,17 +10,17 @@ from typing import NamedTuple
 from l3_jax.edits import Inference
 from l3_jax.edits.language.rules import Example, Row
 from l3_jax.edits.tasks import as_example
+from l3_jax.edits.typed_cells import as_cell
 from launch.data import rows as splitting
 from launch.data import tables
 from launch.data.tables import Contents, Layout, Original, Table
-from launch.data.write_back import OwnColumns
 from launch.runtime.errors import UserError
 from launch.tasks.edits import headers
 from launch.tasks.edits.columns import Columns, as_name
 from launch.tasks.edits.config import InferFlags
+from launch.tasks.edits.earlier import pairs_like_ours
 from launch.tasks.edits.odd_rows import odd_rows
 
-OWN_COLUMNS = OwnColumns(("confidence", "note"), "confidence")  # that `--out` adds
 ANY_COLUMNS = Layout(("1",), prose=True)
 _NOTES = re.compile("read ?me|notes?|info|about|cover|instructions", re.IGNORECASE)  # as a sheet
 _FIELD_NAMES = re.compile("[a-z_]+")
@@ -43,7 +43,6 @@ class Sheet(NamedTuple):
     table: Table
     inputs: list[int]
     output: int  # past the header's end for a column that is to be added
-    earlier: list[int]  # the columns that an earlier run added
     examples: dict[int, Example]
     unfilled: dict[int, Row]
     unusable: dict[int, Unusable]
@@ -243,11 +242,10 @@ def _as_sheet(table: Table, flags: InferFlags, search: Search) -> Sheet:
         raise UserError(f"{table.original.path}: the table has no rows under its header")
     set_aside = odd_rows(table.rows, has_header=table.header_line is not None)
     data = table._replace(rows=[row for row in table.rows if row.line not in set_aside])
-    earlier = OWN_COLUMNS.in_table(data)
-    columns = Columns(data, flags, earlier)
+    columns = Columns(data, flags, list(itertools.chain(*pairs_like_ours(data))))
 
     def sheet_for(output: int, inputs: list[int], rows: list[splitting.Row]) -> Sheet:
-        sheet = Sheet(table, inputs, output, earlier, {}, {}, {}, set_aside)
+        sheet = Sheet(table, inputs, output, {}, {}, {}, set_aside)
         _sort_rows(table._replace(places=[*inputs, output], rows=rows), sheet)
         return sheet
 
@@ -288,9 +286,27 @@ def _has_edits(sheet: Sheet) -> bool:
     return all(headers.is_made_of(output, row) for row, output in sheet.examples.values())
 
 
+def with_values(table: Table, line: int, looks: Sequence[str]) -> Sequence[str]:
+    """A row's cells at the table's first places, with any values that a workbook's formats hide."""
+    workbook = table.original.sheet
+    if not workbook or not workbook.numbers:
+        return looks
+    values = (workbook.value(line, place) for place in table.places)
+    return [
+        look if value is None else as_cell(look, value)
+        for look, value in zip(looks, values, strict=False)
+    ]
+
+
 def _sort_rows(table: Table, sheet: Sheet) -> None:
     """Puts each row among the sheet's examples, its rows to fill in, or those past a limit."""
-    for line, (*cells, text) in table.all_selected():
+    workbook = table.original.sheet
+    is_new = sheet.output >= len(table.header)
+    for line, (*looks, text) in table.all_selected():
+        cells = with_values(table, line, looks)
+        if workbook and not text and not is_new and (why := workbook.obstacle(line, sheet.output)):
+            sheet.unusable[line] = Unusable(tuple(cells), why, is_finished=False)
+            continue
         try:
             example = as_example(cells, text)
         except ValueError as error:

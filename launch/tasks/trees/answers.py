@@ -1,8 +1,10 @@
 """A model's answers to many inputs, and the files that `parse` and `eval` write of them."""
 
 import dataclasses
+import functools
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -139,12 +141,24 @@ def results_of(parsed: Parsed, *, probabilities: bool, trees: bool) -> list[Resu
     return results
 
 
+def _could_write(classes: Collection[str], column: str, cell: str) -> bool:
+    """Whether a cell of a column that is named as ours is no remark, or label, of the user's."""
+    cell = cell.removeprefix("'")  # which keeps a spreadsheet from running it
+    if column.lower().startswith("predicted"):
+        return cell in classes
+    if column.lower().startswith("probability"):
+        return bool(re.fullmatch(r"[-\d.,e% ]+", cell, re.IGNORECASE))
+    return " " not in cell or (cell.startswith("(") and cell.endswith(")"))  # a tree
+
+
 def write_table(
     out: Path, parsed: Parsed, results: Sequence[Result], *, probabilities: bool, trees: bool
 ) -> Sequence[int | None]:
     """Writes the user's table back, or else the arguments. Gives the line of each row."""
     sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
-    own = _OWN_COLUMNS if parsed.answers.classes else None  # a lone tree may be the user's own
+    classes = set(map(str, parsed.answers.classes))
+    ours = _OWN_COLUMNS._replace(could_write=functools.partial(_could_write, classes))
+    own = ours if classes else None  # a lone tree may be the user's own
     columns = list(own.pair) if own else []
     if probabilities:
         columns += [f"probability_{label}" for label in parsed.answers.classes]

@@ -49,7 +49,7 @@ MEANINGS = [
     ('if p contains q in any case: "y"; otherwise: "n"', "Banana|BAN", "y"),
     ('if p is the same as q: "y"; otherwise: "n"', "a|A", "n"),
     ('p looked up in "prices" from "sku" to "price"', "B|x", "4"),
-    ('p looked up in "prices" from "sku" to "price"', "c|x", None),
+    ('p looked up in "prices" from "sku" to "price"', "c|x", "2"),
     ("convert to the three-letter country code", "Cote d'Ivoire", "CIV"),
     ("as the country name", "kr", "South Korea"),
     ("as the state code", "new york", "NY"),

@@ -93,3 +93,46 @@ def test_a_long_cell_leaves_only_its_row_empty(model):
 def test_mistakes_are_named(model, frame, options, message):
     with pytest.raises(ValueError, match=message):
         fill(model, frame, **{"output": "total", **options})
+
+
+@both_kinds
+def test_the_users_own_confidence_and_note_stay(model, kind):
+    own = {"confidence": [None, 0.95], "note": ["", "owes 40"]}
+    frame = kind({"name": ["ann", "bo"], "big": ["ANN", None], **own})
+    table = fill(model, frame, "big", description="name in capitals").table
+    assert {name: listed(table[name]) for name in own} == own
+    assert listed(table["confidence_2"]) == [None, 1]
+
+
+def test_long_numbers_and_short_durations_keep_their_values(model):
+    frame = pandas.DataFrame({"id": [1234567890123456, None]})
+    assert fill(model, frame, "end", description="the last 4 digits").table["end"][0] == 3456
+    frame = pandas.DataFrame({"took": [datetime.timedelta(seconds=0.4)]})
+    assert fill(model, frame, "ms", description="in milliseconds").table["ms"][0] == 400
+
+
+@pytest.mark.parametrize(
+    ("kind", "dtype"),
+    [
+        (pandas, "category"),
+        (polars, polars.Categorical),
+        (polars, polars.Enum(["A"])),
+    ],
+)
+def test_categories_stay_categories(model, kind, dtype):
+    frame = kind.DataFrame({"small": ["a", "b"], "big": kind.Series(["A", None], dtype=dtype)})
+    column = fill(model, frame, "big", description="in capitals").table["big"]
+    assert listed(column) == ["A", "B"] and type(column.dtype) is type(frame["big"].dtype)
+
+
+@pytest.mark.parametrize(("kind", "dtype"), [(pandas, "Int8"), (polars, polars.Int8)])
+def test_whole_numbers_that_overflow_get_a_wider_type(model, kind, dtype):
+    frame = kind.DataFrame({"n": [2, 100], "twice": kind.Series([4, None], dtype=dtype)})
+    column = fill(model, frame, "twice", description="n times 2").table["twice"]
+    assert (listed(column), str(column.dtype)) == ([4, 200], "Int64")
+
+
+def test_a_tuple_that_names_a_column_is_one_name(model):
+    frame = pandas.DataFrame({"small": ["a", "b"], ("in", "capitals"): ["A", None]})
+    table = fill(model, frame, ("in", "capitals"), description="in capitals").table
+    assert listed(table["in", "capitals"]) == ["A", "B"]

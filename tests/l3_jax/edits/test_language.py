@@ -41,7 +41,7 @@ def test_a_number_keeps_its_sign_and_exponent_and_gains_none(cell, value):
 
 @pytest.mark.parametrize("cell", ["3–7", "3 - 7", "3- 7", "3%-7%", "3€–7€", "$3-$7", "(3) 7"])
 def test_a_range_has_no_sign(cell):
-    assert made('the number, plus 1, then " ", then the last number, plus 1', cell) == "4 8"
+    assert made('the first number, plus 1, then " ", then the last number, plus 1', cell) == "4 8"
 
 
 @pytest.mark.parametrize("cell", ["1e3f", "1.5e-3m", "1e999999", "2×10^5", "10³", "1990–", "-5-"])

@@ -192,11 +192,13 @@ def test_a_sheet_with_no_header_remembers_which_columns_were_added(l3, tmp_path)
 
 def test_a_second_run_replaces_its_columns_and_keeps_what_is_still_to_check(fill, tmp_path):
     earlier = "name,shout,confidence,note\n" + DONE.replace("\n", ",,\n")
-    earlier += "Ed Ho,HO,0.5,check: why\nFlo Po,PO,0.0,no last word\nDi Ng,,0.0,old\n"
+    why = "check: the examples are too few to be sure"
+    earlier += f"Ed Ho,HO,0.5,{why}\nFlo Po,PO,0.0,cannot find the third word\n"
+    earlier += "Di Ng,,0.0,no rule fits the examples\n"
     done = fill(earlier, "--description=the last word in capitals", f"--out={tmp_path}/out.csv")
     header, *_, doubtful, by_hand, new = rows_of(tmp_path / "out.csv")
     assert "from 'name'." in done.out and header == ["name", "shout", "confidence", "note"]
-    assert (doubtful[2:], by_hand[2:]) == (["0.5", "check: why"], ["", ""])
+    assert (doubtful[2:], by_hand[2:]) == (["0.5", why], ["", ""])
     assert new == ["Di Ng", "NG", "1.0", ""]
 
 
