@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from l3_jax.strings.faithfulness import unwritten_letters
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
@@ -27,11 +28,12 @@ class Inference(NamedTuple):
 
     Attributes:
       description: the rule in words, or None from a baseline, which uses no language.
-      outputs: one for each of the words.
+      outputs: one for each of the words. They are empty if something is `unwritten`.
       fitted: how many examples the description reproduces.
       example_outputs: what it makes of each example's input.
       alternatives: up to three next best descriptions, each with its own `fitted`.
       unknown_words: those of a given description, or of suggestions, that the model does not know.
+      unwritten: letters that a given description spells, and that the model failed to write.
     """
 
     description: str | None
@@ -40,6 +42,7 @@ class Inference(NamedTuple):
     example_outputs: list[str]
     alternatives: list[Alternative]
     unknown_words: list[str]
+    unwritten: Sequence[str] = ()
 
 
 def infer(
@@ -95,7 +98,10 @@ def infer(
     best, *runners_up = texts
     outputs, made, *others = learner.follow([best, *texts], [words] + [inputs] * len(texts))
     alternatives = list(map(Alternative, runners_up, map(fitted, others)))
-    return Inference(best, outputs, fitted(made), made, alternatives, unknown)
+    edits = list(zip(words, outputs, strict=True))
+    unwritten = [] if description is None else unwritten_letters(best, edits)
+    outputs = [""] * len(words) if unwritten else outputs
+    return Inference(best, outputs, fitted(made), made, alternatives, unknown, unwritten)
 
 
 def read_wording(description: str, vocabulary: Vocabulary) -> str:

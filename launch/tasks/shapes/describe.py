@@ -19,11 +19,11 @@ def describe_images(stored: StoredModel, flags: InferFlags) -> Output:
     # Other models may have learned from oblong pictures, which training shrinks whole.
     crop_bars = familiarity.knows_generated_scenes(stored)
     images = {path: read_image(path, crop_bars=crop_bars) for path in (*examples, *queries)}
+    by_name = {str(path): image for path, image in images.items()}
+    warnings = familiarity.warn_of_pictures(stored, by_name)
     shown, asked = ([images[path] for path in paths] for paths in (examples, queries))
     with blaming_input():
         found = infer(learner, shown, asked, description=description, seed=config.seed)
-    by_name = {str(path): image for path, image in images.items()}
-    warnings = familiarity.warn_of_pictures(stored, by_name)
     missed = [
         str(path)
         for path, chance in zip(examples, found.example_probabilities, strict=True)

@@ -1,4 +1,4 @@
-"""Warnings for pictures that are unlike those on which a model was trained."""
+"""Refusals of and warnings for pictures that are unlike those on which a model was trained."""
 
 import logging
 from collections.abc import Mapping
@@ -7,6 +7,7 @@ import numpy as np
 
 from l3_jax.shapes.scale import GENERATORS_SCALE, Scale, is_on_black
 from launch.data.sources import GENERATED, PAPER
+from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 
 _log = logging.getLogger(__name__)
@@ -25,20 +26,20 @@ def scale_of_tasks(images: np.ndarray) -> Scale | None:
 
 
 def warn_of_pictures(stored: StoredModel, images: Mapping[str, np.ndarray]) -> list[str]:
-    """Logs and gives a warning for each picture that stands out, or one for them all together."""
+    """Logs and gives a warning for each picture of another scale, or one for them all together.
+
+    Raises:
+      UserError: For a picture that is not on black, of which the model can say nothing.
+    """
     if (scale := _trained_scale(stored)) is None:
         return []
-    warnings = [
-        f"{name}: the background is not black, {_ONLY_ON_BLACK}"
-        for name, image in images.items()
-        if not is_on_black(image)
-    ]
+    for name, image in images.items():
+        if not is_on_black(image):
+            raise UserError(f"{name}: the background is not black, {_ONLY_ON_BLACK}")
     if ratio := scale.mismatch(list(images.values())):
-        warnings.append(_of_scale("these pictures", ratio))
-    else:
-        ratios = {name: scale.mismatch([image]) for name, image in images.items()}
-        warnings += [_of_scale(name, ratio) for name, ratio in ratios.items() if ratio]
-    return _logged(warnings)
+        return _logged([_of_scale("these pictures", ratio)])
+    ratios = {name: scale.mismatch([image]) for name, image in images.items()}
+    return _logged([_of_scale(name, ratio) for name, ratio in ratios.items() if ratio])
 
 
 def warn_of_tasks(stored: StoredModel, images: np.ndarray, source: str) -> list[str]:

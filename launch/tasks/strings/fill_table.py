@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from l3_jax.strings.faithfulness import unwritten_letters
 from l3_jax.strings.inference import Inference, infer
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
@@ -74,7 +73,8 @@ def fill_table(stored: StoredModel, flags: FillFlags) -> Output:
     if out:
         _write_filled(out, table, found)
     _log_unknown(learner.vocabulary, [*words, *map("".join, examples)], found)
-    unwritten = [] if description is None else _check_followed(words, found)
+    if description is not None:
+        _log_if_not_followed(found)
     report = {
         "description": found.description,
         "searched": description is None and found.description is not None,
@@ -91,10 +91,11 @@ def fill_table(stored: StoredModel, flags: FillFlags) -> Output:
         ],
         "alternatives": [alternative._asdict() for alternative in found.alternatives],
         "unknown_words": found.unknown_words,
-        "unwritten": unwritten,
+        "unwritten": list(found.unwritten),
         "may_be_header": _opens_with_an_example(table) and _misses_only_first(examples, found),
     }
-    return Output(report, _format_report, status=int(flags.strict and found.fitted < len(examples)))
+    has_failed = found.fitted < len(examples) or bool(found.unwritten)
+    return Output(report, _format_report, status=int(flags.strict and has_failed))
 
 
 def _write_filled(out: Path, table: Table, found: Inference) -> None:
@@ -153,22 +154,19 @@ def _log_unknown(vocabulary: Vocabulary, cells: Sequence[str], found: Inference)
         )
 
 
-def _check_followed(words: Sequence[str], found: Inference) -> list[str]:
-    """Warns if a user's description may not have been followed. Gives the letters left out."""
-    edits = list(zip(words, found.outputs, strict=True))
-    unwritten = unwritten_letters(found.description or "", edits)
-    if unwritten:
+def _log_if_not_followed(found: Inference) -> None:
+    """Warns if a user's description was not followed, or if nothing shows that it was."""
+    if found.unwritten:
         _log.warning(
-            "the model cannot do that: it did not write %s as asked. "
-            "It makes only edits like those that it was trained on",
-            " or ".join(map(repr, unwritten)),
+            "the model cannot do that: it did not write %s as asked, so the outputs are left "
+            "empty. --model=edits follows such a description exactly",
+            " or ".join(map(repr, found.unwritten)),
         )
     elif not found.example_outputs:
         _log.warning(
             "no finished row checks these outputs, and the model cannot follow every description; "
             "fill in one row to check it"
         )
-    return unwritten
 
 
 def _format_report(report: Report) -> str:

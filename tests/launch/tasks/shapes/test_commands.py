@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from l3_jax.shapes import generate_tasks
-from launch import configs
+from launch import UserError, configs
 from launch.tasks.registry import Registry
 from launch.tasks.shapes import familiarity
 
@@ -31,19 +31,16 @@ def test_the_shipped_model_describes_and_judges(l3):
     assert ["does not match" in line for line in told.out.splitlines()[-2:]] == [True, False]
 
 
-def test_unknown_words_and_other_kinds_of_picture_are_pointed_out(l3, tmp_path):
-    Image.new("RGB", (90, 70), "white").save(path := tmp_path / "page.jpg")
-    done = l3("infer", "--model=shapes", "--description=a purple shape", f"--query={path}")
+def test_unknown_words_are_pointed_out(l3):
+    done = l3("infer", "--model=shapes", "--description=a purple shape", *QUERIES)
     assert "does not know: purple" in done.out
-    assert "page.jpg: the background is not black" in done.err
 
 
-def test_a_picture_of_another_kind_is_in_the_json_and_fails_a_strict_run(l3, tmp_path):
+def test_a_photograph_gets_no_answer_but_the_task_that_has_one(l3, tmp_path):
     Image.new("RGB", (90, 70), "tan").save(path := tmp_path / "photo.jpg")
     words = "infer", "--model=shapes", "--description=a red shape is below a cross", "--json"
     assert l3(*words, "--strict", *QUERIES).json["warnings"] == []
-    assert "photo.jpg: the background" in l3(*words, f"--query={path}").json["warnings"][0]
-    assert l3(*words, "--strict", f"--query={path}").status == 1
+    assert l3(*words, f"--query={path}").is_refusal("photo.jpg: the background", "--model=photos")
 
 
 def framed(paths, folder, size, corner):
@@ -68,12 +65,14 @@ def test_black_margins_give_the_same_answers_or_a_warning(l3, tmp_path):
 
 def test_only_a_model_of_shapes_on_black_says_that_it_is_one():
     scenes, shipped = generate_tasks("val", 2).images, Registry().load_model("shapes")
-    for trained_on, count in (255 - scenes, 0), (scenes, 1):
-        record = {"scale": familiarity.scale_of_tasks(trained_on)}
-        stored = dataclasses.replace(shipped, data="mine", vocabulary=record)
-        photo = np.full((64, 64, 3), 99, np.uint8)
-        warnings = familiarity.warn_of_pictures(stored, {"photo": photo})
-        assert sum("only shapes on black" in text for text in warnings) == count
+    on_white, on_black = (
+        dataclasses.replace(shipped, data="mine", vocabulary={"scale": scale})
+        for scale in map(familiarity.scale_of_tasks, (255 - scenes, scenes))
+    )
+    photos = {"photo": np.full((64, 64, 3), 99, np.uint8)}
+    assert familiarity.warn_of_pictures(on_white, photos) == []
+    with pytest.raises(UserError, match="only shapes on black"):
+        familiarity.warn_of_pictures(on_black, photos)
 
 
 def test_strict_fails_unless_every_example_fits(l3):

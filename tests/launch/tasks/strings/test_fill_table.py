@@ -128,9 +128,10 @@ def test_strict_fails_unless_every_example_is_reproduced(infer, tmp_path):
     assert "hat,hot" in (tmp_path / "out.csv").read_text()
 
 
-def test_a_description_that_the_model_cannot_follow_gets_a_warning(infer):
+def test_a_description_that_the_model_cannot_follow_gets_no_answer(infer):
     done = infer("talk,\n", '--description=add "ing" to the end', "--json")
-    assert (done.json["unwritten"], "cannot do that" in done.err) == (["ing"], True)
+    assert (done.json["unwritten"], "--model=edits" in done.err) == (["ing"], True)
+    assert done.json["predictions"] == [{"input": "talk", "output": ""}]
     done = infer("talk,\n", "--description=add s to the end", "--json")
     assert (done.json["unwritten"], "no finished row checks" in done.err) == ([], True)
     assert infer("cat,cats\ntalk,\n", "--description=add s to the end").err == ""
