@@ -57,6 +57,26 @@ def paper() -> ConfigDict:
     )
 
 
+def paper_cpu() -> ConfigDict:
+    """The paper's Tree-LSTM cells and amount of data, for 11 minutes on one CPU core.
+
+    latent-tree train --config=listops/paper_cpu --workdir=runs/paper_cpu
+    """
+    config = paper()
+    trees.use_formal_recipe(config)
+    config.update(steps=8000, eval_every=500)
+    config.composer.cell = "lstm"
+    # A parser that outruns the composer settles on right-branching lists.
+    config.parser.optimizer.learning_rate = 7e-3
+    # Without weight decay, the composer memorises so few inputs.
+    config.composer.optimizer.update(learning_rate=0.012, weight_decay=0.1)
+    config.batches.update(windows=((8, 12), (13, 20), (13, 20)), balanced=True)
+    # The parser goes on sampling short inputs, and so finds the trees that suit a good composer.
+    config.rehearsal.update(start=0.25, batch_size=128, sampled_windows=((13, 20),))
+    config.rehearsal.windows = ((1, 7), (8, 12), (13, 20), (21, 40))
+    return config
+
+
 def quick() -> ConfigDict:
     """Our best model for two CPU cores, in under 20 minutes.
 
@@ -134,7 +154,14 @@ _REQUIREMENTS = {
 }
 SCHEMA = Schema(
     "listops",
-    {"paper": paper, "quick": quick, "wide": wide, "gated": gated, "smoke": smoke},
+    {
+        "paper": paper,
+        "paper_cpu": paper_cpu,
+        "quick": quick,
+        "wide": wide,
+        "gated": gated,
+        "smoke": smoke,
+    },
     _REQUIREMENTS,
     trees.FREE_AFTER_TRAINING,
     validation_steers=trees.validation_steers,
