@@ -22,7 +22,10 @@ States = Float[Array, "time+1 rows width"]  # the first are the initial ones
 
 
 class PackedGRU(NamedTuple):
-    """Stands in for a `GRU` under `vmap`s whose axes have these names. Padding must come last."""
+    """Stands in for a `GRU` under `vmap`s whose axes have these names.
+
+    Padding must come last. The bias may vary along those axes, and the kernels may not.
+    """
 
     gru: GRU
     axes: tuple[str, ...]
@@ -41,14 +44,16 @@ class PackedGRU(NamedTuple):
         self, inputs: Float[Array, "time size"], mask: Bool[Array, " time"], initial: Array | None
     ) -> tuple[States, Int[Array, ""]]:
         """Gives the states of all sequences, and which row of them is this one's."""
-        gathered = inputs[None], mask.sum()[None], self.gru.start(initial)[None]
+        own = inputs, mask.sum(), self.gru.start(initial), self.gru.bias
+        gathered = tuple(array[None] for array in own)
         place = jnp.zeros((), int)
         for axis in self.axes:
             place += jax.lax.axis_index(axis) * len(gathered[0])
             gathered = jax.lax.all_gather(gathered, axis, tiled=True)
-        all_inputs, lengths, initials = gathered
+        all_inputs, lengths, initials, biases = gathered
         order = jnp.argsort(-lengths)
-        states = _run(self.gru, all_inputs[order].swapaxes(0, 1), initials[order], lengths[order])
+        gru = self.gru._replace(bias=biases[order])  # from here on, a bias for each row
+        states = _run(gru, all_inputs[order].swapaxes(0, 1), initials[order], lengths[order])
         return states, jnp.argsort(order)[place]
 
 
@@ -110,7 +115,7 @@ def _forward(gru: GRU, inputs: Inputs, initials: Array, lengths: Array) -> tuple
     """Runs rows that are sorted by falling length, and records what `_backward` needs."""
 
     def advance(rows: int, time: Array, records: _Records) -> _Records:
-        projected = gru.project(_read(inputs, time, rows))
+        projected = gru._replace(bias=gru.bias[:rows]).project(_read(inputs, time, rows))
         state, gates, candidate = gru.step_in_parts(_read(records.states, time, rows), projected)
         return _Records(
             _write(records.states, time + 1, state),
@@ -145,7 +150,7 @@ def _backward(kept: _Kept, of_states: States) -> tuple[GRU, Inputs, Array, None]
         of_state = of_next * update + of_reset_state * reset + of_gates @ back.gate_kernel
         of_gru = GRU(
             input_kernel=_read(inputs, time, rows).T @ of_projected,
-            bias=of_projected.sum(0),
+            bias=jnp.pad(of_projected, ((0, len(lengths) - rows), (0, 0))),
             gate_kernel=state.T @ of_gates,
             candidate_kernel=(reset * state).T @ of_candidate,
         )

@@ -22,6 +22,7 @@ class Sampling(NamedTuple):
     fewer_examples_rate: float = 0.0  # the share of episodes with from 1 to `examples` examples
     preferred_length: int = 0  # if set, longer inputs are drawn only when a task runs out
     buckets: Sequence[Shape] = ()  # smallest first; one that fits everything is added
+    preferred_until: float = 1.0  # the share of training after which all lengths are drawn alike
 
 
 class _Ragged(NamedTuple):
@@ -57,8 +58,10 @@ class EpisodeSampler:
         widest = [table.shape[1] for table in (self._inputs, self._outputs, self._descriptions)]
         self._shapes = np.minimum([*sampling.buckets, widest], widest)
 
-    def __call__(self, rng: np.random.Generator, share: slice = slice(None)) -> Episode:
-        """Draws a batch, and returns the rows in `share`.
+    def __call__(
+        self, rng: np.random.Generator, share: slice = slice(None), progress: float = 0.0
+    ) -> Episode:
+        """Draws a batch for this share of the way through training, and gives the rows in `share`.
 
         The first episode drawn sets the bucket, so each comes up as often as its episodes do.
         """
@@ -66,7 +69,7 @@ class EpisodeSampler:
         draws = size * (_DRAWS_PER_EPISODE if len(self._shapes) > 1 else 1)
         tasks = rng.integers(len(self._pairs.counts), size=draws)
         texts = self._texts.starts[tasks] + rng.integers(self._texts.counts[tasks])
-        rows = self._draw_pairs(rng, tasks)
+        rows = self._draw_pairs(rng, tasks, progress)
 
         inputs, outputs = self._input_lengths[rows].max(1), self._output_lengths[rows].max(1)
         needs = np.stack([inputs, outputs, self._description_lengths[texts]], axis=1)
@@ -82,7 +85,9 @@ class EpisodeSampler:
         descriptions = self._descriptions[texts[chosen], :description_width]
         return Episode(examples, queries, descriptions, tasks[chosen].astype(np.int32))
 
-    def _draw_pairs(self, rng: np.random.Generator, tasks: np.ndarray) -> np.ndarray:
+    def _draw_pairs(
+        self, rng: np.random.Generator, tasks: np.ndarray, progress: float
+    ) -> np.ndarray:
         """Row numbers of each episode's queries, then of its examples; no pair is in both."""
         sampling = self._sampling
         counts, starts = self._pairs.counts[tasks, None], self._pairs.starts[tasks, None]
@@ -90,7 +95,7 @@ class EpisodeSampler:
         rows = np.where(places < counts, starts + places, 0)
         # A random order, but with long inputs after short ones, and absent pairs last.
         priority = rng.random(rows.shape) + np.where(rows == 0, 2, 0)
-        if sampling.preferred_length:
+        if sampling.preferred_length and progress <= sampling.preferred_until:
             priority += self._input_lengths[rows] > sampling.preferred_length
         rows = np.take_along_axis(rows, priority.argsort(1), axis=1)
 

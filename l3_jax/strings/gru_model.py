@@ -88,7 +88,7 @@ class GRUModel(Architecture):
         reader, writer = self._packed(gru, _PAIRS), self._packed(decoder.gru, _PAIRS)
 
         def one_pair(word: Array, output: Array) -> Array:
-            state = reader.encode(letters[word], word != PAD, concept)
+            state = reader.encode(letters[word], word != PAD, decoder.initial)
             return decoder._replace(gru=writer, initial=state).log_prob(output)
 
         return jax.vmap(one_pair, axis_name=_PAIRS)(*pairs)
@@ -98,7 +98,7 @@ class GRUModel(Architecture):
         gru, decoder, letters = self._interpreter(concept)
 
         def one_pair(word: Array, output: Array) -> tuple[Array, Array]:
-            state = gru.last_state(letters[word], jnp.sum(word != PAD), concept)
+            state = gru.last_state(letters[word], jnp.sum(word != PAD), decoder.initial)
             return decoder._replace(initial=state).judge(output)
 
         return jax.vmap(one_pair)(*pairs)
@@ -108,7 +108,7 @@ class GRUModel(Architecture):
         gru, decoder, letters = self._interpreter(concept)
 
         def one_word(word: Array) -> Array:
-            state = gru.last_state(letters[word], jnp.sum(word != PAD), concept)
+            state = gru.last_state(letters[word], jnp.sum(word != PAD), decoder.initial)
             unused_key = jax.random.key(0)
             output, _ = decoder._replace(initial=state).sample(unused_key, True, 4 * word.size)
             return output
@@ -119,5 +119,54 @@ class GRUModel(Architecture):
         return PackedGRU(gru, (*inner_axes, self.batch_axis)) if self.batch_axis else gru
 
     def _interpreter(self, concept: Array) -> tuple[GRU, Decoder, Array]:
+        """Gives the input's encoder, which starts from the decoder's `initial`, and the letters."""
         decoder = self.output_decoder(self.letters, concept)
         return self.input_encoder(self.letter_size), decoder, self.letters
+
+
+class ConditionedGRUModel(GRUModel):
+    """Has the same five GRUs, but gives them what they are conditioned on at every step.
+
+    So the output is decoded from [rnn-encode(x), rnn-encode(w)], as in the paper's equation, and no
+    GRU spends its state on remembering the concept. A constant input only shifts a GRU's bias.
+    """
+
+    concept_size: int = 64
+
+    def setup(self) -> None:
+        """Adds the linear maps from encodings to concepts, and from those to biases."""
+        super().setup()
+        self.description_to_concept = nn.Dense(self.concept_size)
+        self.examples_to_concept = nn.Dense(self.concept_size)
+        self.examples_to_proposal = nn.Dense(self.concept_size)
+        self.input_encoder_shift = nn.Dense(3 * self.width, use_bias=False)
+        self.output_decoder_shift = nn.Dense(3 * self.width, use_bias=False)
+        self.description_decoder_shift = nn.Dense(3 * self.width, use_bias=False)
+
+    def proposal(self, encoding: Array) -> Decoder:
+        """Decodes descriptions from the encoding, with a summary of it at every step."""
+        decoder = self.description_decoder(self.words, encoding)
+        shift = self.description_decoder_shift(self.examples_to_proposal(encoding))
+        return decoder._replace(gru=self._packed(_shifted(decoder.gru, shift)))
+
+    def concept_of_description(self, tokens: Array) -> Array:
+        """Reads the description with a GRU, and projects its last state."""
+        return self.description_to_concept(super().concept_of_description(tokens))
+
+    def concept_of_examples(self, encoding: Array) -> Array:
+        """Projects the encoding."""
+        return self.examples_to_concept(encoding)
+
+    def concept_of_vector(self, vector: Array) -> Array:
+        """Takes a task's vector, of any size, as the concept."""
+        return vector
+
+    def _interpreter(self, concept: Array) -> tuple[GRU, Decoder, Array]:
+        encoder, decoder, letters = super()._interpreter(jnp.zeros(self.width))
+        encoder = _shifted(encoder, self.input_encoder_shift(concept))
+        writer = _shifted(decoder.gru, self.output_decoder_shift(concept))
+        return encoder, decoder._replace(gru=writer), letters
+
+
+def _shifted(gru: GRU, shift: Array) -> GRU:
+    return gru._replace(bias=gru.bias + shift)

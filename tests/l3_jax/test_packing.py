@@ -6,7 +6,7 @@ import pytest
 from l3_jax import Episode
 from l3_jax.packing import PackedGRU
 from l3_jax.recurrent import GRU
-from l3_jax.strings.gru_model import GRUModel
+from l3_jax.strings.gru_model import ConditionedGRUModel, GRUModel
 from l3_jax.strings.methods import Method
 from l3_jax.strings.tasks import Pairs
 
@@ -55,7 +55,8 @@ def padded_tokens(rng, shape, shortest):
 
 
 @pytest.mark.long
-def test_a_string_model_has_the_same_loss_and_gradients_packed():
+@pytest.mark.parametrize("model", [GRUModel, ConditionedGRUModel])
+def test_a_string_model_has_the_same_loss_and_gradients_packed(model):
     rng, key = np.random.default_rng(0), jax.random.key(0)
     examples, queries = (
         Pairs(padded_tokens(rng, (3, count, 4), 1), padded_tokens(rng, (3, count, 5), 0))
@@ -63,7 +64,7 @@ def test_a_string_model_has_the_same_loss_and_gradients_packed():
     )
     examples.inputs[0, 2] = examples.outputs[0, 2] = 0  # an absent pair
     batch = Episode(examples, queries, padded_tokens(rng, (3, 6), 1), np.arange(3))
-    plain, packed = (Method("l3", GRUModel(6, 7, 4, 2, 2, axis)) for axis in (None, "episodes"))
+    plain, packed = (Method("l3", model(6, 7, 4, 2, 2, axis)) for axis in (None, "episodes"))
     params = jax.jit(plain.init)(key)
 
     def loss_and_gradients(method):

@@ -22,7 +22,7 @@ def paper() -> ConfigDict:
                 "architecture": "gru",
                 "width": 512,
                 "letter_size": 32,
-                "word_size": 128,  # gru only
+                "word_size": 128,  # the GRU models only
                 "slots": 3,  # pointer only: the most output characters for one input character
                 "blank_rate": 0.0,  # pointer only: the share of tokens made unknown in training
             },
@@ -31,6 +31,7 @@ def paper() -> ConfigDict:
                 "queries": 1,
                 "fewer_examples_rate": 0.0,
                 "preferred_length": 0,
+                "preferred_until": 1.0,
                 "buckets": ((12, 13, 14), (14, 15, 18), (15, 16, 32), (17, 26, 14)),
             },
             "loss": {"description_weight": 1.0, "faithful_weight": 0.0},
@@ -46,6 +47,25 @@ def paper() -> ConfigDict:
             "data": {"seed": 0, "train_tasks": 3000, "val_tasks": 500, "test_tasks": 500},
         }
     )
+
+
+def paper_cpu() -> ConfigDict:
+    """The paper's GRUs and corpus, with nothing built in, for about 90 minutes on one CPU core.
+
+    l3 train --config=strings/paper_cpu --workdir=runs/paper_cpu --data=paper
+    """
+    config = paper()
+    config.update(steps=14_000, batch_size=64, eval_every=3500)
+    config.model.update(architecture="conditioned_gru", width=192, word_size=64)
+    config.episodes.update(
+        queries=3, preferred_length=7, preferred_until=0.1, buckets=((15, 20, 10), (15, 20, 20))
+    )
+    config.loss.faithful_weight = 0.5
+    config.optimizer.update(name="muon", learning_rate=0.012, b2=0.98, weight_decay=0.05)
+    config.optimizer.update(clip_norm=1.0, warmup_steps=50, decay_share=0.6)
+    config.search.update(prior_weight=0.1, fit_first=True)
+    config.multitask.vector_size = 64
+    return config
 
 
 def quick() -> ConfigDict:
@@ -107,7 +127,7 @@ _REQUIREMENTS = {
     "task": one_of("strings"),
     "method": one_of("l3", "meta", "meta_joint", "multitask", "identity"),
     "language": one_of("natural", "regex"),
-    "model.architecture": one_of("gru", "pointer"),
+    "model.architecture": one_of("gru", "conditioned_gru", "pointer"),
     "model.width": between(2, 8192),
     "model.letter_size": POSITIVE,
     "model.word_size": POSITIVE,
@@ -116,6 +136,7 @@ _REQUIREMENTS = {
     "episodes.examples": between(1, 20),
     "episodes.queries": POSITIVE,
     "episodes.fewer_examples_rate": SHARE,
+    "episodes.preferred_until": SHARE,
     "episodes.buckets": Requirement("a tuple of (input, output, description) lengths", _are_shapes),
     "loss.faithful_weight": SHARE,
     "search.hypotheses": between(1, 100_000),
@@ -127,7 +148,7 @@ _REQUIREMENTS = {
 }
 SCHEMA = Schema(
     "strings",
-    {"paper": paper, "quick": quick, "smoke": smoke},
+    {"paper": paper, "paper_cpu": paper_cpu, "quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.fit_"),
 )

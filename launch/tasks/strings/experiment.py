@@ -25,7 +25,7 @@ from launch.training import optimizers
 from launch.training.experiment import Experiment, Params, Sampler, Scores
 from launch.training.scores import accuracy_of, outcomes_of
 
-_NARROWEST_PACKED = 256  # packing takes longer to compile, which small models would not win back
+_NARROWEST_PACKED = 128  # packing takes longer to compile, which small models would not win back
 
 
 def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
@@ -47,7 +47,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
 
     return Experiment(
         init=init,
-        batch=Sampler(lambda rng, step, share: sampler(rng, share)),
+        batch=Sampler(lambda rng, step, share: sampler(rng, share, step / max(1, config.steps))),
         update=update,
         evaluate=evaluate,
         steps=0 if config.method == "identity" else config.steps,

@@ -4,7 +4,7 @@ import jax
 from ml_collections import ConfigDict
 
 from l3_jax.strings.architecture import Architecture
-from l3_jax.strings.gru_model import GRUModel
+from l3_jax.strings.gru_model import ConditionedGRUModel, GRUModel
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.methods import Method
 from l3_jax.strings.pointer_model import PointerModel
@@ -16,6 +16,7 @@ from launch.tasks.concepts.commands import search_batching
 from launch.training.experiment import Params
 from launch.training.task import NamedRows
 
+_GRU_MODELS = {"gru": GRUModel, "conditioned_gru": ConditionedGRUModel}
 _BY_HEAD_AND_LETTER = {"description_reader/Dense_3/kernel": 1, "description_reader/Dense_3/bias": 0}
 _BY_LETTER = {
     **{"letters": 0, "output_decoder/kernel": 1, "output_decoder/bias": 0},
@@ -32,8 +33,8 @@ def make_method(config: ConfigDict, vocabulary: Vocabulary, num_tasks: int = 0) 
     """`num_tasks` is needed only to make `multitask`'s first weights."""
     sizes, model = (FIRST_LETTER + len(vocabulary.letters), len(vocabulary.tokens)), config.model
     architecture: Architecture = (
-        GRUModel(*sizes, model.width, model.letter_size, model.word_size)
-        if model.architecture == "gru"
+        _GRU_MODELS[model.architecture](*sizes, model.width, model.letter_size, model.word_size)
+        if model.architecture in _GRU_MODELS
         else PointerModel(*sizes, model.width, model.letter_size, model.slots, model.blank_rate)
     )
     settings = {**config.loss, **config.search, **config.multitask}

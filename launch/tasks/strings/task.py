@@ -27,6 +27,7 @@ TABLE2 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes", PAPER),
+        "paper_cpu": Scale("6 hours", PAPER),
         "paper": Scale("over a week", PAPER),
     },
     lead=("l3", "meta"),
@@ -53,6 +54,7 @@ TABLE3 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes, or 10 after table2", PAPER),
+        "paper_cpu": Scale("4 hours, or 90 minutes after table2", PAPER),
         "paper": Scale("about a week, or 3 days after table2", PAPER),
     },
 )

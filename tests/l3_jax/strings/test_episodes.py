@@ -54,3 +54,10 @@ def test_long_words_are_drawn_only_when_a_task_runs_out():
     for task, examples, queries, _ in episodes(Sampling(8, 3, 1, preferred_length=5), 10):
         longest[task] = max(longest[task], *(len(word) for word, _ in examples + queries))
     assert longest == {0: 5, 1: 2, 2: 20}
+
+
+def test_short_words_are_preferred_only_early_in_training():
+    sampling = Sampling(64, 3, 1, preferred_length=5, preferred_until=0.4)
+    sampler = EpisodeSampler(TASKS[:1], VOCABULARY, sampling)
+    batches = (sampler(np.random.default_rng(0), progress=share) for share in (0.4, 0.41))
+    assert [np.count_nonzero(batch.examples.inputs, axis=-1).max() for batch in batches] == [5, 9]

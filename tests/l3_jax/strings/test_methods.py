@@ -10,7 +10,7 @@ import pytest
 
 from l3_jax import Episode
 from l3_jax.strings import pointer_interpreter
-from l3_jax.strings.gru_model import GRUModel
+from l3_jax.strings.gru_model import ConditionedGRUModel, GRUModel
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.methods import Method
 from l3_jax.strings.pointer_model import PointerModel
@@ -18,7 +18,11 @@ from l3_jax.strings.pointer_proposer import letter_statistics
 from l3_jax.strings.vocabulary import Vocabulary, pad_rows
 
 VOCABULARY = Vocabulary(tuple("abxy"), ("becomes",))
-MODELS = {"gru": GRUModel(6, 7, 24, 8, 8), "pointer": PointerModel(6, 7, 16, blank_rate=0.0)}
+MODELS = {
+    "gru": GRUModel(6, 7, 24, 8, 8),
+    "conditioned_gru": ConditionedGRUModel(6, 7, 24, 8, 8, concept_size=8),
+    "pointer": PointerModel(6, 7, 16, blank_rate=0.0),
+}
 WORDS = ["a", "b", "ab", "ba"]
 RULES = {"a becomes x": ("a", "x"), "b becomes y": ("b", "y")}
 KEY = jax.random.key(0)
