@@ -76,7 +76,7 @@ def show_configs(call: Call, flags: ConfigsFlags) -> Output:
         for preset, make in task.schema.presets.items()
     }
     return Output(
-        summaries, lambda _: "\n".join(f"{name:17} {text}" for name, text in summaries.items())
+        summaries, lambda _: "\n".join(f"{name:18} {text}" for name, text in summaries.items())
     )
 
 

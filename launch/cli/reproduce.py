@@ -92,6 +92,7 @@ def _plan(
     every_row = [row for rows in by_task.values() for row in rows]
     _check_among("--methods", flags.methods, dict.fromkeys(row.method for row in every_row))
     reproduction.check_overrides(every_row, call.overrides)
+    extra = {field: v for field, v in scale.for_baselines.items() if field not in call.overrides}
     lines = []
     for task, rows in by_task.items():
         preset = scale.preset or flags.preset
@@ -102,7 +103,9 @@ def _plan(
             if not flags.methods or row.method in flags.methods:
                 is_baseline = row.method != base.config.method
                 seeds = (flags.baseline_seeds or flags.seeds) if is_baseline else flags.seeds
-                lines.append(Line(row, f"{task}/{preset}", reproduction.seeds_of(row, base, seeds)))
+                trained = row._replace(values={**extra, **row.values}) if is_baseline else row
+                runs = reproduction.seeds_of(trained, base, seeds)
+                lines.append(Line(row, f"{task}/{preset}", runs))
     return lines
 
 

@@ -37,6 +37,7 @@ class Scale(NamedTuple):
     preset: str = ""  # the tasks' preset that stands in for the one of this name
     values: Mapping[str, str] = {}  # of the config, for every row
     flags: Mapping[str, Any] = {}  # of `eval`, wherever that is run
+    for_baselines: Mapping[str, str] = {}  # of the config, such as more of their cheaper steps
 
 
 class Table(NamedTuple):

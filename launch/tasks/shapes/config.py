@@ -24,6 +24,7 @@ def paper() -> ConfigDict:
             ),
             "features": {"kind": "vgg16", "weights": ""},
             "model": {"architecture": "towers", "width": 512},
+            "dense": {"hidden_width": 0, "feature_dropout": 0.0, "hidden_dropout": 0.0},
             "episodes": {"group_size": 1, "augment": True},
             "loss": {"description_weight": 1.0},
             "optimizer": adam(1e-4),
@@ -39,6 +40,24 @@ def paper() -> ConfigDict:
             "data": {"seed": 0, "train_tasks": 9000, "val_tasks": 1000, "test_tasks": 1000},
         }
     )
+
+
+def paper_cpu() -> ConfigDict:
+    """The paper's dense layers and GRUs on frozen VGG-16, for two minutes after its features.
+
+    l3 train --config=shapes/paper_cpu --workdir=runs/paper_cpu
+    """
+    config = paper()
+    config.update(steps=1700, batch_size=64, eval_every=850, checkpoint_every=850)
+    config.model.update(architecture="dense", width=64)
+    # Without dropout, the first layer memorises the 45,000 images within a few passes.
+    config.dense.update(hidden_width=256, feature_dropout=0.4, hidden_dropout=0.2)
+    config.episodes.update(group_size=64, augment=False)
+    config.loss.description_weight = 0.4
+    config.optimizer.update(learning_rate=1.5e-3, b2=0.98, weight_decay=0.1)
+    config.optimizer.update(clip_norm=1.0, warmup_steps=20, decay_share=0.6)
+    config.search.update(hypotheses=100, prior_weight=0.5, by_odds=True, by_count=False)
+    return config
 
 
 def quick() -> ConfigDict:
@@ -79,6 +98,9 @@ _REQUIREMENTS = {
     "features.kind": one_of("vgg16", "resnet18", "glimpses", "stored"),
     "model.architecture": one_of("towers", "dense", "relational"),
     "model.width": between(1, 8192),
+    "dense.hidden_width": between(0, 8192),
+    "dense.feature_dropout": between(0, 0.99),
+    "dense.hidden_dropout": between(0, 0.99),
     "episodes.group_size": POSITIVE,
     "search.hypotheses": between(1, 100_000),
     "search.max_length": between(1, 64),
@@ -88,7 +110,7 @@ _REQUIREMENTS = {
 }
 SCHEMA = Schema(
     "shapes",
-    {"paper": paper, "quick": quick, "smoke": smoke},
+    {"paper": paper, "paper_cpu": paper_cpu, "quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.", "features.w"),
     earlier_values={"episodes.augment": False, "search.by_count": False},

@@ -28,7 +28,9 @@ _BY_WORD = {
 
 
 def make_method(config: ConfigDict, vocabulary: Vocabulary) -> Method:
-    model = _ARCHITECTURES[config.model.architecture](vocabulary.size, config.model.width)
+    architecture = _ARCHITECTURES[config.model.architecture]
+    own_settings = config.dense if architecture is DenseModel else {}
+    model = architecture(vocabulary.size, config.model.width, **own_settings)
     return Method(config.method, model, **config.loss, **config.search, **config.multitask)
 
 

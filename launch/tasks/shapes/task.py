@@ -25,6 +25,7 @@ TABLE1 = Table(
             Row("meta", (63, 62, 62, 64)),
             Row("meta_joint", (63, 69, 66, 64)),
             Row("l3", (70, 72, 71, 70)),
+            Row("l3", (70, 72, 71, 70), "10 hypotheses", flags={"hypotheses": "10"}),
             Row(
                 "l3", (77, 80, 79, 78), "true caption", flags={"oracle": "description"}, oracle=True
             ),
@@ -33,6 +34,10 @@ TABLE1 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("12 minutes"),
+        "paper_cpu": Scale(
+            "10 minutes, after 90 to 120 for VGG-16's features, which are kept",
+            for_baselines={"steps": "2800"},  # so that they take as long as L³ with its search
+        ),
         "paper": Scale("35 minutes, after 90 for VGG-16's features, which are kept"),
     },
     lead=("l3", "meta"),

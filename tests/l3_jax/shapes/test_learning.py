@@ -153,3 +153,17 @@ def test_backbones_have_their_published_sizes_less_the_classifier(name, size):
     maps, variables = jax.eval_shape(run, jax.random.key(0), jnp.zeros((1, 224, 224, 3)))
     assert maps.shape == (1, 7, 7, 512)
     assert sum(leaf.size for leaf in jax.tree.leaves(variables["params"])) == size
+
+
+def test_dropout_needs_a_key_and_keeps_the_mean_of_what_it_drops():
+    model = DenseModel(3, 1, hidden_width=1, feature_dropout=0.25, hidden_dropout=0.5)
+    features = jnp.ones(1)
+    params = jax.tree.map(jnp.ones_like, model.init(jax.random.key(0), features, method="see"))
+
+    def see(key):
+        return model.apply(params, features, key, method="see")[0]
+
+    seen = jax.vmap(see)(jax.random.split(jax.random.key(0), 4000))
+    # The hidden unit is 1 + 0 or 1 + 4/3, and then is dropped or doubled. The output adds 1.
+    assert np.unique(seen) == pytest.approx([1, 3, 1 + 14 / 3])
+    assert see(None) == 3 == pytest.approx(seen.mean(), abs=0.1)

@@ -28,11 +28,15 @@ def test_the_flags_of_absl_and_jax_take_effect(python):
 
 
 def test_configs(l3):
-    assert list(l3("configs", "--json").json) == [
-        f"{task}/{preset}"
-        for task in ("strings", "shapes", "navigation")
-        for preset in ("paper", "quick", "smoke")
-    ] + ["edits/quick", "edits/smoke", "photos/quick", "photos/smoke"]
+    presets = {
+        "strings": ("paper", "paper_cpu", "quick", "smoke"),
+        "shapes": ("paper", "paper_cpu", "quick", "smoke"),
+        "navigation": ("paper", "quick", "smoke"),
+        "edits": ("quick", "smoke"),
+        "photos": ("quick", "smoke"),
+    }
+    names = [f"{task}/{preset}" for task in presets for preset in presets[task]]
+    assert list(l3("configs", "--json").json) == names
     paper = l3("configs", "strings/paper", "--json").json
     assert (paper["model"]["width"], paper["batch_size"], paper["method"]) == (512, 100, "l3")
 

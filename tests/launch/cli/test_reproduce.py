@@ -94,6 +94,15 @@ def test_a_failed_row_stops_no_other_and_tables_share_runs(reproduce, tmp_path):
     assert other.json["rows"][0]["cells"][1]["mean"] == pytest.approx(0.3)
 
 
+@pytest.mark.parametrize(("flags", "expected"), [([], [7, 5]), (["--config.log_every=3"], [3, 3])])
+def test_baselines_get_their_own_values_unless_a_flag_sets_them(
+    reproduce, tmp_path, flags, expected
+):
+    reproduce("second", *flags)
+    rows = json.loads((tmp_path / "second/second.json").read_text())["rows"]
+    assert [row["config"]["log_every"] for row in rows] == expected
+
+
 def test_no_run_on_other_data_is_taken(reproduce, tmp_path):
     (data := tmp_path / "strings.txt").write_text("old")
     flags = "--methods=l3", f"--data={tmp_path}/{{task}}.txt", "--json"

@@ -31,6 +31,7 @@ FIRST = Table(
     lead=("l3", "meta_joint"),
 )
 SECOND = FIRST._replace(name="second", rows={"strings": (Row("multitask"), Row("l3"))})
+SECOND = SECOND._replace(scales={"smoke": Scale("no time", for_baselines={"log_every": "7"})})
 FLAGS = "--preset=smoke", "--config.steps=2"
 
 
