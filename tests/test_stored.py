@@ -11,6 +11,7 @@ from PIL import Image
 
 from l3_jax import edits
 from l3_jax.strings import infer
+from l3_jax.strings.tasks import Pairs
 from launch import UserError, configs, load_model
 from tests.launch.tasks.photos import albums
 
@@ -233,3 +234,23 @@ def test_runs_of_grammar_and_on_its_parser_go_on(tree, tmp_path, monkeypatch, na
     done = tree("train", *flags, f"--data={data}", "--json")
     assert f"resuming from step {step}" in done.err
     assert done.json["steps"] == step + 1
+
+
+@pytest.mark.long
+def test_a_table_with_a_lead_is_reported_and_its_conditioned_grus_give_the_same_score(l3, tmp_path):
+    folder = shutil.copytree(STORED / "table_lead", tmp_path / "table")
+    assert l3("report", folder, f"--out={tmp_path}/page.html", "--examples=0").status == 0
+    assert "l3 minus meta: 0.0 points" in (tmp_path / "page.html").read_text("utf-8")
+    learner = load_model(folder / "runs/strings-smoke/method=l3,seed=0")
+    model = learner.method.bind(learner.params)
+    concept = model.concept_of_description(np.array([3, 4]))
+    score = model.log_likelihood(concept, Pairs(np.array([[2, 3]]), np.array([[3, 3]])))
+    assert score.tolist() == pytest.approx([-9.064156], abs=1e-4)
+
+
+@pytest.mark.long
+def test_a_dense_model_with_dropout_gives_the_same_answer(l3):
+    query = f"--query={Path(__file__).parent.parent}/examples/shapes/query_1.png"
+    flags = query, "--description=a red shape is above a cross", "--json"
+    (found,) = l3("infer", f"--model={STORED}/shapes_dense_exported", *flags).json["predictions"]
+    assert found["probability"] == pytest.approx(0.493474, abs=1e-4)

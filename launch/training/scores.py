@@ -17,17 +17,13 @@ def accuracy_scores(correct: int, count: int) -> Scores:
 
 
 def accuracy_of(rows: Sequence[JsonObject]) -> Scores:
-    """`accuracy_scores` of the rows of `eval --out`."""
-    return accuracy_scores(sum(row["correct"] for row in rows), len(rows))
-
-
-def outcomes_of(rows: Sequence[JsonObject]) -> str:
-    """A 1 for each right answer and a 0 for each wrong one, so that two models can be paired."""
-    return "".join("1" if row["correct"] else "0" for row in rows)
+    """`accuracy_scores` of the rows of `eval --out`, and their `outcomes`, to pair models by."""
+    outcomes = "".join("1" if row["correct"] else "0" for row in rows)
+    return {**accuracy_scores(outcomes.count("1"), len(rows)), "outcomes": outcomes}
 
 
 def paired_lead(ahead: Sequence[str], behind: Sequence[str]) -> Scores:
-    """How far one method's accuracy is above another's, from each of their seeds' `outcomes_of`.
+    """How far one method's accuracy is above another's, from each of their seeds' `outcomes`.
 
     The 95% interval is over the tasks, each with the difference of the two means over seeds.
     """

@@ -20,7 +20,7 @@ from launch.tasks.shapes.features import open_front_end
 from launch.tasks.shapes.model import make_learner, make_method
 from launch.training import optimizers
 from launch.training.experiment import Experiment, Metrics, Params, Sampler, Scores
-from launch.training.scores import accuracy_of, outcomes_of
+from launch.training.scores import accuracy_of
 
 
 def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
@@ -54,8 +54,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
 
     def evaluate(params: Params, split: str) -> Scores:
         learner, tasks = make_learner(config, vocabulary, params, front_end), splits[split]
-        rows = as_rows(predict(learner, tasks, config.seed), tasks)
-        return {**scores_of(rows, captions), "outcomes": outcomes_of(rows)}
+        return scores_of(as_rows(predict(learner, tasks, config.seed), tasks), captions)
 
     def initial_params(key: jax.Array) -> Params:
         return method.init(key, jnp.zeros(train.images.shape[2:]), sampler.concepts)

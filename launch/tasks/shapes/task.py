@@ -35,7 +35,7 @@ TABLE1 = Table(
         "smoke": Scale("1 minute"),
         "quick": Scale("12 minutes"),
         "paper_cpu": Scale(
-            "10 minutes, after 90 to 120 for VGG-16's features, which are kept",
+            "10 minutes, after 90 to 125 for VGG-16's features, which are kept",
             for_baselines={"steps": "2800"},  # so that they take as long as L³ with its search
         ),
         "paper": Scale("35 minutes, after 90 for VGG-16's features, which are kept"),

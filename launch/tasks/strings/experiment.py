@@ -23,7 +23,7 @@ from launch.tasks.strings import data
 from launch.tasks.strings.model import make_learner, make_method
 from launch.training import optimizers
 from launch.training.experiment import Experiment, Params, Sampler, Scores
-from launch.training.scores import accuracy_of, outcomes_of
+from launch.training.scores import accuracy_of
 
 _NARROWEST_PACKED = 128  # packing takes longer to compile, which small models would not win back
 
@@ -42,8 +42,7 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
 
     def evaluate(params: Params, split: str) -> Scores:
         learner = make_learner(config, vocabulary, params)
-        rows = answer_tasks(learner, splits[split], config.seed)
-        return {**accuracy_of(rows), "outcomes": outcomes_of(rows)}
+        return accuracy_of(answer_tasks(learner, splits[split], config.seed))
 
     return Experiment(
         init=init,

@@ -166,4 +166,4 @@ def test_dropout_needs_a_key_and_keeps_the_mean_of_what_it_drops():
     seen = jax.vmap(see)(jax.random.split(jax.random.key(0), 4000))
     # The hidden unit is 1 + 0 or 1 + 4/3, and then is dropped or doubled. The output adds 1.
     assert np.unique(seen) == pytest.approx([1, 3, 1 + 14 / 3])
-    assert see(None) == 3 == pytest.approx(seen.mean(), abs=0.1)
+    assert see(None) == 3 == pytest.approx(float(seen.mean()), abs=0.1)

@@ -196,10 +196,10 @@ def test_interrupted_features_go_on_where_they_were(monkeypatch):
         calls.append(len(images))
         if len(calls) == 3:
             raise KeyboardInterrupt
-        return images[:, 0, 0]
+        return images.max((1, 2))
 
     front_end = FrontEnd(stopping_once, "interrupted")
     with pytest.raises(KeyboardInterrupt):
         front_end.of_tasks(TASKS)
-    assert front_end.of_tasks(TASKS).images.tolist() == TASKS.images[:, :, 0, 0].tolist()
+    assert front_end.of_tasks(TASKS).images.tolist() == TASKS.images.max((2, 3)).tolist()
     assert len(calls) == 4
