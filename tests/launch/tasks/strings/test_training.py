@@ -217,7 +217,7 @@ def test_bench_reports_each_row(l3, trained):
 
 @pytest.mark.parametrize(
     ("width", "count", "accelerator", "is_packed"),
-    [(256, 1, False, True), (255, 1, False, False), (256, 2, False, False), (256, 1, True, False)],
+    [(128, 1, False, True), (127, 1, False, False), (256, 2, False, False), (256, 1, True, False)],
 )
 @pytest.mark.long
 def test_only_wide_grus_on_one_cpu_are_packed(monkeypatch, width, count, accelerator, is_packed):
