@@ -91,9 +91,10 @@ def _round_operands(equation: core.JaxprEqn) -> core.JaxprEqn:
         """XLA has a bfloat16 kernel only for a left operand whose summed axes come last."""
         (summed, summed_on_right), no_batch = params["dimension_numbers"]
         last = tuple(range(left.ndim - len(summed), left.ndim))
-        operands = map(_narrow_and_fix_layout, (jnp.moveaxis(left, summed, last), right))
-        numbers = (last, summed_on_right), no_batch
-        return equation.primitive.bind(*operands, **{**unmarked, "dimension_numbers": numbers})
+        left = _fix_layout(jnp.moveaxis(left, summed, last).astype(jnp.bfloat16))
+        right = _fix_layout(right.astype(jnp.bfloat16))
+        reordered = {**unmarked, "dimension_numbers": ((last, summed_on_right), no_batch)}
+        return _fix_layout(equation.primitive.bind(left, right, **reordered))
 
     on_cpu = narrow_on_cpu if cpu_has_bfloat16() and _is_plain_dot(equation) else emulated
 
@@ -113,10 +114,10 @@ def _is_plain_dot(equation: core.JaxprEqn) -> bool:
     return not batch_axes
 
 
-def _narrow_and_fix_layout(operand: jax.Array) -> jax.Array:
-    """Else XLA folds a transposition into the product, and then has no kernel for it.
+def _fix_layout(array: jax.Array) -> jax.Array:
+    """Else XLA folds a transposition of an operand or result into the product, and has no kernel.
 
     Flat, it also keeps the axis of a later `vmap` over seeds in front.
     """
-    flat: jax.Array = jax.lax.optimization_barrier(operand.astype(jnp.bfloat16).ravel())
-    return flat.reshape(operand.shape)
+    flat: jax.Array = jax.lax.optimization_barrier(array.ravel())
+    return flat.reshape(array.shape)

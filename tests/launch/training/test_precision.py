@@ -70,6 +70,16 @@ def test_large_products_of_any_layout_run_for_seeds_together(subscripts):
         np.testing.assert_allclose(found[seed], expected, atol=1e-3)
 
 
+def test_a_large_dense_layers_gradient_runs():
+    """JAX computes it transposed, and XLA would undo that by swapping the operands."""
+    rng = np.random.default_rng(0)
+    shapes = (64, 128), (128, 96), (64, 96)
+    inputs, kernel, weights = (rng.normal(size=shape).astype("f") for shape in shapes)
+    gradient = jax.grad(lambda kernel, inputs, weights: (inputs @ kernel * weights).sum())
+    found = jax.jit(with_precision(gradient, "bfloat16"))(kernel, inputs, weights)
+    np.testing.assert_allclose(found, rounded(inputs).T @ rounded(weights), atol=1e-3)
+
+
 def test_operands_are_really_bfloat16_only_on_a_cpu_with_the_units(has_units):
     matrix = np.ones((4, 4), np.float32)
     traced = jax.jit(with_precision(jnp.dot, "bfloat16")).trace(matrix, matrix)
