@@ -25,7 +25,7 @@ _MOST_FROM_ONE = 0.85
 _ONE_OF_TWO = 0.5  # the chance of a reading that no example shows
 _LEAST_WEIGHT = 0.005  # of a rule that gets a vote
 _MOST_VOTES = 300_000  # rules times rows; a long table hears only the likeliest rules
-_COMPARED = 200  # examples
+_COMPARED = 200  # examples, or other rows
 
 
 class Verdict(NamedTuple):
@@ -52,9 +52,11 @@ class _Ground(NamedTuple):
 class _Record:
     """What the examples say against any rule's output, whoever chose the rule."""
 
-    def __init__(self, rule: Rule, examples: Sequence[Example], missed: int) -> None:
+    def __init__(
+        self, rule: Rule, examples: Sequence[Example], missed: int, rows: Sequence[Row]
+    ) -> None:
         fitted = [shown for shown in examples[:_COMPARED] if rule.apply(shown.row) == shown.output]
-        self._tests = two_readings.tests_for(rule, fitted)
+        self._tests = two_readings.tests_for(rule, fitted, rows[:_COMPARED])
         self._misses = []
         if missed:
             # Laplace's rule of succession: the chance that the rule fits one more example.
@@ -83,7 +85,7 @@ def follow(
     missed = sum(rule.apply(row) != output for row, output in examples)
     if 0 < missed == len(examples):
         return [Verdict("", 0.0, "the description fits no example", applies=False)] * len(rows)
-    record, verdicts = _Record(rule, examples, missed), {}
+    record, verdicts = _Record(rule, examples, missed, rows), {}
     for row in dict.fromkeys(rows):
         output = rule.apply(row)
         if output is None:
@@ -104,7 +106,7 @@ def weigh(
     distinct = dict.fromkeys(rows)
     best, *rivals = fit.rivals[: max(3, _MOST_VOTES // max(len(distinct), 1))]
     rivals = [rival for rival in rivals if rival.weight >= _LEAST_WEIGHT]
-    record = _Record(hearing.rule, hearing.examples, len(hearing.missed))
+    record = _Record(hearing.rule, hearing.examples, len(hearing.missed), rows)
     shown = set(hearing.examples)
     chances = {branch: judge.chances(facts) for branch, facts in hearing.facts.items()}
     rests_on_one = len(hearing.examples) == 1 and _has_construct(hearing.rule)

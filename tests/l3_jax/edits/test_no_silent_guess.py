@@ -157,11 +157,23 @@ def test_a_key_in_another_case_is_marked_unless_an_example_has_one(model, first_
             "see 9004312 now",
             "ring 55501234 now",
         ),
+        ({"$40 /day": "40", "$125 /day": "125", "$9 /day": "9"}, "$75 /day", "$75 /wk"),
+        ({"Muğla": "MUĞLA", "Ordu": "ORDU", "Adana": "ADANA"}, "Bursa", "Sivas"),
+        (
+            {"广东省深圳市": "广东省", "浙江省杭州市西湖区": "浙江省", "北京市朝阳区北": "北京市"},
+            "江苏省南京市",
+            "黑龙江省大庆市",
+        ),
     ],
-    ids=["century", "year of a week", "length of a code"],
+    ids=["century", "year of a week", "length of a code", "unit", "Turkish i", "end of a word"],
 )
 def test_a_reading_that_no_example_shows_is_marked(model, examples, sure, unsure):
     assert infer(model, list(examples.items()), [sure, unsure]).doubtful == [False, True]
+
+
+def test_an_example_with_an_i_settles_its_capital(model):
+    examples = [("Erdoğan", "ERDOĞAN"), ("Smith", "SMITH"), ("Jones", "JONES")]
+    assert infer(model, examples, ["Davis"]).doubtful == [False]
 
 
 def test_the_year_beside_a_week_is_the_weeks_own():
