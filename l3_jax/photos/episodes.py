@@ -7,6 +7,7 @@ import numpy as np
 
 from l3_jax.photos.evidence import METHODS, Lesson, setting_of
 from l3_jax.photos.learner import Learner, Vectors
+from l3_jax.photos.outsiders import find_outsiders
 from l3_jax.photos.siglip import unit
 
 _MOST_TRAINING_EXAMPLES = 4
@@ -80,6 +81,25 @@ def answer(model: Learner, episode: Episode, names: Sequence[str] | None = None)
         {method: chances.argmax(1) for method, chances in found["sorting"].items()},
         {method: chances > 0.5 for method, chances in found["matching"].items()},
     )
+
+
+def try_with_outsiders(
+    model: Learner, episode: Episode, kept: Sequence[int], names: Sequence[str] | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sorts all the queries into the `kept` classes alone, by the model's own method.
+
+    Returns:
+      For each query of another class, whether it rightly got no label. For each query of those
+      classes, whether it lost a right label in that way.
+    """
+    examples, queries = [episode.examples[number] for number in kept], episode.queries
+    texts = [names[number] for number in kept] if names else model.describe(examples)
+    concepts = model.concepts(texts, examples)
+    signals = model.signals("sorting", concepts, queries)
+    nearest = model.probabilities("sorting", model.method, concepts.counts, signals).argmax(1)
+    outside = find_outsiders(model.space.vectors, examples, queries, nearest)
+    is_member, is_right = np.isin(episode.labels, kept), np.take(kept, nearest) == episode.labels
+    return outside[~is_member], (outside & is_right)[is_member]
 
 
 def balanced_accuracy(matches: np.ndarray, labels: np.ndarray) -> float:

@@ -24,6 +24,7 @@ _MATCHING_SPREADS, _SORTING_SPREADS = (0.04, 0.08), (0.1, 0.2)
 _MOST_ALIKE = (
     0.8  # a cosine. Shots of one moment are closer, and would rule out every other picture
 )
+_LEAD_OF_A_KIND = 0.045  # in cosine: "poodle" fits a poodle about so much better than "dog" does
 _QUERIES_AT_ONCE = 256  # since each meets the whole vocabulary
 Weights = Mapping[str, Mapping[str, Array]]  # by "matching" or "sorting", and then by method
 
@@ -33,20 +34,24 @@ class Concepts(NamedTuple):
 
     Attributes:
       described: [classes, width], the vectors of their descriptions.
+      kinds: [classes, terms], which terms name a kind of what is described.
       means: [classes, width], of their examples' vectors.
       counts: [classes], of their examples.
     """
 
     described: Float[np.ndarray, "classes width"]
+    kinds: Bool[np.ndarray, "classes terms"]
     means: Float[np.ndarray, "classes width"]
     counts: Int[np.ndarray, " classes"]
 
 
-def summarise(described: Sequence[np.ndarray], examples: Sequence[np.ndarray]) -> Concepts:
+def summarise(
+    described: Sequence[np.ndarray], kinds: np.ndarray, examples: Sequence[np.ndarray]
+) -> Concepts:
     """Takes each class's description as a vector, and its examples as [examples, width]."""
     counts = np.array([max(len(shown), 1) for shown in examples], np.float32)
     sums = np.stack([shown.sum(0) for shown in examples])
-    return Concepts(np.stack(described), sums / counts[:, None], counts)
+    return Concepts(np.stack(described), kinds, sums / counts[:, None], counts)
 
 
 @jax.jit
@@ -55,16 +60,22 @@ def matching_signals(
 ) -> Float[Array, "queries classes 2"]:
     """Says how well each query fits each concept, with no regard to the other concepts.
 
-    The words must fit the query about as well as the vocabulary's best terms do. The query must be
-    about as close to the examples as they are to each other.
+    The words must fit the query about as well as the vocabulary's best terms do. Terms for
+    kinds of the concept are no rivals, and speak for it. The query must be about as close to the
+    examples as they are to each other.
     """
-    described, means, counts = concepts
+    described, kinds, means, counts = concepts
     between_examples = (counts * jnp.sum(means**2, 1) - 1) / jnp.maximum(counts - 1, 1)
     usual = jnp.where(counts > 1, jnp.minimum(between_examples, _MOST_ALIKE), _MOST_ALIKE)
 
     def of_query(query: Array) -> Array:
-        best = jax.nn.logsumexp(SHARPNESS * (space.vectors @ query)) / SHARPNESS
-        return jnp.stack([described @ query - best, means @ query - usual], -1)
+        fits = space.vectors @ query
+        weights = jnp.exp(SHARPNESS * (fits - fits.max()))
+        of_kinds, of_rivals = (
+            fits.max() + jnp.log(among @ weights + 1e-30) / SHARPNESS for among in (kinds, ~kinds)
+        )
+        by_words = jnp.maximum(described @ query, of_kinds - _LEAD_OF_A_KIND) - of_rivals
+        return jnp.stack([by_words, means @ query - usual], -1)
 
     return jax.lax.map(of_query, queries, batch_size=_QUERIES_AT_ONCE) / jnp.array(
         _MATCHING_SPREADS

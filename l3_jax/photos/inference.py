@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from l3_jax.photos.learner import Learner, Vectors
+from l3_jax.photos.outsiders import find_outsiders
 from l3_jax.photos.vocabulary import terms_of
 
 MAX_CLASSES = 1000  # and so counter-examples, each of which is a class
@@ -19,9 +20,10 @@ class Inference(NamedTuple):
       description: what the examples have in common, or the text given. None with classes.
       descriptions: each class's, by its name. Empty with no classes. Under "meta", all are None.
       probabilities: for each query, the chance that it matches or, with classes, is of its label.
-      labels: with classes, each query's likeliest.
+      labels: with classes, each query's. A picture of no class has None, and no probability.
       example_probabilities: for each example of the one concept, the chance that it matches.
       words_weight: from 0 to 1, the share of the words in the answers. The examples have the rest.
+      nearest: with classes, each query's likeliest, even if it belongs to none.
     """
 
     description: str | None
@@ -30,6 +32,7 @@ class Inference(NamedTuple):
     labels: list[str | None]
     example_probabilities: list[float | None]
     words_weight: float
+    nearest: Sequence[str | None] = ()
 
 
 def infer(
@@ -119,13 +122,17 @@ def _sort(
     model: Learner, classes: Mapping[str, Vectors], texts: list[str | None], queries: Sequence[Any]
 ) -> Inference:
     concepts, names = model.concepts(texts, [*classes.values()]), [*classes]
-    signals = model.signals("sorting", concepts, model.encode_pictures(queries))
+    asked = model.encode_pictures(queries)
+    signals = model.signals("sorting", concepts, asked)
     chances = model.probabilities("sorting", model.method, concepts.counts, signals)
+    nearest = [None if np.isnan(row[0]) else names[row.argmax()] for row in chances]
+    outside = find_outsiders(model.space.vectors, [*classes.values()], asked, chances.argmax(1))
     return Inference(
         description=None,
         descriptions=dict(zip(names, texts, strict=True)),
-        probabilities=_listed(chances.max(1)),
-        labels=[None if np.isnan(row[0]) else names[row.argmax()] for row in chances],
+        probabilities=_listed(np.where(outside, np.nan, chances.max(1))),
+        labels=[None if is_out else name for name, is_out in zip(nearest, outside, strict=True)],
+        nearest=nearest,
         example_probabilities=[],
         words_weight=model.words_weight("sorting", model.method, concepts.counts),
     )

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import jax
@@ -11,10 +11,11 @@ from jaxtyping import Float
 
 from l3_jax.photos import evidence
 from l3_jax.photos.evidence import Concepts, Weights
-from l3_jax.photos.naming import best_terms
+from l3_jax.photos.naming import best_terms, neighbourhoods, oddness
 from l3_jax.photos.vocabulary import SEPARATOR, Space, blend, terms_of
 
 Vectors = Float[np.ndarray, "count width"]
+_SHORTLIST = 48  # of terms, among which a description's first is the most everyday one
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Learner:
       weights: of the signals.
       encode_pictures: gives pictures' vectors, with NaN for one that cannot be read.
       encode_terms: gives the vectors of terms that the vocabulary lacks.
+      rarity_of: estimates minus the logarithm of a term's frequency. With it, a search prefers
+        everyday words.
+      kinds_of: gives the terms for kinds of what a broad word names, as "poodle" for "a dog".
     """
 
     method: str
@@ -38,10 +42,17 @@ class Learner:
     weights: Weights
     encode_pictures: Callable[[Sequence[Any]], Vectors]
     encode_terms: Callable[[Sequence[str]], Vectors]
+    rarity_of: Callable[[str], float] | None = None
+    kinds_of: Callable[[str], Collection[str]] = lambda term: ()
 
     @functools.cached_property
     def _known(self) -> dict[str, np.ndarray]:
         return dict(zip(self.words, self.space.vectors, strict=True))
+
+    @functools.cached_property
+    def _neighbourhoods(self) -> dict[int, np.ndarray]:
+        """By the terms' numbers. Each is added when it is first needed."""
+        return {}
 
     @functools.cached_property
     def _space_on_device(self) -> Space:
@@ -61,8 +72,34 @@ class Learner:
         if added:
             vectors = np.concatenate([self.space.vectors, self.vectors_of(added)])
         means = np.stack([shown.mean(0) for shown in examples])
-        found = best_terms(vectors, means, self.terms).tolist()
-        return [SEPARATOR.join(words[number] for number in numbers) for numbers in found]
+        found = jax.device_get(best_terms(vectors, means, max(self.terms, _SHORTLIST)))
+        numbers, scores = np.asarray(found.descriptions), np.asarray(found.scores)
+        texts = []
+        for shortlist, costs in zip(numbers, self._oddness(numbers, means) - scores, strict=True):
+            # Odd terms are often the most telling, so only the first place is for any everyday one.
+            places = list(dict.fromkeys([int(costs.argmin()), *range(len(costs))]))[: self.terms]
+            ordered = shortlist[sorted(places, key=costs.__getitem__)]
+            texts.append(SEPARATOR.join(words[number] for number in ordered))
+        return texts
+
+    def _oddness(self, shortlists: np.ndarray, means: Vectors) -> np.ndarray:
+        """Of each class's terms, by their numbers. A user's own candidate counts as usual."""
+        costs, vectors, around = (
+            np.zeros(shortlists.shape),
+            self.space.vectors,
+            self._neighbourhoods,
+        )
+        if not self.rarity_of:
+            return costs
+        is_own = shortlists < len(self.words)
+        if new := sorted(set(shortlists[is_own].tolist()) - around.keys()):
+            around.update(zip(new, neighbourhoods(vectors[new], vectors), strict=True))
+        for row in np.flatnonzero(is_own.any(1)):
+            numbers = shortlists[row, is_own[row]]
+            rarities = np.array([self.rarity_of(self.words[number]) for number in numbers])
+            nearby = np.stack([around[number] for number in numbers])
+            costs[row, is_own[row]] = oddness(vectors[numbers], nearby, rarities, means[row])
+        return costs
 
     def concepts(self, descriptions: Sequence[str | None], examples: Sequence[Vectors]) -> Concepts:
         """Reads each description as a person's would be read: only its text comes of a search."""
@@ -70,7 +107,11 @@ class Learner:
             self.space.mean if text is None else blend(list(self.vectors_of(terms_of(text))))
             for text in descriptions
         ]
-        return evidence.summarise(described, examples)
+        kinds = np.zeros((len(descriptions), len(self.words)), bool)
+        for row, text in enumerate(descriptions):
+            if text and SEPARATOR not in text and (narrower := self.kinds_of(text)):
+                kinds[row] = [word in narrower for word in self.words]
+        return evidence.summarise(described, kinds, examples)
 
     def signals(self, job: str, concepts: Concepts, queries: Vectors) -> np.ndarray:
         """Gives [queries, classes, 2], for "matching" or "sorting"."""

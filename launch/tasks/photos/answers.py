@@ -32,6 +32,8 @@ class _Draw(NamedTuple):
     queries: list[Path]
     labels: np.ndarray
     answers: episodes.Answers
+    outsiders_left_out: np.ndarray  # with half of the classes taken away
+    members_lost: np.ndarray
 
 
 def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Draw]:
@@ -48,6 +50,7 @@ def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Dra
         raise UserError(f"{folder / flags.split}: none of its pictures can be read")
     told = [name.replace("-", " ") for name in names] if flags.oracle else None
     rng = np.random.default_rng(stored.config.seed)
+    halving = np.random.default_rng([stored.config.seed, 1])
     for _ in range(flags.draws):
         episode = episodes.draw_episode(
             rng, shown.vectors, stored.config.data.examples, asked.vectors if asked else None
@@ -58,9 +61,11 @@ def _draws(stored: StoredModel, folder: Path, flags: EvalFlags) -> Iterator[_Dra
         ]
         used = set() if asked else set(itertools.chain(*examples))
         queries = [path for own in (asked or shown).files for path in own if path not in used]
+        kept = halving.permutation(len(names))[: max(2, (len(names) + 1) // 2)].tolist()
         with blaming_input(folder):
             answers = episodes.answer(learner, episode, told)
-        yield _Draw(names, examples, queries, episode.labels, answers)
+            trial = episodes.try_with_outsiders(learner, episode, kept, told)
+        yield _Draw(names, examples, queries, episode.labels, answers, *trial)
 
 
 def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
@@ -91,9 +96,16 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
         "draws": flags.draws,
         "sorting": {name: float(np.mean(shares)) for name, shares in sorting.items()},
         "matching": {name: float(np.mean(shares)) for name, shares in matching.items()},
+        "outsiders_left_out": _share([draw.outsiders_left_out for draw in draws]),
+        "members_lost": _share([draw.members_lost for draw in draws]),
         **commands.evaluation_facts(stored, flags, flags.split),
     }
     return Output(report, _format_scores)
+
+
+def _share(by_draw: list[np.ndarray]) -> float | None:
+    every = np.concatenate(by_draw)
+    return float(every.mean()) if every.size else None
 
 
 def _rows(number: int, draw: _Draw, method: str) -> Iterator[JsonObject]:
@@ -114,12 +126,18 @@ def _format_scores(report: JsonObject) -> str:
     def listed(job: str) -> str:
         return ", ".join(f"{method} {percent(share)}" for method, share in report[job].items())
 
+    left_out, lost, outsiders = report["outsiders_left_out"], report["members_lost"], ""
+    if left_out is not None and lost is not None:
+        outsiders = (
+            f"\nwith half of the classes taken away: {percent(left_out)} of their pictures get no "
+            f"label, and {percent(lost)} of the others lose a right one"
+        )
     return (
         f"{report['split']}: accuracy {percent(report['accuracy'])} ({report['count']} queries of "
         f"{report['classes']} classes; {report['draws']} draws of {report['examples']} example(s); "
         f"95% interval {' to '.join(map(percent, report['interval']))})\n"
         f"sorting: {listed('sorting')}\n"
-        f"matching, from positive examples alone: {listed('matching')}"
+        f"matching, from positive examples alone: {listed('matching')}{outsiders}"
     )
 
 

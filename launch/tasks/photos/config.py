@@ -27,7 +27,7 @@ def quick() -> ConfigDict:
             **loop("photos", "both", steps=1000, batch_size=256, eval_every=1000),
             "siglip": "google/siglip-base-patch16-224",
             "optimizer": adam(3e-2),
-            "search": {"terms": 6},
+            "search": {"terms": 6, "everyday_words": True},
             "data": {
                 "seed": 0,
                 "episodes": 400,
@@ -63,6 +63,7 @@ SCHEMA = Schema(
         "data.examples": POSITIVE,
     },
     free_after_training=("seed", "method", "siglip", "eval_batch_size", "search.", "data.ex"),
+    earlier_values={"search.everyday_words": False},
 )
 
 

@@ -18,6 +18,7 @@ from launch.tasks.photos.model import open_with_towers
 from launch.training.task import Output, Report
 
 _ROWS_BESIDE_A_FILE = 10  # printed, if --out has them all
+_NO_CLASS = "it is like none of the classes"
 
 
 class _Request(NamedTuple):
@@ -98,9 +99,12 @@ def _class_and_text(given: str, names: Sequence[str]) -> tuple[str, str]:
 def _rows(found: Inference, queries: list[Path], problems: Mapping[Path, str]) -> Iterator[Any]:
     for number, (path, chance) in enumerate(zip(queries, found.probabilities, strict=True)):
         verdict: JsonObject = {"match": None if chance is None else chance > 0.5}
+        note = problems.get(path, "")
         if found.descriptions:
-            verdict = {"label": found.labels[number]}
-        yield {"input": str(path), **verdict, "probability": chance, "note": problems.get(path, "")}
+            label, nearest = found.labels[number], found.nearest[number]
+            verdict, note = {"label": label}, _NO_CLASS if label != nearest else note
+        row = {"input": str(path), **verdict, "probability": chance, "note": note}
+        yield {**row, "nearest": nearest} if found.descriptions else row
 
 
 def _of_concept(found: Inference, request: _Request) -> Report:
@@ -128,6 +132,10 @@ def _best_first(rows: Sequence[JsonObject]) -> list[JsonObject]:
     return sorted(answered, key=lambda row: -row["probability"])
 
 
+def _outsiders(report: Report) -> list[JsonObject]:
+    return [row for row in report["predictions"] if row["note"] == _NO_CLASS]
+
+
 def _weighing(report: Report) -> str:
     share = round(100 * report["words_weight"])
     return f"The words weigh {share}% in the answers, and the examples {100 - share}%."
@@ -139,6 +147,8 @@ def _as_lines(report: Report, out: Path | None) -> Iterator[str]:
         counts = collections.Counter(row["label"] for row in rows)
         for name, text in report["descriptions"].items():
             yield f"{name} ({counts[name]} of the queries)" + (f": {text}" if text else "")
+        if outsiders := _outsiders(report):
+            yield f"{len(outsiders)} of the queries are like none of the classes, and get no label."
     else:
         if report["description"]:
             yield f"Description: {report['description']}"
@@ -153,6 +163,8 @@ def _as_lines(report: Report, out: Path | None) -> Iterator[str]:
     for row in rows[: _ROWS_BESIDE_A_FILE if out else None]:
         verdict = row.get("label") or ("matches" if row["match"] else "does not match")
         yield f"  {row['input']}: {verdict} (probability {row['probability']:.3f})"
+    for row in _outsiders(report)[: _ROWS_BESIDE_A_FILE if out else None]:
+        yield f"  {row['input']}: no label (the nearest class is {row['nearest']})"
     yield from (f"  {row['input']}: not read: {row['note']}" for row in report["unreadable"])
     if out:
         yield f"\nWrote all {len(report['predictions'])} rows to {out}"
@@ -177,6 +189,8 @@ def _as_html(report: Report, request: _Request, problems: Mapping[Path, str]) ->
             yield markup.text("h2", f"{name}: {text}" if text else name)
             yield given("Examples", request.examples[name])
             yield answered("Surest", own[:half]) + answered("Most doubtful", own[half:][::-1])
+        if outsiders := [Path(row["input"]) for row in _outsiders(report)]:
+            yield markup.text("h2", "No label") + given("Like none of the classes", outsiders)
     else:
         yield markup.text("h2", report["description"] or "Pictures like the examples")
         yield given("Examples", request.examples) + given("Counter-examples", request.against)

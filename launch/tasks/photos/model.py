@@ -1,5 +1,6 @@
 """A model of photographs: the core's objects for its config, and what its arrays stand for."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from l3_jax.photos.vocabulary import pack, space_of, unpack
 from launch.data.files import JsonObject
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
+from launch.tasks.photos.kinds import kinds_of
 from launch.tasks.photos.towers import Towers
 from launch.training.experiment import Params
 from launch.training.task import NamedRows
@@ -27,6 +29,8 @@ def make_learner(
         params["weights"],
         towers.encode_pictures,
         towers.encode_terms,
+        functools.cache(towers.rarity_of) if config.search.everyday_words else None,
+        kinds_of,
     )
 
 

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import hashlib
 import logging
+import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ _FLAG = "--config.siglip: a folder with config.json, model.safetensors and token
 _LAYOUT = 2  # to be raised when the same file would give another vector
 _SENTENCE = "a photo of {}."
 _ON_A_CPU = 4  # pictures or texts at once
+_COMMONEST = 10  # the rank that a tokenizer's first piece is taken to have
 _log = logging.getLogger(__name__)
 
 
@@ -59,6 +61,13 @@ class Towers:
         for term in terms:  # so that a long one is refused before any work
             self._text(term)
         return self._encode("text", terms, self._text, "phrase")
+
+    def rarity_of(self, term: str) -> float:
+        """About minus the log of its frequency, by Zipf's law: a tokenizer ranks its pieces."""
+        options = {"add_special_tokens": False, "padding": None, "truncation": None}
+        return sum(
+            math.log(_COMMONEST + piece) for piece in self._tokenizer.encode(term, **options).ids
+        )
 
     def encode_pixels(self, pixels: Sequence[np.ndarray]) -> np.ndarray:
         """With no cache, for timing."""

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from l3_jax.photos import infer
-from l3_jax.photos.episodes import balanced_accuracy, draw_episode
+from l3_jax.photos.episodes import Episode, balanced_accuracy, draw_episode, try_with_outsiders
 from l3_jax.photos.evidence import Lesson, initial_weights, lesson_losses
 from l3_jax.photos.learner import Learner
+from l3_jax.photos.naming import oddness
 from l3_jax.photos.vocabulary import blend, pack, space_of, terms_of, unpack
 
 WORDS = "hat", "shoe", "red", "blue", "floor"
@@ -38,11 +39,46 @@ def test_the_words_are_what_the_examples_share():
 def test_a_term_that_fits_the_other_class_too_is_passed_over():
     assert infer(MODEL, ["floor hat"]).description == "floor"
     found = infer(MODEL, {"a": ["floor hat"], "b": ["floor shoe"]}, ["red shoe", "?", "blue hat"])
-    assert (found.descriptions, found.labels) == ({"a": "hat", "b": "shoe"}, ["b", None, "a"])
+    assert (found.descriptions, found.nearest) == ({"a": "hat", "b": "shoe"}, ["b", None, "a"])
     against = infer(MODEL, ["hat red"], ["hat red", "hat blue"], against=["hat blue"])
     assert (
         against.description == "red" and against.probabilities[1] < against.probabilities[0] / 100
     )
+
+
+def test_a_picture_of_no_class_gets_no_label():
+    found = infer(MODEL, {"a": ["hat"], "b": ["shoe"]}, ["red hat", "floor", "?"])
+    assert found.labels == ["a", None, None] and found.probabilities[1:] == [None, None]
+    assert found.nearest[0] == "a" and found.nearest[1] in ("a", "b") and found.nearest[2] is None
+
+
+def test_outsiders_and_lost_members_are_counted_apart():
+    examples = [encode([word]) for word in ("hat", "shoe", "floor")]
+    queries = encode(["hat", "blue", "shoe", "floor", "hat floor"])
+    episode = Episode(examples, queries, np.array([0, 0, 1, 2, 2]), [])
+    left_out, lost = try_with_outsiders(MODEL, episode, [1, 0])
+    assert left_out.tolist() == [True, False] and not lost[[0, 2]].any()
+
+
+def test_a_broad_word_matches_what_the_terms_for_its_kinds_do():
+    def chances(model):
+        return infer(model, [], ["hat", "shoe", "floor"], description="wool").probabilities
+
+    knowing = dataclasses.replace(MODEL, kinds_of={"wool": ["hat", "shoe"]}.get)
+    assert max(chances(MODEL)) < 0.01
+    assert [chance > 0.5 for chance in chances(knowing)] == [True, True, False]
+
+
+def test_of_two_terms_that_fit_about_as_well_the_commoner_comes_first():
+    rarities = dict.fromkeys(WORDS, 0.0) | {"red": 30.0}
+    everyday = dataclasses.replace(MODEL, rarity_of=rarities.get)
+    assert [infer(model, ["red hat"]).description for model in (MODEL, everyday)] == ["red", "hat"]
+
+
+def test_a_term_is_odd_by_as_much_as_it_fits_better_than_its_neighbours():
+    terms, around = np.eye(3), np.array([[1, 0, 0], [0, 0.9, 0], [0, 0, 0.5]])
+    found = oddness(terms, around, np.array([10.0, 0, 0]), np.full(3, 0.1))
+    assert found == pytest.approx([0, -0.4, 2])
 
 
 def test_candidates_join_the_search():

@@ -12,6 +12,7 @@ from l3_jax.photos import infer
 from l3_jax.photos.vocabulary import terms_of
 from launch import UserError, configs, load_model
 from launch.l3 import main
+from launch.tasks.photos.kinds import kinds_of
 from launch.tasks.photos.towers import Towers
 from launch.tasks.registry import Registry
 from tests.launch.tasks.photos.albums import COLOURS, SIGLIP, WORDS, picture, training_flags
@@ -71,6 +72,20 @@ def test_classes_are_described_and_queries_sorted(ask, root, tmp_path):
     report = ask(*flags, "--describe=red=a yellow hat", "--json").json
     assert report["descriptions"]["red"] == "a yellow hat" and 0 < report["words_weight"] < 1
     assert set(report["descriptions"]["blue"].split(" / ")) < set(WORDS)
+
+
+def test_a_picture_of_no_class_has_a_note_and_its_nearest_class(ask, root, tmp_path):
+    for name in "red", "green":
+        shutil.copytree(root / "set/train" / name, tmp_path / name)
+    flags = f"--classes={tmp_path}", f"--query={root}/set/test/blue"
+    row = ask(*flags, "--json").json["predictions"][0]
+    assert (row["label"], row["probability"]) == (None, None) and row["nearest"] in ("red", "green")
+    assert "none of the classes" in row["note"] and "no label" in ask(*flags).out
+
+
+def test_a_broad_noun_has_kinds_in_any_of_its_forms():
+    assert kinds_of("an animal") >= kinds_of("Dogs") == kinds_of("a dog") >= {"poodle", "beagle"}
+    assert "cat" not in kinds_of("dog") and not kinds_of("a red dog")
 
 
 def test_a_description_that_is_given_back_gives_the_same_answers(ask, root):
@@ -189,6 +204,7 @@ def test_eval_scores_every_method_and_writes_each_answer(l3, root, tmp_path):
     report = l3(*words, "--config.method=meta", f"--out={tmp_path}/rows.jsonl", "--json").json
     assert (report["accuracy"], report["sorting"]["probe"], report["count"]) == (1, 1, 6)
     assert report["matching"].keys() == {"l3", "meta", "both"}
+    assert report["outsiders_left_out"] > report["members_lost"]
     rows = list(map(json.loads, (tmp_path / "rows.jsonl").read_text().splitlines()))
     assert len(rows) == 12 and all(f"/{row['predicted']}/" in row["input"] for row in rows)
     assert l3(*words, "--split=val", "--oracle=description", "--json").json["count"] == 3
