@@ -42,9 +42,10 @@ def test_an_edits_model_keeps_its_own_judge():
     assert own == pytest.approx(0.864, abs=0.002) and borrowed > 0.9
 
 
-def test_a_model_of_photos_still_describes_and_judges(l3, tmp_path):
+@pytest.mark.parametrize("name", ["photos_exported", "photos_everyday_exported"])
+def test_a_model_of_photos_still_describes_and_judges(l3, tmp_path, name):
     albums.training_flags(tmp_path)
-    model = f"--model={STORED}/photos_exported", f"--config.siglip={albums.SIGLIP}"
+    model = f"--model={STORED}/{name}", f"--config.siglip={albums.SIGLIP}"
     query = f"--query={tmp_path}/set/test/red/3.png"
     found = l3("infer", *model, tmp_path / "set/train/red", query, "--json").json
     assert found["description"] == "light blue / light square"
@@ -171,6 +172,14 @@ def test_a_model_on_an_encoder_still_accepts_it_and_gives_the_same_vector(monkey
     monkeypatch.chdir(STORED)  # the model names its encoder by a relative path
     found = load_model("encoder_exported").parse_all([("a good film", "it is")])
     assert found.vectors[0, 0, :4] == pytest.approx([-0.4736, -0.4944, 0.3016, 0.8334], abs=2e-3)
+
+
+def test_a_model_splits_text_as_it_did_in_training(monkeypatch):
+    monkeypatch.chdir(STORED)
+    assert load_model("text_exported").read(["Dr. Good"]).texts == (("Dr", ".", "Good"),)
+    found = load_model("encoder_penn_exported").parse_all(["Dr. Good is"])
+    assert found[0].tokens == ["Dr.", "Good", "is"]
+    assert found.vectors[0, :3] == pytest.approx([-0.0873, -0.5679, 0.7503], abs=2e-3)
 
 
 @pytest.mark.long

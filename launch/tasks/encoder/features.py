@@ -19,7 +19,7 @@ from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
 from launch.tasks.encoder.model import Encoder, Passage
 from tree_jax.tasks.text.examples import Example
-from tree_jax.tasks.text.pieces import Runs
+from tree_jax.tasks.text.tokens import Runs
 
 _LAYOUT = 2  # to be raised when the same settings would give other features
 _WORDS_AT_ONCE = 50_000  # between writes, so the most work that an interruption loses

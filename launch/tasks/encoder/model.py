@@ -18,13 +18,14 @@ from launch.data.files import JsonObject
 from launch.data.pretrained import model_file, revision_of
 from launch.runtime import devices
 from launch.runtime.errors import UserError
-from launch.tasks.encoder.spelling import FirstSpeller, Speller, Spelt
+from launch.tasks.encoder.spelling import SPELLERS, FirstSpeller, Speller, Spelt
 from launch.tasks.encoder.weights import read_architecture, read_weights
 from launch.training.experiment import Batch
 from launch.training.precision import DOTS
 from tree_jax import bert
 from tree_jax.tasks.text import tokenise
-from tree_jax.tasks.text.pieces import Runs, cuts_of, pooled
+from tree_jax.tasks.text.pieces import cuts_of, pooled
+from tree_jax.tasks.text.tokens import Runs
 
 Passage = tuple[Runs, ...]  # what the encoder reads at once: a text, or a pair
 _FLAG = "--config.encoder.source"
@@ -202,8 +203,10 @@ def open_encoder(
             f"{source} has {sizes.layers} layers. config.encoder.layers may be no more than that, "
             "and config.encoder.tuned_layers no more than config.encoder.layers"
         )
-    is_first = record and record.get("spelling", FirstSpeller.version) == FirstSpeller.version
-    speller = (FirstSpeller if is_first else Speller)(file("tokenizer.json"), sizes.pieces)
+    version = record.get("spelling", FirstSpeller.version) if record else Speller.version
+    if version not in SPELLERS:
+        raise UserError(f"this model's spelling, {version}, is a later release's. Please upgrade")
+    speller = SPELLERS[version](file("tokenizer.json"), sizes.pieces)
     params, of_weights = read_weights(file("model.safetensors"), sizes)
     digest = hashlib.sha256((of_weights + speller.digest).encode()).hexdigest()
     if record and record["sha256"] != digest:
@@ -219,5 +222,5 @@ def _not_its_encoder(source: str, sign: str) -> UserError:
 
 
 def _bucket(length: int) -> int:
-    """16, 24, 32, 48, 64, 96 and so on: few shapes, and little padding."""
-    return min(round_up(length, 16), round_up(length, 24))
+    """6, 8, 12, 16, 24, 32 and so on: few shapes, and little padding."""
+    return min(round_up(length, 6), round_up(length, 8))

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
-from tree_jax.tasks.text.pieces import UNKNOWN, Runs, pieces_by_length, pieces_under, runs_of
-from tree_jax.tasks.text.tokens import Words
+from tree_jax.tasks.text.pieces import UNKNOWN, pieces_by_length, pieces_under, runs_of
+from tree_jax.tasks.text.tokens import Runs, Words
 
 _REMEMBERED_RUNS = 200_000
 _SPACE_SIGNS = "\u2581\u0120"  # SentencePiece's, and that of a tokenizer of bytes
@@ -27,7 +27,9 @@ class Spelt(NamedTuple):
 class Speller:
     """A tokenizer, and which of its pieces belong to each of our words."""
 
-    version = 2  # a model records it
+    version = 3  # a model records it
+    # RoBERTa all but ignores a text's first word if a space stands before it, even a "Not".
+    _before_a_text = ""
 
     def __init__(self, path: Path, pieces: int) -> None:
         import tokenizers  # slow to import
@@ -68,8 +70,8 @@ class Speller:
                 spelt.segments.extend([0] * len(self._between))
             first = len(spelt.pieces)
             latest = range(first, first + 1)
-            for run in runs:
-                pieces, under = self._spell_run(run)
+            for place, run in enumerate(runs):
+                pieces, under = self._spell_run(run, " " if place else self._before_a_text)
                 start = len(spelt.pieces)
                 for own in under:
                     latest = range(start + own.start, start + own.stop) if own else latest[-1:]
@@ -81,10 +83,10 @@ class Speller:
             spelt.segments.extend([segment] * (len(spelt.pieces) - first))
         return spelt
 
-    def _pieces_of_run(self, run: Words) -> tuple[list[int], list[range]]:
+    def _pieces_of_run(self, run: Words, space: str) -> tuple[list[int], list[range]]:
         """The library gives no offsets, so each word is found among the pieces by its spelling."""
-        pieces = self._encode("".join(run))
-        words = ["".join(map(self._spelling, self._encode(word))) for word in run]
+        pieces = self._encode(space + "".join(run))
+        words = ["".join(map(self._spelling, self._encode(f" {word}"))) for word in run]
         under = pieces_under(words, list(map(self._spelling, pieces)))
         # XLM-R's tokenizer makes a mark of a user's "</s>", whatever it is told.
         plain = [self._unknown if piece in self._special else piece for piece in pieces]
@@ -92,9 +94,9 @@ class Speller:
 
     def _encode(self, text: str) -> list[int]:
         # A user's "[SEP]" or "<s>" stays text. A lone surrogate is no text to the tokenizer.
-        spaced = " " + text.encode(errors="replace").decode()
+        whole = text.encode(errors="replace").decode()
         options = {"add_special_tokens": False, "encode_special_tokens": True, **_WHOLE}
-        return self._tokenizer.encode(spaced, **options).ids
+        return self._tokenizer.encode(whole, **options).ids
 
     def _spelling(self, piece: int) -> str:
         """Without the sign that a word goes on, or that a space stands before it."""
@@ -104,7 +106,14 @@ class Speller:
         return token.removeprefix(self._goes_on) if self._goes_on else token.lstrip(_SPACE_SIGNS)
 
 
-class FirstSpeller(Speller):
+class SecondSpeller(Speller):
+    """Puts a space before a text, for the stored models that were trained so."""
+
+    version = 2
+    _before_a_text = " "
+
+
+class FirstSpeller(SecondSpeller):
     """Spells as the models did whose record names no spelling, so that they answer as trained.
 
     It ignores the raw text's spaces, and only estimates which pieces are a word's.
@@ -115,7 +124,10 @@ class FirstSpeller(Speller):
     def runs_of(self, words: Words, raw: str) -> Runs:
         return runs_of(words)
 
-    def _pieces_of_run(self, run: Words) -> tuple[list[int], list[range]]:
-        pieces = self._encode("".join(run)) or [self.last_mark]
+    def _pieces_of_run(self, run: Words, space: str) -> tuple[list[int], list[range]]:
+        pieces = self._encode(space + "".join(run)) or [self.last_mark]
         shown = (self._tokenizer.decode([piece]).strip().removeprefix("##") for piece in pieces)
         return pieces, pieces_by_length(list(map(len, run)), [max(1, len(text)) for text in shown])
+
+
+SPELLERS = {speller.version: speller for speller in (FirstSpeller, SecondSpeller, Speller)}

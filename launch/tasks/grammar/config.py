@@ -22,6 +22,7 @@ def quick() -> ConfigDict:
         {
             **loop("grammar", trees.IMITATION, steps=4000, batch_size=32),
             "encoder": {"source": "FacebookAI/roberta-base", "layers": 10, "precision": "float32"},
+            "penn_tokens": True,
             "teacher": {
                 "heads": 30,  # how many of the encoder's to listen to
                 "choice_size": 300,  # how many sentences they are chosen on
@@ -83,4 +84,5 @@ SCHEMA = Schema(
         "data.longest_train": between(3, _LONGEST),
     },
     (*trees.FREE_AFTER_TRAINING, "encoder.source"),  # whose weights are checked
+    earlier_values={"penn_tokens": False},
 )

@@ -9,8 +9,8 @@ from launch.data.splits import hold_out
 from launch.runtime.errors import UserError, blaming_input
 from launch.tasks.grammar.config import as_text_config
 from launch.tasks.text import files, treebank
-from launch.tasks.text.records import read_texts, reading_of
-from tree_jax.tasks.text import punctuation, tokenise
+from launch.tasks.text.records import read_texts, reading_of, splitter_of
+from tree_jax.tasks.text import punctuation
 from tree_jax.tasks.text.grammar import FEWEST_WORDS, Bracketed
 
 
@@ -54,6 +54,6 @@ def _raw_sentences(source: str, as_text: ConfigDict) -> list[Bracketed]:
     reading, sentences = reading_of(as_text, raw=True), []
     for record in files.read_file(Path(source), reading).filled():
         with blaming_input(record.place):
-            (tokens,) = read_texts(record, reading.layout, tokenise).texts
+            (tokens,) = read_texts(record, reading.layout, splitter_of(as_text)).texts
         sentences.append(Bracketed(tokens, punctuation.words_among(tokens), frozenset()))
     return sentences

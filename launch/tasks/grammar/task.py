@@ -5,7 +5,7 @@ from etils import epy
 from launch.tasks.grammar.config import OF_THE_PARSER, SCHEMA
 from launch.tasks.grammar.flags import GrammarEvalFlags
 from launch.tasks.text.config import NAMES
-from launch.tasks.trees.flags import ParseFlags
+from launch.tasks.text.flags import TextParseFlags
 from launch.training.task import Command, Loan, Task
 
 with epy.lazy_imports():
@@ -20,7 +20,7 @@ TASK = Task(
     model=model,
     commands={
         "eval": Command(GrammarEvalFlags, lambda *given: answers.evaluate(*given)),
-        "parse": Command(ParseFlags, lambda *given: answers.parse_inputs(*given)),
+        "parse": Command(TextParseFlags, lambda *given: answers.parse_inputs(*given)),
     },
     loan=Loan(NAMES, OF_THE_PARSER),
 )

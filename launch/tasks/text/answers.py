@@ -13,17 +13,16 @@ from launch.reports import markup
 from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.text import data, files, labels, treebank
-from launch.tasks.text.flags import TreebankFlags
+from launch.tasks.text.flags import TextParseFlags, TreebankFlags
 from launch.tasks.text.model import TextModel, open_model
 from launch.tasks.text.records import read_texts, reading_of, splitter_of
 from launch.tasks.trees.answers import Input, Parsed, in_groups, scored_row
 from launch.tasks.trees.comparison import Evaluation
-from launch.tasks.trees.flags import ParseFlags
 from launch.tasks.trees.parses import card
 from launch.tasks.trees.predictor import Prediction
 from launch.training.task import CardRequest
 from tree_jax.tasks.text.examples import Example
-from tree_jax.tasks.text.tokens import Words
+from tree_jax.tasks.text.tokens import Words, split_on_spaces
 
 Opener = Callable[[StoredModel], TextModel]
 _LONGEST_SHOWN = 400  # characters of a text in a table of mistakes
@@ -78,14 +77,15 @@ def evaluate(stored: StoredModel, flags: TreebankFlags) -> Evaluation:
     return Evaluation(stored, source, split, scores, forest, rows, flags.beam)
 
 
-def parse_inputs(stored: StoredModel, flags: ParseFlags, opener: Opener = open_model) -> Parsed:
+def parse_inputs(stored: StoredModel, flags: TextParseFlags, opener: Opener = open_model) -> Parsed:
     """A pair is two arguments, or one line with a tab in it."""
     if not flags.text and not flags.file:
         raise UserError("give a sentence in quotes, or --file")
     model = _open_for(str(flags.file), stored, flags.overrides, opener).with_beam(flags.beam)
     reading = reading_of(model.config, model.classes, raw=True)
     file = _read(flags.file, reading._replace(sheet=flags.sheet)) if flags.file else None
-    inputs, examples, split = [], [], splitter_of(model.config)
+    split = split_on_spaces if flags.tokenised else splitter_of(model.config)
+    inputs, examples = [], []
     for record in _arguments(flags.text, reading) + (file.records if file else []):
         with blaming_input(record.place):
             example = read_texts(record, reading.layout, split, model.most_tokens)

@@ -52,6 +52,7 @@ def paper(task: str) -> ConfigDict:
         data |= {"tree_column": ""}
     else:
         data |= {"shortest_phrase": 2 if task == "sst2" else 1, "distinct_phrases": False}
+        data |= {"negate_phrases": False} if task == "sst2" else {}
     common = trees.common(task, _EPOCHS[task], 150, updates, entropy_weight=0.0)
     common["estimator"] |= {"fresh_dropout": True, "running_statistics": True}
     return ConfigDict(
@@ -60,6 +61,7 @@ def paper(task: str) -> ConfigDict:
             "batch_size": 32 if task == "sst5" else 64,
             "lower_case": task != "sst5",
             "split_on_spaces": False,
+            "penn_tokens": True,
             "vectors": {
                 "source": "glove.840B.300d.txt",
                 "size": 0,
@@ -128,6 +130,8 @@ def encoder(task: str) -> ConfigDict:
     config.composer.optimizer.learning_rate = 1e-3
     if task.startswith("sst"):
         config.batches.ends = (8, 16, 32)
+    if task == "sst2":
+        config.steps, config.data.negate_phrases = 5000, True
     return config
 
 
@@ -191,7 +195,7 @@ def schema_of(task: str) -> Schema:
         _requirements(task),
         (*trees.FREE_AFTER_TRAINING, "encoder.source"),  # whose weights are checked
         validation_steers=trees.validation_steers,
-        earlier_values=_OUR_WAYS,
+        earlier_values={**_OUR_WAYS, "penn_tokens": False},
     )
 
 

@@ -17,6 +17,7 @@ from launch.data.splits import SPLITS, UNSPLIT, fingerprint_of, hold_out
 from launch.runtime.errors import UserError
 from launch.tasks.text import files, labels
 from launch.tasks.text.config import paper
+from launch.tasks.text.negation import negated_pairs
 from launch.tasks.text.records import reading_of, to_examples
 from tree_jax.tasks.text.examples import Example, labelled_phrases
 
@@ -46,6 +47,9 @@ def training_splits(
         else:
             _, pairs = _split_of(extra, paper("snli"), "train", whole=True)
             splits["train"] += pairs
+    if config.data.get("negate_phrases"):
+        phrases = [phrase for sentence in splits["train"] for phrase in labelled_phrases(sentence)]
+        splits["train"] += negated_pairs(phrases)
     if shortest := config.data.get("shortest_phrase"):
         splits["train"] = _phrases(splits["train"], shortest, config.data.distinct_phrases)
     kept = {

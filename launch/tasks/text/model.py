@@ -19,7 +19,7 @@ from launch.tasks.text.records import layout_of, splitter_of
 from launch.tasks.trees import predictor as predicting
 from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
+from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor, shapes_of
 from launch.training.experiment import Params, Scores
 from launch.training.precision import DOTS
 from launch.training.task import NamedRows
@@ -28,7 +28,7 @@ from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
 from tree_jax.curriculum import Texts
 from tree_jax.tasks.text.examples import NO_LABEL, Example, Origin
-from tree_jax.tasks.text.tokens import MAX_TOKENS, Words
+from tree_jax.tasks.text.tokens import MAX_TOKENS, Words, split_on_spaces, unescape
 from tree_jax.tasks.text.vocabulary import Vocabulary
 
 _ENCODED_AT_ONCE = 2048
@@ -56,10 +56,13 @@ class TextModel(TreeModel[Example]):
         """Of a text to parse."""
         return MOST_TUNED_WORDS if self.config.encoder.tuned_layers else MAX_TOKENS
 
-    def read(self, texts: Sequence[str]) -> Example:
-        """By the tokeniser that training used."""
-        words = tuple(splitter_of(self.config)(text, self.most_tokens) for text in texts)
-        return Example(words, NO_LABEL, origin=Origin(texts=tuple(texts)))
+    def read(self, texts: Sequence[Text]) -> Example:
+        """Splits a raw text by the tokeniser that training used."""
+        words, written = [], tuple(map(as_written, texts))
+        for text, raw in zip(texts, written, strict=True):
+            split = splitter_of(self.config) if isinstance(text, str) else split_on_spaces
+            words.append(split(raw, self.most_tokens))
+        return Example(tuple(words), NO_LABEL, origin=Origin(texts=written))
 
     def answer(self, examples: Sequence[Example]) -> Answers:
         """Of raw text. A model on an encoder also answers at each node of a single text's tree."""
@@ -67,7 +70,7 @@ class TextModel(TreeModel[Example]):
             raise UserError("this model composes over gold trees, which raw text does not have")
         is_single = self.texts == 1 and self.config.method == "cooperative"
         predictor = dataclasses.replace(self.predictor, at_nodes=bool(self.encoder) and is_single)
-        found = self._predict(predictor, examples)
+        found = self._predict(predictor, list(map(self._unescaped, examples)))
         inputs = [example.texts for example in examples]
         return answers_of(self.predictor, found, self.classes, inputs)
 
@@ -103,6 +106,12 @@ class TextModel(TreeModel[Example]):
             orders = [order for trees in gold for order in trees]
             scores["f1"] = analysis.mean_f1(forest, orders, invented)
         return scores, forest
+
+    def _unescaped(self, example: Example) -> Example:
+        """A user's own token such as -LRB- is shown as it was given, and read as its bracket."""
+        if self.config.split_on_spaces:
+            return example
+        return example._replace(texts=tuple(tuple(map(unescape, text)) for text in example.texts))
 
     def _predict(
         self, predictor: predicting.Predictor, examples: Sequence[Example]

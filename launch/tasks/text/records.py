@@ -1,5 +1,6 @@
 """Which fields each task reads, and from those fields to examples."""
 
+import functools
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -86,7 +87,9 @@ def reading_of(config: ConfigDict, classes: Sequence[str] = (), *, raw: bool = F
 
 
 def splitter_of(config: ConfigDict) -> Splitter:
-    return split_on_spaces if config.split_on_spaces else tokenise
+    if config.split_on_spaces:
+        return split_on_spaces
+    return functools.partial(tokenise, penn=config.penn_tokens)
 
 
 def to_examples(records: Iterable[Record], config: ConfigDict) -> list[Example]:

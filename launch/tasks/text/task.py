@@ -4,9 +4,9 @@ from etils import epy
 
 from launch.data.sources import PAPER
 from launch.tasks.text.config import NAMES, schema_of
-from launch.tasks.text.flags import TreebankFlags
+from launch.tasks.text.flags import TextParseFlags, TreebankFlags
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.flags import ParseFlags, TrainingFlags
+from launch.tasks.trees.flags import TrainingFlags
 from launch.training.published import Column, Row, Scale, Table
 from launch.training.task import Command, Task
 
@@ -84,7 +84,7 @@ TASKS = tuple(
         model=model,
         commands={
             "eval": Command(TreebankFlags, lambda *given: answers.evaluate(*given)),
-            "parse": Command(ParseFlags, lambda *given: answers.parse_inputs(*given)),
+            "parse": Command(TextParseFlags, lambda *given: answers.parse_inputs(*given)),
         },
         tables=[table for table in (SENTIMENT, INFERENCE) if name in table.rows],
         oracles=(ORACLE,),

@@ -18,7 +18,7 @@ from launch.tasks.trees.comparison import Evaluation
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import ParseFlags
-from launch.tasks.trees.model import TreeModel, make_predictor, shapes_of
+from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor, shapes_of
 from launch.tasks.trees.parses import Label, card
 from launch.tasks.trees.predictor import Prediction, Predictor
 from launch.training.experiment import Experiment, Params, Scores
@@ -94,9 +94,9 @@ class FormalModel(TreeModel[Texts], Generic[Example]):
 
     language: Language[Example]
 
-    def read(self, texts: Sequence[str]) -> Texts:
+    def read(self, texts: Sequence[Text]) -> Texts:
         """As its language does."""
-        return self.language.read(texts)
+        return self.language.read(list(map(as_written, texts)))
 
     def answer(self, inputs: Sequence[Texts]) -> Answers:
         """With the greedy trees, or those of its beam."""

@@ -19,6 +19,7 @@ from launch.training.experiment import Params
 from tree_jax import Frame
 
 Read = TypeVar("Read")  # one input, as a task's model takes it
+Text = str | Sequence[str]  # raw, or a list of tokens
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,8 +30,8 @@ class TreeModel(abc.ABC, Generic[Read]):
     config: ConfigDict
 
     @abc.abstractmethod
-    def read(self, texts: Sequence[str]) -> Read:
-        """Splits one input's texts into tokens. Raises ValueError for one that is malformed."""
+    def read(self, texts: Sequence[Text]) -> Read:
+        """Splits one input's raw texts into tokens. Raises ValueError if one is malformed."""
 
     @abc.abstractmethod
     def answer(self, inputs: Sequence[Read]) -> Answers:
@@ -41,15 +42,16 @@ class TreeModel(abc.ABC, Generic[Read]):
         """How many an input has: 1, or 2 for a model of pairs."""
         return self.predictor.classifier.frame.texts
 
-    def parse(self, *texts: str) -> Parse:
+    def parse(self, *texts: Text) -> Parse:
         """The label and the tree of a text, or of a pair. It raises as `parse_all` does."""
         return self.answer([self._checked(texts)])[0]
 
-    def parse_all(self, inputs: Iterable[str | Sequence[str]]) -> Answers:
+    def parse_all(self, inputs: Iterable[Text | Sequence[Text]]) -> Answers:
         """Answers many inputs, in batches.
 
         Args:
-          inputs: Expressions or raw sentences or, for a model of pairs, pairs of texts.
+          inputs: Expressions or raw sentences or, for a model of pairs, pairs of texts. A list of
+            tokens may stand for any text, and is not split again.
 
         Returns:
           Their labels, probabilities, trees and vectors, in order.
@@ -90,10 +92,23 @@ class TreeModel(abc.ABC, Generic[Read]):
     def _checked(self, texts: Collection[object]) -> Read:
         if len(texts) != self.texts:
             raise ValueError(f"this model reads {self.texts} text(s) at a time, not {len(texts)}")
-        for text in texts:
-            if not isinstance(text, str):  # such as the NaN that pandas reads for an empty cell
-                raise ValueError(f"expected a text, not {text!r:.40}")
-        return self.read(list(map(str, texts)))
+        return self.read(list(map(_checked_text, texts)))
+
+
+def as_written(text: Text) -> str:
+    """A raw text, or tokens with spaces between them."""
+    return text if isinstance(text, str) else " ".join(text)
+
+
+def _checked_text(text: object) -> Text:
+    if isinstance(text, str):
+        return str(text)
+    if not isinstance(text, list | tuple):  # such as the NaN that pandas reads for an empty cell
+        raise ValueError(f"expected a text, not {text!r:.40}")
+    for token in text:  # so a list of sentences is not taken for one sentence
+        if not isinstance(token, str) or token.split() != [token]:
+            raise ValueError(f"expected a text or a list of tokens, and {token!r:.40} is no token")
+    return text
 
 
 def make_predictor(stored: StoredModel, frame: Frame) -> Predictor:

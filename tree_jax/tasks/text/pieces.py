@@ -3,15 +3,13 @@
 import difflib
 import itertools
 import re
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tree_jax.tasks.text.tokens import UNSPACED, Words, tokenise
+from tree_jax.tasks.text.tokens import UNSPACED, Runs, Words, written_runs
 
-Runs = tuple[Words, ...]  # a text's words, in the groups that have no space inside
 UNKNOWN = "\ufffd"  # the spelling of the piece for whatever a tokenizer lacks
 _JOINS_LEFT = re.compile(r"n't|'(s|m|d|re|ve|ll)|[.,;:!?%)\]}]+|[\u3001\u3002]", re.IGNORECASE)
 _JOINS_RIGHT = ("(", "[", "{", "$")
@@ -33,9 +31,10 @@ def runs_of(words: Words, raw: str = "") -> Runs:
       raw: that text as it was written. If there is none, or it has a space after every word, as a
         corpus that was split beforehand has, the spaces are put where prose would have them.
     """
-    written = tuple(tokenise(chunk, sys.maxsize) for chunk in raw.split())
-    if len(written) < len(words) and tuple(itertools.chain(*written)) == words:
-        return written
+    for penn in True, False:  # whichever way the words were made
+        written = written_runs(raw, penn)
+        if len(written) < len(words) and tuple(itertools.chain(*written)) == words:
+            return written
     runs: list[list[str]] = []
     for word in words:
         before = runs[-1][-1] if runs else ""

@@ -109,7 +109,7 @@ def test_raw_text_teaches_the_teachers_trees_and_resumes(tree, folder, tmp_path)
 @pytest.mark.long
 def test_parse_gives_trees_and_no_label(tree, supervised, tmp_path):
     command = "parse", f"--model={supervised}", SENTENCE
-    (found,) = tree(*command, "--json", "--beam=2", f"--svg={tmp_path}/a.svg").json["results"]
+    (found,) = tree(*command, "--json", "--beam=8", f"--svg={tmp_path}/a.svg").json["results"]
     assert (found["label"], found["probability"], found["tree"]) == (None, None, TREE)
     assert found["beam"][0]["tree"] == TREE != found["beam"][1]["tree"]
     drawn = ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
@@ -125,6 +125,25 @@ def test_parse_gives_trees_and_no_label(tree, supervised, tmp_path):
     assert tree(*command, "--trees").out == BRACKETS + "\n"
     assert load_model(supervised).parse_all(["film", "?"]).trees == ["film", "?"]
     assert tree("report", supervised, f"--out={tmp_path}/page.html").status == 0
+
+
+def test_each_sentence_is_a_phrase_in_every_tree_of_a_beam(tree, supervised):
+    command = "parse", f"--model={supervised}", "--json", "--beam=8", "Bad film. So dull."
+    (found,) = tree(*command).json["results"]
+    assert found["tree"] == [[["Bad", "film"], "."], [["So", "dull"], "."]]
+    assert [(each["tree"], each["share"]) for each in found["beam"]] == [
+        (found["tree"], pytest.approx(1))
+    ]
+
+
+def test_users_keep_their_own_tokens(tree, supervised):
+    tokens = ["so", "-LRB-", "isn't", "bad!", "-RRB-"]
+    model = load_model(supervised)
+    assert model.parse(tokens).tokens == model.parse_all([tokens])[0].tokens == tokens
+    command = "parse", f"--model={supervised}", "--tokenised", "--json", " ".join(tokens)
+    assert tree(*command).json["results"][0]["tree"] == ["so", ["-LRB-", [tokens[2:4], "-RRB-"]]]
+    with pytest.raises(ValueError, match="'so dull' is no token"):
+        model.parse(["so dull", "bad film"])
 
 
 @pytest.mark.long

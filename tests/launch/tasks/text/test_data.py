@@ -8,6 +8,8 @@ import pytest
 
 from launch import UserError, configs
 from launch.tasks.text import corpora, data
+from launch.tasks.text.negation import negated_pairs
+from tree_jax.tasks.text.examples import from_trees, labelled_phrases
 
 EXPECTED = [((("Good", ",", "café"),), "null"), ((("007",),), "NA")]
 TREES = "(4 (2 a) (4 gem))\n(2 (2 a) (2 film))\n(1 (1 dull) (2 -LRB-))\n"
@@ -197,3 +199,19 @@ def test_the_authors_limit_is_on_both_texts_together_and_only_in_training(tmp_pa
     assert (
         len(data.training_splits(str(tmp_path), None, configs.load("snli/quick"))[0]["train"]) == 2
     )
+
+
+def test_a_predicate_or_a_noun_is_also_trained_on_in_a_plain_and_a_negated_sentence():
+    trees = "(1 (2 is) (1 dull))", "(1 (2 has) (1 flaws))", "(1 (2 is) (1 (2 not) (3 fun)))"
+    labels = {"1": "negative", "2": "", "3": "positive"}
+    phrases = [
+        phrase._replace(label=labels[phrase.label])
+        for tree in trees
+        for phrase in labelled_phrases(from_trees([tree], labelled=True))
+    ]
+    assert [(" ".join(row.texts[0]), row.label) for row in negated_pairs(phrases)] == [
+        ("The story was dull .", "negative"),
+        ("The story was n't dull at all .", "positive"),
+        ("We saw flaws there .", "negative"),
+        ("We saw no flaws at all .", "positive"),
+    ]

@@ -129,6 +129,23 @@ def test_a_word_has_its_own_pieces_but_an_earlier_model_keeps_its_ways(tmp_path,
     assert first is None or spell(record) == first
 
 
+def test_no_space_stands_before_a_text_unless_the_model_was_trained_so(tmp_path):
+    encoders.save(tmp_path, "roberta")
+    tokenizer = encoders.tokenizer("roberta")
+    tokenizer["normalizer"] = {"type": "Replace", "pattern": {"String": " "}, "content": " a "}
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+
+    def spell(record):
+        spelt = opened(tmp_path, record).speller.spell([[("good",), ("film",)]])
+        return [encoders.PIECES[piece] for piece in spelt.pieces]
+
+    # This tokenizer shows each space as an "a".
+    assert spell(None) == ["good", "a", "film"]
+    assert spell({**opened(tmp_path).record, "spelling": 2}) == ["a", "good", "a", "film"]
+    with pytest.raises(UserError, match="later release"):
+        spell({**opened(tmp_path).record, "spelling": 99})
+
+
 def test_a_phrase_has_the_features_of_its_place_in_the_sentence(tmp_path):
     encoders.save(tmp_path)
     sentence = from_trees(["(1 (2 not) (3 (2 so) (3 good)))"], labelled=True)
