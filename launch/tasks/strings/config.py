@@ -50,20 +50,20 @@ def paper() -> ConfigDict:
 
 
 def paper_cpu() -> ConfigDict:
-    """The paper's GRUs and corpus, with nothing built in, for about 90 minutes on one CPU core.
+    """The paper's GRUs and corpus, with nothing built in, for about 45 minutes on one Zen 5 core.
 
     l3 train --config=strings/paper_cpu --workdir=runs/paper_cpu --data=paper
     """
     config = paper()
-    config.update(steps=14_000, batch_size=64, eval_every=3500)
-    config.model.update(architecture="conditioned_gru", width=192, word_size=64)
+    config.update(steps=10_500, batch_size=64, eval_every=3500, precision="bfloat16")
+    config.model.update(architecture="conditioned_gru", width=256, word_size=64)
     config.episodes.update(
-        queries=3, preferred_length=7, preferred_until=0.1, buckets=((15, 20, 10), (15, 20, 20))
+        queries=5, preferred_length=7, preferred_until=0.1, buckets=((15, 20, 10), (15, 20, 20))
     )
     config.loss.faithful_weight = 0.5
     config.optimizer.update(name="muon", learning_rate=0.012, b2=0.98, weight_decay=0.05)
     config.optimizer.update(clip_norm=1.0, warmup_steps=50, decay_share=0.6)
-    config.search.update(prior_weight=0.1, fit_first=True)
+    config.search.update(hypotheses=300, prior_weight=0.1, fit_first=True)
     config.multitask.vector_size = 64
     return config
 

@@ -11,6 +11,9 @@ from launch.training.task import Command, Task
 with epy.lazy_imports():
     from launch.tasks.strings import answers, experiment, fill_table, model
 
+# Under `paper_cpu`, a baseline's cheaper steps fill the seconds that L³'s take on one Zen 5 core.
+_AS_LONG_AS_L3 = {"steps": "100000", "time_budget": "2250"}
+
 TABLE2 = Table(
     "table2",
     "String editing, exact match",
@@ -27,7 +30,7 @@ TABLE2 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes", PAPER),
-        "paper_cpu": Scale("6 hours", PAPER),
+        "paper_cpu": Scale("3 hours", PAPER, for_baselines=_AS_LONG_AS_L3),
         "paper": Scale("over a week", PAPER),
     },
     lead=("l3", "meta"),
@@ -54,7 +57,9 @@ TABLE3 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes, or 10 after table2", PAPER),
-        "paper_cpu": Scale("4 hours, or 90 minutes after table2", PAPER),
+        "paper_cpu": Scale(
+            "2 hours, or 50 minutes after table2", PAPER, for_baselines=_AS_LONG_AS_L3
+        ),
         "paper": Scale("about a week, or 3 days after table2", PAPER),
     },
 )
