@@ -13,6 +13,7 @@ from l3_jax.batching import Batching
 from l3_jax.learners import Trained
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
+from l3_jax.shapes.scale import is_on_black
 from l3_jax.shapes.tasks import MAX_EXAMPLES, Tasks
 from l3_jax.words import Vocabulary, check_wording, split_words
 
@@ -22,9 +23,15 @@ _FEWEST_QUERIES = 8  # at once
 
 @dataclasses.dataclass(frozen=True)
 class Learner(Trained[Method, Vocabulary]):
-    """Judges pictures. `featurise` is its frozen front end, from images to features."""
+    """Judges pictures.
+
+    Attributes:
+      featurise: its frozen front end, from images to features.
+      needs_black: whether it trained on things on black alone, and so refuses other pictures.
+    """
 
     featurise: Callable[[np.ndarray], np.ndarray] = dataclasses.field(kw_only=True)
+    needs_black: bool = dataclasses.field(default=False, kw_only=True)
 
 
 class Inference(NamedTuple):
@@ -85,6 +92,11 @@ def infer(
     _check_request(len(examples), len(queries), description, given)
     if any(image.shape != (SIDE, SIDE, 3) or image.dtype != np.uint8 for image in images):
         raise ValueError(f"each image must be a uint8 array of shape ({SIDE}, {SIDE}, 3)")
+    if model.needs_black and not all(map(is_on_black, images)):
+        raise ValueError(
+            "a background is not black, and this model knows only shapes on black. "
+            "For photographs, use l3_jax.photos"
+        )
     features = model.featurise(np.stack(images))
     tokens: Any = vocabulary.encode(given) if given else None
     if description is None:

@@ -31,7 +31,7 @@ def warn_of_pictures(stored: StoredModel, images: Mapping[str, np.ndarray]) -> l
     Raises:
       UserError: For a picture that is not on black, of which the model can say nothing.
     """
-    if (scale := _trained_scale(stored)) is None:
+    if (scale := trained_scale(stored)) is None:
         return []
     for name, image in images.items():
         if not is_on_black(image):
@@ -44,7 +44,7 @@ def warn_of_pictures(stored: StoredModel, images: Mapping[str, np.ndarray]) -> l
 
 def warn_of_tasks(stored: StoredModel, images: np.ndarray, source: str) -> list[str]:
     """Logs and gives the warnings for a whole split."""
-    if (scale := _trained_scale(stored)) is None:
+    if (scale := trained_scale(stored)) is None:
         return []
     sample, warnings = _sample(images), []
     if not all(map(is_on_black, sample)):
@@ -59,7 +59,8 @@ def _sample(images: np.ndarray) -> np.ndarray:
     return np.concatenate(images[:: 1 + len(images) // _TASKS_MEASURED])
 
 
-def _trained_scale(stored: StoredModel) -> Scale | None:
+def trained_scale(stored: StoredModel) -> Scale | None:
+    """None unless the model trained on things on black."""
     if recorded := stored.vocabulary.get("scale"):
         return Scale(*recorded)
     return GENERATORS_SCALE if knows_generated_scenes(stored) else None  # older models record none

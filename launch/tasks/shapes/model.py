@@ -1,5 +1,7 @@
 """A model of shapes: the core's objects for its config, and what its arrays stand for."""
 
+import dataclasses
+
 import jax
 import jax.numpy as jnp
 from ml_collections import ConfigDict
@@ -15,6 +17,7 @@ from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.commands import search_batching
+from launch.tasks.shapes.familiarity import trained_scale
 from launch.tasks.shapes.features import FrontEnd, open_front_end
 from launch.training.experiment import Params
 from launch.training.task import NamedRows
@@ -46,7 +49,8 @@ def make_learner(
 
 def open_model(stored: StoredModel) -> Learner:
     """The learner that `l3_jax.shapes.infer` takes."""
-    return open_with_front_end(stored)[0]
+    learner, _ = open_with_front_end(stored)
+    return dataclasses.replace(learner, needs_black=trained_scale(stored) is not None)
 
 
 def open_with_front_end(stored: StoredModel) -> tuple[Learner, FrontEnd]:

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from l3_jax.shapes import generate_tasks
-from launch import UserError, configs
+from l3_jax.shapes import generate_tasks, infer
+from launch import UserError, configs, load_image, load_model
 from launch.tasks.registry import Registry
 from launch.tasks.shapes import familiarity
 
@@ -41,6 +41,8 @@ def test_a_photograph_gets_no_answer_but_the_task_that_has_one(l3, tmp_path):
     words = "infer", "--model=shapes", "--description=a red shape is below a cross", "--json"
     assert l3(*words, "--strict", *QUERIES).json["warnings"] == []
     assert l3(*words, f"--query={path}").is_refusal("photo.jpg: the background", "--model=photos")
+    with pytest.raises(ValueError, match=r"use l3_jax\.photos"):
+        infer(load_model("shapes"), [load_image(path)])
 
 
 def framed(paths, folder, size, corner):
