@@ -15,7 +15,7 @@ from l3_jax.photos.naming import best_terms, neighbourhoods, oddness
 from l3_jax.photos.vocabulary import SEPARATOR, Space, blend, terms_of
 
 Vectors = Float[np.ndarray, "count width"]
-_SHORTLIST = 48  # of terms, among which a description's first is the most everyday one
+_SHORTLIST = 48  # of the best terms, from which an everyday one may be moved to the front
 
 
 @dataclasses.dataclass(frozen=True)
@@ -84,13 +84,10 @@ class Learner:
 
     def _oddness(self, shortlists: np.ndarray, means: Vectors) -> np.ndarray:
         """Of each class's terms, by their numbers. A user's own candidate counts as usual."""
-        costs, vectors, around = (
-            np.zeros(shortlists.shape),
-            self.space.vectors,
-            self._neighbourhoods,
-        )
+        costs = np.zeros(shortlists.shape)
         if not self.rarity_of:
             return costs
+        vectors, around = self.space.vectors, self._neighbourhoods
         is_own = shortlists < len(self.words)
         if new := sorted(set(shortlists[is_own].tolist()) - around.keys()):
             around.update(zip(new, neighbourhoods(vectors[new], vectors), strict=True))

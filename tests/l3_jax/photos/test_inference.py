@@ -50,6 +50,7 @@ def test_a_picture_of_no_class_gets_no_label():
     found = infer(MODEL, {"a": ["hat"], "b": ["shoe"]}, ["red hat", "floor", "?"])
     assert found.labels == ["a", None, None] and found.probabilities[1:] == [None, None]
     assert found.nearest[0] == "a" and found.nearest[1] in ("a", "b") and found.nearest[2] is None
+    assert infer(MODEL, {"a": ["hat"], "b": ["shoe"]}).labels == []
 
 
 def test_outsiders_and_lost_members_are_counted_apart():

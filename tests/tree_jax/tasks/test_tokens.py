@@ -59,7 +59,7 @@ def phrases_of_every_tree(text):
         ('a 5" b and a 6" c', set()),
         ("1) a b 2) c (d e", set()),
         ("the dogs' and cats' bowls", set()),
-        ("Dr. Lee met Mr. Wu", set()),
+        ("Dr. Lee met Mr. Wu.", set()),
     ],
 )
 def test_brackets_quotations_and_sentences_are_phrases(text, phrases):

@@ -60,7 +60,9 @@ def with_marked_phrases(order: Sequence[int], runs: Runs) -> list[int]:
     tokens = tuple(itertools.chain(*runs))
     pairs = list(_paired_marks(runs))
     stages, depth_changes = [_PLAIN] * len(tokens), [0] * len(tokens)
-    for stop, last in _sentence_ends(tokens, pairs):
+    ends = list(_sentence_ends(tokens, pairs))
+    has_several_sentences = any(last < len(tokens) - 1 for _, last in ends)
+    for stop, last in ends if has_several_sentences else ():
         stages[stop - 1], stages[last] = _BEFORE_A_STOP, _BETWEEN_SENTENCES
     for opener, closer in pairs:
         stages[closer - 1], stages[opener] = _BEFORE_THE_CLOSER, _AFTER_THE_OPENER

@@ -109,7 +109,7 @@ def test_raw_text_teaches_the_teachers_trees_and_resumes(tree, folder, tmp_path)
 @pytest.mark.long
 def test_parse_gives_trees_and_no_label(tree, supervised, tmp_path):
     command = "parse", f"--model={supervised}", SENTENCE
-    (found,) = tree(*command, "--json", "--beam=8", f"--svg={tmp_path}/a.svg").json["results"]
+    (found,) = tree(*command, "--json", "--beam=2", f"--svg={tmp_path}/a.svg").json["results"]
     assert (found["label"], found["probability"], found["tree"]) == (None, None, TREE)
     assert found["beam"][0]["tree"] == TREE != found["beam"][1]["tree"]
     drawn = ElementTree.parse(tmp_path / "a.svg").getroot().itertext()
