@@ -50,7 +50,7 @@ def paper() -> ConfigDict:
 
 
 def paper_cpu() -> ConfigDict:
-    """The paper's GRUs and corpus, with nothing built in, for about 45 minutes on one Zen 5 core.
+    """The paper's GRUs and corpus, with nothing built in, for about 50 minutes on one Zen 5 core.
 
     l3 train --config=strings/paper_cpu --workdir=runs/paper_cpu --data=paper
     """

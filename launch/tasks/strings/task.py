@@ -30,7 +30,7 @@ TABLE2 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes", PAPER),
-        "paper_cpu": Scale("3 hours", PAPER, for_baselines=_AS_LONG_AS_L3),
+        "paper_cpu": Scale("4 hours", PAPER, for_baselines=_AS_LONG_AS_L3),
         "paper": Scale("over a week", PAPER),
     },
     lead=("l3", "meta"),
@@ -57,9 +57,7 @@ TABLE3 = Table(
     scales={
         "smoke": Scale("1 minute"),
         "quick": Scale("30 minutes, or 10 after table2", PAPER),
-        "paper_cpu": Scale(
-            "2 hours, or 50 minutes after table2", PAPER, for_baselines=_AS_LONG_AS_L3
-        ),
+        "paper_cpu": Scale("140 minutes, or 50 after table2", PAPER, for_baselines=_AS_LONG_AS_L3),
         "paper": Scale("about a week, or 3 days after table2", PAPER),
     },
 )
