@@ -71,7 +71,7 @@ def oddness(
     """What to take off terms' scores, so that everyday words come first. The median is 0.
 
     A term is odd if it is rare, as "mariposa" is, or if it fits far better than its neighbours do:
-    "Pongo" fits a dalmatian only as a dog's name, and its neighbours are apes.
+    "Pongo" fits a dalmatian only as a dog's name.
 
     Args:
       terms: their vectors.

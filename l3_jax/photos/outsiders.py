@@ -64,4 +64,5 @@ def _profiles(terms: Terms, pictures: Pictures) -> Iterator[Float[np.ndarray, "s
 
 
 def _unit(profiles: np.ndarray) -> np.ndarray:
+    """In NumPy, since `siglip.unit` would compile for each class's number of examples."""
     return profiles / (np.linalg.norm(profiles, axis=-1, keepdims=True) + 1e-12)
