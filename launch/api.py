@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import numpy as np
     from ml_collections import ConfigDict
 
-    from launch.tasks.encoder.model import Encoder
+    from launch.pretrained.encoder import Encoder
     from launch.training.experiment import Experiment
 
 
@@ -64,14 +64,14 @@ def load_encoder(source: str | Path) -> Encoder:
       source: Its name on Hugging Face, from which it downloads once, or its folder.
 
     Returns:
-      The `sizes` and `params` that `tree_jax.bert.encode` takes, and `pieces_of(text)`.
+      The `sizes` and `params` that `pretrained_jax.bert.encode` takes, and `pieces_of(text)`.
 
     Raises:
       UserError: If there is no such model, or it is damaged or of another family.
     """
     from ml_collections import ConfigDict
 
-    from launch.tasks.encoder.model import open_encoder
+    from launch.pretrained.encoder import open_encoder
 
     whole = {"source": str(source), "layers": 0, "tuned_layers": 0, "precision": "float32"}
     return open_encoder(ConfigDict(whole))

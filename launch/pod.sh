@@ -38,7 +38,7 @@ set_up() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
   tar -C "$(dirname "$0")/.." --exclude=__pycache__ -czf "$scratch/latent-jax.tar.gz" \
-    pyproject.toml requirements.txt README.md LICENSE l3_jax launch transformer_jax tree_jax
+    pyproject.toml requirements.txt README.md LICENSE l3_jax launch pretrained_jax tree_jax
   tpu_vm scp "$scratch/latent-jax.tar.gz" "$name:"
   # The script comes straight from the archive, since it decides whether that may be unpacked.
   local script='"$(tar -xzOf latent-jax.tar.gz launch/pod_worker.sh)"'

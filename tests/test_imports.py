@@ -33,7 +33,7 @@ def test_a_core_stands_alone(core):
 
 
 def test_the_layers_that_the_cores_share_need_neither():
-    assert not imported_by("transformer_jax") & {"l3_jax", "tree_jax", "launch", *EFFECTS}
+    assert not imported_by("pretrained_jax") & {"l3_jax", "tree_jax", "launch", *EFFECTS}
 
 
 def test_the_shell_needs_no_tensorflow_and_no_pickle():

@@ -91,14 +91,14 @@ def test_a_newer_format_and_damaged_weights_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["shapes", "navigation", "listops", "text"])
-def test_an_export_with_no_checksum_has_its_shapes_checked(name, tmp_path):
+def test_an_export_with_no_checksum_is_refused_if_it_is_not_finite(name, tmp_path):
     folder = shutil.copytree(STORED / f"{name}_exported", tmp_path / "model")
     weights = safetensors.numpy.load_file(folder / "model.safetensors")
     path = min(path for path in weights if weights[path].ndim)
-    for wrong, sign in (weights[path][1:], "has the shape"), (weights[path] * np.nan, "is not fin"):
-        safetensors.numpy.save_file({**weights, path: wrong}, folder / "model.safetensors")
-        with pytest.raises(UserError, match=f"another model's: {path} {sign}"):
-            load_model(folder)
+    damaged = {**weights, path: weights[path] * np.nan}
+    safetensors.numpy.save_file(damaged, folder / "model.safetensors")
+    with pytest.raises(UserError, match=f"damaged, since {path} is not finite"):
+        load_model(folder)
 
 
 def test_a_new_export_notices_any_change_to_its_weights(l3, tmp_path):

@@ -6,6 +6,7 @@ from tree_jax.cooperative import Cooperative, Outcome
 from tree_jax.estimators import ppo_loss, reinforce_loss
 from tree_jax.frame import Frame
 from tree_jax.layers import Composer, Parser
+from tree_jax.recipe import Recipe
 from tree_jax.replaying import Replay
 from tree_jax.training import Batch, RivalTrainer, Trainer
 from tree_jax.trees import from_nested, to_nested
@@ -19,6 +20,7 @@ __all__ = [
     "Frame",
     "Outcome",
     "Parser",
+    "Recipe",
     "Replay",
     "RivalClassifier",
     "RivalTrainer",

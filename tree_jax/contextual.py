@@ -8,8 +8,8 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from transformer_jax import Dot, Layer
-from tree_jax.bert import Architecture
+from pretrained_jax.bert import Architecture
+from pretrained_jax.transformer import Dot, Layer
 from tree_jax.frame import Frame, Noise, Params
 
 Features = Float[Array, "*batch n size"]

@@ -33,6 +33,11 @@ class Outcome:
     metrics: Metrics = dataclasses.field(default_factory=dict)
     statistics: Params = dataclasses.field(default_factory=dict)
 
+    def of_greedy_trees(self) -> Metrics:
+        """The mean cost and the metrics, under names that set them apart from sampled trees'."""
+        metrics = {"loss": self.costs.mean(), **self.metrics}
+        return {f"greedy_{name}": value for name, value in metrics.items()}
+
 
 class Parse(Protocol):
     """Chooses trees with `params["parser"]`."""
@@ -150,6 +155,24 @@ class Cooperative:
         )
         metrics = {"loss": outcome.costs.mean(), **outcome.metrics, "entropy": entropy}
         return replaced(state, averages=averages), metrics
+
+    def rehearse(
+        self, state: S, batch: Inputs, key: jax.Array, rate_scale: ArrayLike = 1.0
+    ) -> tuple[S, Metrics]:
+        """Trains the composer alone, on the parser's greedy trees.
+
+        Args:
+          state: as `init` gives it. Any further keys are handed back unchanged.
+          batch: any pytree of arrays that each have a row for each example.
+          key: is not used, since nothing is sampled. It makes this call like `Trainer`'s.
+          rate_scale: multiplies the learning rate.
+
+        Returns:
+          The next state, and the "greedy_loss" and the cost's own metrics from before the update.
+        """
+        trees = self.parse(state["params"], batch, None)
+        state, outcome = self.train_composer(state, batch, trees, rate_scale)
+        return state, outcome.of_greedy_trees()
 
     def train_composer(
         self, state: S, batch: Inputs, trees: Trees, rate_scale: ArrayLike = 1.0

@@ -66,3 +66,11 @@ class Pool:
     def _within(self, window: Window) -> np.ndarray:
         shortest, longest = window
         return (shortest <= self._distinct) & (self._distinct <= longest)
+
+
+def windows_up_to(ends: Sequence[int], longest: int) -> list[Window]:
+    """Makes a window up to each end. Past the last they double, so that no input is left out."""
+    edges = [0, *ends]
+    while edges[-1] < longest:
+        edges.append(min(2 * edges[-1], longest))
+    return [(low + 1, high) for low, high in itertools.pairwise(edges)]

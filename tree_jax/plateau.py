@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+from jax.typing import ArrayLike
 
 
 class Plateau(NamedTuple):
@@ -19,12 +20,12 @@ def initial_plateau() -> Plateau:
     return Plateau(jnp.float32(-1), jnp.int32(0), jnp.float32(1))
 
 
-def observe(plateau: Plateau, accuracy: float, patience: int, least_gain: float) -> Plateau:
+def observe(plateau: Plateau, accuracy: ArrayLike, patience: int, least_gain: float) -> Plateau:
     """Takes in one validation's accuracy.
 
     A gain is relative. The rates halve whenever over `patience` more validations bring none.
     """
-    gained = accuracy > plateau.best * (1 + least_gain)
+    gained = jnp.asarray(accuracy) > plateau.best * (1 + least_gain)
     stalled = jnp.where(gained, 0, plateau.stalled + 1)
     halves = (patience > 0) & (stalled > 0) & (stalled % (patience + 1) == 0)
     rate_scale = jnp.where(halves, plateau.rate_scale / 2, plateau.rate_scale)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import jax
 import jax.numpy as jnp
+from jax.typing import ArrayLike
 
 from tree_jax.descent import State
 
@@ -36,7 +37,7 @@ def initial_restarts(state: State, key: jax.Array) -> Restarts:
 def end_round(
     state: State,
     restarts: Restarts,
-    accuracy: jax.Array,
+    accuracy: ArrayLike,
     draw: Callable[[jax.Array], State],
     rounds: int,
     enough: float,
@@ -45,7 +46,7 @@ def end_round(
 
     After `rounds` calls, it changes nothing more.
     """
-    ended = restarts.rounds + 1
+    accuracy, ended = jnp.float32(accuracy), restarts.rounds + 1
     is_best = accuracy >= restarts.best_accuracy
     settled = restarts.settled | (accuracy >= enough)
     gives_up = (ended < rounds) & ~settled
@@ -55,7 +56,8 @@ def end_round(
         gives_up & is_best, (state, accuracy), (restarts.best, restarts.best_accuracy)
     )
     following = _either(gives_up, fresh, _either(goes_back, best, state))
-    return following, Restarts(best, best_accuracy, ended, settled, restarts.key)
+    record = Restarts(best, best_accuracy, ended, settled, restarts.key)
+    return following, _either(ended <= rounds, record, restarts)
 
 
 def _either(condition: jax.Array, if_so: T, if_not: T) -> T:

@@ -131,8 +131,7 @@ class Trainer:
         orders = self.model.parse(state["params"], batch.tokens, batch.lengths)
         noisy = _with_noise(key, batch)
         state, outcome = self._cooperative.train_composer(state, noisy, orders, rate_scale)
-        metrics = {"loss": outcome.costs.mean(), **outcome.metrics}
-        return state, {f"greedy_{name}": value for name, value in metrics.items()}
+        return state, outcome.of_greedy_trees()
 
     @property
     def _cooperative(self) -> Cooperative:

@@ -8,7 +8,7 @@ import numpy as np
 from l3_jax.photos.evidence import METHODS, Lesson, setting_of
 from l3_jax.photos.learner import Learner, Vectors
 from l3_jax.photos.outsiders import find_outsiders
-from l3_jax.photos.siglip import unit
+from pretrained_jax.siglip import unit
 
 _MOST_TRAINING_EXAMPLES = 4
 _FEW_CLASSES = (2, 5)  # training sorts among so many, and among all

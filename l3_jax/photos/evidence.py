@@ -14,8 +14,8 @@ import optax
 from jaxtyping import Array, Bool, Float, Int
 
 from l3_jax.photos.naming import SHARPNESS
-from l3_jax.photos.siglip import unit
 from l3_jax.photos.vocabulary import Space
+from pretrained_jax.siglip import unit
 
 # Whether each method heeds the words' signal, and the examples'.
 METHODS = {"l3": (1.0, 0.0), "meta": (0.0, 1.0), "both": (1.0, 1.0)}

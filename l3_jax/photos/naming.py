@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Array, Float
 
 from l3_jax.hypotheses import Hypotheses, rank
-from l3_jax.photos.siglip import unit
+from pretrained_jax.siglip import unit
 
 SHARPNESS = 100.0  # from a cosine to a logit; SigLIP's own is 117
 _CONTRAST = 1.5  # how much it counts that a term fits no other class

@@ -9,7 +9,6 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from l3_jax.batching import Batching
 from l3_jax.learners import Trained
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
@@ -107,8 +106,8 @@ def infer(
         concept, ranked = bind(_read, method)(model.params, tokens[0]), given
     unknown = dict.fromkeys(word for text in given for word in vocabulary.unknown_words(text))
     judge = functools.partial(bind(_judge, method), model.params, concept)
-    batching = Batching(max(_FEWEST_QUERIES, model.batching.size)).at_most(len(features))
-    chances = list(map(float, batching.map(judge, list(features))))
+    batching = model.batching.on_one_device(max(_FEWEST_QUERIES, model.batching.size))
+    chances = list(map(float, batching.at_most(len(features)).map(judge, list(features))))
     of_examples, of_queries = chances[: len(examples)], chances[len(examples) :]
     best, others = next(iter(ranked), None), ranked[1:]
     return Inference(best, of_queries, of_examples, others[:_ALTERNATIVES], list(unknown))

@@ -49,9 +49,6 @@ class Scale(NamedTuple):
         return math.exp(gap) if abs(gap) > max(by_chance, _HARMLESS) else None
 
 
-GENERATORS_SCALE = Scale(2.02, 0.126)
-
-
 def _log_thicknesses(images: Sequence[np.ndarray] | np.ndarray) -> list[float]:
     sizes = (thickness(image) for image in images if is_on_black(image))
     return [math.log(size) for size in sizes if size]

@@ -9,7 +9,6 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
-from l3_jax.batching import round_up
 from l3_jax.hypotheses import Hypotheses
 from l3_jax.learners import Trained
 from l3_jax.strings.foreign import restore_foreign, without_foreign
@@ -126,16 +125,16 @@ class Learner(Trained[Method, Vocabulary]):
 
     def _encode_descriptions(self, texts: Sequence[str]) -> np.ndarray:
         rows = [self.vocabulary.encode_description(text) for text in texts]
-        return pad_rows(rows, round_up(max(map(len, rows)), _DESCRIPTION_LENGTH))
+        return pad_rows(rows, _padded(max(map(len, rows)), _DESCRIPTION_LENGTH))
 
     def _encode_words(self, words: Sequence[str]) -> np.ndarray:
         rows = [self.vocabulary.encode_word(self._visible(word)) for word in words]
-        return pad_rows(rows, round_up(max(map(len, rows)), _WORD_LENGTH), _WORDS)
+        return pad_rows(rows, _padded(max(map(len, rows)), _WORD_LENGTH), _WORDS)
 
     def _encode_examples(self, pairs: Sequence[Pair]) -> Pairs:
         pairs = [(self._visible(word), self._visible(output)) for word, output in pairs]
         longest = max(max(len(word), (len(output) + 1) // 2) for word, output in pairs)
-        width, height = round_up(longest, _WORD_LENGTH), round_up(len(pairs), _EXAMPLES)
+        width, height = _padded(longest, _WORD_LENGTH), _padded(len(pairs), _EXAMPLES)
         return self.vocabulary.encode_pairs(pairs, width, 2 * width, height)
 
     def _candidates(self, found: Hypotheses, suggestions: Sequence[str]) -> list[Candidate]:
@@ -146,3 +145,8 @@ class Learner(Trained[Method, Vocabulary]):
             text = decode(ids)
             distinct.setdefault(text, Candidate(wordings.get(text, text), score, log_prob))
         return list(distinct.values())
+
+
+def _padded(size: int, smallest: int) -> int:
+    """Doubles `smallest` until it holds `size`, so that few shapes are compiled."""
+    return smallest if size <= smallest else _padded(size, 2 * smallest)

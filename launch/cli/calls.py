@@ -3,14 +3,13 @@
 import dataclasses
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from launch.runtime.errors import UserError
 from launch.settings.flags import WithOverrides
+from launch.storage.models import StoredModel
 from launch.tasks.registry import Registry
-from launch.training.task import Output, Task
-
-Flags = TypeVar("Flags")
+from launch.training.task import Command, Flags, Output, Result, Subject, Task
 
 
 class Subcommand(NamedTuple):
@@ -19,14 +18,15 @@ class Subcommand(NamedTuple):
     name: str
     flags: type  # those that it takes whatever the task
     run: Callable[["Call", Any], Output]  # its docstring is the help
-    trains: bool = False  # it takes a config, and so the task's flags for data
+    # Finds the part that a task plays in it, whose flags join the subcommand's own.
+    part_of: Callable[[Task], Command | None] = lambda task: None
+    trains: bool = False  # it takes a config
     on_hosts: bool = False
 
     def flags_of(self, task: Task) -> type | None:
         """The flags that a task adds."""
-        if self.trains:
-            return task.data_flags
-        return task.commands[self.name].flags if self.name in task.commands else None
+        command = task.train if self.trains else self.part_of(task)
+        return command.flags if command else None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,21 +52,25 @@ class Call:
         extra = {"overrides": overrides} if issubclass(kind, WithOverrides) else {}
         return kind(**self.given_for_task, **extra)
 
-    def hand_to_task(self, task: Task, subject: Any) -> Any:
+    def hand_to_task(
+        self, task: Task, command: Command[Subject, Any, Result] | None, subject: Subject
+    ) -> Result:
         """Runs the task's part of this subcommand, on a stored model or a config."""
         from launch.runtime import devices
 
-        if self.subcommand not in task.commands:
+        if command is None:
             raise UserError(f"{self.subcommand} does not apply to the task {task.name}")
-        command = task.commands[self.subcommand]
-        flags: Any = self.flags_for(task, command.flags)
+        flags = self.flags_for(task, command.flags)
         devices.use_compilation_cache()
-        return command.run(subject, flags)
+        return command.load()(subject, flags)
 
-    def on_model(self, name: str | Path) -> Any:
+    def on_model(
+        self, name: str | Path, part_of: Callable[[Task], Command[StoredModel, Any, Result] | None]
+    ) -> Result:
         """Runs the task's part of this subcommand on the model of this name or path."""
         stored = self.registry.load_model(name)
-        return self.hand_to_task(self.registry.task_of(stored.config), stored)
+        task = self.registry.task_of(stored.config)
+        return self.hand_to_task(task, part_of(task), stored)
 
 
 def options_of(kind: Any) -> dict[str, dict[str, Any]]:

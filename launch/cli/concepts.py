@@ -13,14 +13,15 @@ class BenchFlags:
 
 def infer(call: Call, flags: ModelFlags) -> Output:
     """Describe what some examples have in common, and apply that to new inputs."""
-    return call.on_model(flags.model)
+    return call.on_model(flags.model, lambda task: task.answer)
 
 
 def bench(call: Call, flags: BenchFlags) -> Output:
     """Time the work of a model's task."""
+    name = flags.model or call.registry.default_task.name
+    parts = [call.on_model(name, lambda task: task.bench_model)]
     if flags.model:
-        return call.on_model(flags.model)
-    parts = [call.on_model(call.registry.default_task.name)]
+        return parts[0]
     parts += [
         task.bench_without_model()
         for task in call.registry.tasks.values()
@@ -30,4 +31,7 @@ def bench(call: Call, flags: BenchFlags) -> Output:
     return Output(report, lambda report: "\n".join(part.as_text(report) for part in parts))
 
 
-SUBCOMMANDS = Subcommand("infer", ModelFlags, infer), Subcommand("bench", BenchFlags, bench)
+SUBCOMMANDS = (
+    Subcommand("infer", ModelFlags, infer, lambda task: task.answer),
+    Subcommand("bench", BenchFlags, bench, lambda task: task.bench_model),
+)

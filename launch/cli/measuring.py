@@ -108,7 +108,7 @@ class Measurer:
         if kept := _from_first(lambda: path.exists() and read_json_object(path)):
             return kept
         evaluation = Call("eval", self.call.registry, self.call.command_line, {}, given)
-        scores = evaluation.on_model(run.folder).report
+        scores = evaluation.on_model(run.folder, lambda task: task.evaluate).report
         hosts.on_first(lambda: reproductions.keep_scores(path, scores))
         return scores
 

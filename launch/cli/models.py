@@ -54,7 +54,7 @@ class ReportFlags:
 
 def evaluate(call: Call, flags: ModelFlags) -> Output:
     """Score a model on a split of a data set."""
-    return call.on_model(flags.model)
+    return call.on_model(flags.model, lambda task: task.evaluate)
 
 
 def export(call: Call, flags: ExportFlags) -> Output:
@@ -119,7 +119,7 @@ def _runs_of(folder: Path, records: Sequence[JsonObject]) -> list[str]:
     return [str(path) for path in workdirs if path.exists()]
 
 
-EVAL = Subcommand("eval", ModelFlags, evaluate, on_hosts=True)
+EVAL = Subcommand("eval", ModelFlags, evaluate, lambda task: task.evaluate, on_hosts=True)
 SUBCOMMANDS = (
     Subcommand("export", ExportFlags, export),
     Subcommand("configs", ConfigsFlags, show_configs),

@@ -8,7 +8,7 @@ from typing import Any
 from etils import epy
 
 from launch.cli.calls import Call, Subcommand
-from launch.cli.runs import GroupFlags, data_flags_of
+from launch.cli.runs import GroupFlags, run_of
 from launch.data.files import as_path, make_folder
 from launch.runtime.errors import UserError, suggest
 from launch.settings.flags import flag, flag_set
@@ -114,9 +114,8 @@ def _base_run(call: Call, config_name: str, scale: Scale, folder: Path) -> workd
     with_default = dataclasses.replace(
         call, given_for_task={"data": scale.data, **call.given_for_task}
     )
-    source = data_flags_of(with_default, config).data.replace(_TASK_IN_A_PATH, config.task)
-    schema = call.registry.task_of(config).schema
-    return workdir.Run(folder, config, schema, source, call.command_line)
+    run = run_of(with_default, config, folder)
+    return run._replace(data=run.data.replace(_TASK_IN_A_PATH, config.task))
 
 
 def _check_among(flag_name: str, given: Collection[str], choices: Collection[str]) -> None:

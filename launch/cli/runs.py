@@ -22,7 +22,7 @@ from launch.training.sweeps import MAX_RUNS
 with epy.lazy_imports():
     from launch.runtime import devices
     from launch.storage import checkpoints
-    from launch.training import budget, groups, trainee, warm_start
+    from launch.training import budget, groups, loop, warm_start
 
 _MOST_STEPS_PER_CALL = 1000
 
@@ -74,12 +74,17 @@ class TrainFlags(ConfigFlags):
 def requested_run(call: Call, flags: TrainFlags) -> workdir.Run:
     """The run that the flags describe. Nothing is read from its workdir yet."""
     config = call.registry.load_config(flags.config, call.overrides)
-    schema, source = call.registry.task_of(config).schema, data_flags_of(call, config).data
-    run = workdir.Run(flags.workdir, config, schema, source, call.command_line, flags.init_from)
+    run = run_of(call, config, flags.workdir)._replace(init_from=flags.init_from)
     if not (borrowed := _borrowed_fields(call, run)):
         return run
     taken = {name: value for name, value in borrowed.items() if name not in call.overrides}
-    return run._replace(config=schema.with_values(config, taken), facts={"borrowed": borrowed})
+    return run._replace(config=run.schema.with_values(config, taken), facts={"borrowed": borrowed})
+
+
+def run_of(call: Call, config: ConfigDict, folder: Path) -> workdir.Run:
+    """A run of this config, on the data that the call names."""
+    schema, flags = call.registry.task_of(config).schema, data_flags_of(call, config)
+    return workdir.Run(folder, config, schema, flags.data, call.command_line, flags.test_data)
 
 
 def train_all(
@@ -89,7 +94,7 @@ def train_all(
     for run in runs:
         workdir.check_usable(run)
     return groups.train_all(
-        runs, lambda run: trainee.Job(*prepare(call, run)), seeds_at_once, steps_per_call
+        runs, lambda run: loop.Job(*prepare(call, run)), seeds_at_once, steps_per_call
     )
 
 
@@ -134,7 +139,7 @@ def make_experiment(
     flags = dataclasses.replace(
         flags, earlier_vocabulary=earlier_vocabulary or {}, own_vocabulary=own_vocabulary or {}
     )
-    return call.registry.task_of(config).experiment(config, flags)
+    return call.registry.task_of(config).train.load()(config, flags)
 
 
 def _record_of(run: workdir.Run) -> JsonObject:
@@ -166,5 +171,5 @@ def _starting_model(call: Call, name: str, config: ConfigDict) -> StoredModel:
 def data_flags_of(call: Call, config: ConfigDict) -> DataFlags:
     """Those that the call gives the config's task, with its default source if there is none."""
     task = call.registry.task_of(config)
-    flags = call.flags_for(task, task.data_flags)
+    flags: DataFlags = call.flags_for(task, task.train.flags)
     return dataclasses.replace(flags, data=flags.data or task.default_data)

@@ -43,7 +43,7 @@ def _scores(runs: Runs, task: Task) -> Iterator[str]:
     rows = []
     for name, stored in runs.items():
         method, data = stored.config.get("method", "-"), stored.data
-        if stored.test_data != data:
+        if stored.test_data not in ("", data):
             data += f"; tested on {stored.test_data}"
         published = f"{papers[method]}{task.tables[0].unit}" if method in papers else "-"
         if method in task.oracles:

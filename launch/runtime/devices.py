@@ -20,8 +20,8 @@ from jax.experimental.compilation_cache import compilation_cache
 from jax.sharding import AbstractMesh, Mesh, NamedSharding, PartitionSpec
 from jaxtyping import PyTree
 
-from l3_jax.batching import Batching, spread
 from launch.runtime import hosts
+from launch.runtime.batching import Batching, spread
 
 # An accelerator takes one CPU-sized batch for each such share of its memory. Compiled for an H100,
 # the largest of those batches needs under 300 MB.

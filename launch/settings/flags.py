@@ -60,6 +60,7 @@ class DataFlags:
     """What a task is told of the data to train on."""
 
     data: str = flag("generated, paper, tfds:NAME or a path; each task has a default", default="")
+    test_data: str = ""  # a source that replaces the test split, if the task has a flag for one
     # Of the model that --init_from names. A task keeps its words, and adds the data's.
     earlier_vocabulary: JsonObject = dataclasses.field(default_factory=dict)
     # Of the run itself, if it resumes. It may record how the data was read.

@@ -26,17 +26,14 @@ class Schema:
     free_after_training: tuple[str, ...] = ()  # how the names of such fields start
     allows_any_number: bool = False  # in a field that has no requirement; else 0 to 2**31
     validation_steers: Callable[[ConfigDict], bool] = lambda config: False  # as by a plateau
-    # For a file that lacks one of these dotted fields: how things worked before it existed.
-    earlier_values: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def preset(self, name: str) -> ConfigDict:
         """A fresh copy, locked against new fields."""
         return self.presets[name]().lock()
 
     def from_fields(self, fields: JsonObject) -> ConfigDict:
-        """Fields that are left out take `earlier_values`, or else the first preset's."""
-        first = self.preset(next(iter(self.presets)))
-        return self.with_values(first, {**self.earlier_values, **flatten(fields)})
+        """Fields that are left out take the first preset's values."""
+        return self.with_values(self.preset(next(iter(self.presets))), flatten(fields))
 
     def with_values(self, config: ConfigDict, values: Mapping[str, Any]) -> ConfigDict:
         """A copy with dotted fields set, each checked for its name, its type and its range."""

@@ -2,8 +2,6 @@
 
 import dataclasses
 import hashlib
-import re
-import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,16 +12,16 @@ from ml_collections import ConfigDict
 from launch.data.files import as_path, make_folder, read_json_object, write_json, write_whole
 from launch.runtime.errors import UserError
 from launch.settings.schema import Schema, to_fields
-from launch.storage import workdir
+from launch.storage import migration, workdir
 
 with epy.lazy_imports():
-    import numpy as np
     import safetensors.numpy
     from flax import traverse_util
 
     from launch.storage import checkpoints  # Orbax is slow to import, and exported models need none
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
+_FACTS = ("vocabulary", "command", "data")  # that a workdir and an export both record
 
 
 @dataclasses.dataclass(frozen=True)
@@ -37,9 +35,9 @@ class StoredModel:
     vocabulary: dict[str, Any]
     command: str
     data: str
+    test_data: str  # the source that replaced its test split, if one did
     step: int
     scores: dict[str, Any]
-    has_checksum: bool = True  # the first release exported none
 
     def with_overrides(self, overrides: Mapping[str, str]) -> "StoredModel":
         """With fields of its config set from the command line. Those that training fixed fail."""
@@ -48,13 +46,6 @@ class StoredModel:
             if not field.startswith(self.schema.free_after_training):
                 raise UserError(f"config.{field} was fixed by training, and cannot be set now")
         return dataclasses.replace(self, config=config)
-
-    @property
-    def test_data(self) -> str:
-        """The source that its test score is on."""
-        words = "\0".join(shlex.split(self.command))
-        given = re.findall(r"\0--test_data[=\0]([^\0]+)", words)
-        return given[-1] if given else self.data
 
 
 def shipped_models() -> list[str]:
@@ -111,6 +102,7 @@ def export(model: StoredModel, folder: Path) -> None:
         "weights_sha256": hashlib.sha256(weights).hexdigest(),
         "command": model.command,
         "data": model.data,
+        "test_data": model.test_data,
         "step": model.step,
         "scores": model.scores,
         "config": to_fields(model.config),
@@ -120,52 +112,32 @@ def export(model: StoredModel, folder: Path) -> None:
 
 
 def _load_exported(name: str, folder: Path, schema: Schema) -> StoredModel:
-    facts = ("vocabulary", "command", "data", "step", "scores")
-    record = workdir.read_record(folder / workdir.MODEL, "config", *facts)
+    record = workdir.read_record(folder / workdir.MODEL, "config", *_FACTS, "step", "scores")
     try:
         content = (folder / workdir.WEIGHTS).read_bytes()
         weights = safetensors.numpy.load(content)
     except (OSError, safetensors.SafetensorError) as error:
         raise UserError(f"{folder / workdir.WEIGHTS}: missing or damaged: {error}") from None
-    checksum = record.get("weights_sha256")
-    if checksum not in (None, hashlib.sha256(content).hexdigest()):
-        raise _not_its_weights(name, f"its checksum is not the one in {workdir.MODEL}")
+    if "weights_sha256" not in record:
+        migration.check_weights(folder / workdir.WEIGHTS, weights)
+    elif record["weights_sha256"] != hashlib.sha256(content).hexdigest():
+        raise UserError(
+            f"{name}: {workdir.WEIGHTS} is damaged, or is another model's: its checksum is not "
+            f"the one in {workdir.MODEL}. Copy or export the model again"
+        )
+    config = workdir.config_of(record["config"], schema)
     params = traverse_util.unflatten_dict(weights, sep="/")
-    config = schema.from_fields(record["config"])
-    known = {fact: record[fact] for fact in facts}
-    return StoredModel(name, schema, config, params, **known, has_checksum=bool(checksum))
-
-
-def check_weights(model: StoredModel, expected: Any) -> None:
-    """For want of a checksum: refuses arrays of other shapes than expected, or not finite."""
-    found = traverse_util.flatten_dict(model.params, sep="/")
-    wanted = traverse_util.flatten_dict(expected, sep="/")
-    for path in sorted({*found, *wanted}):
-        if path not in found:
-            raise _not_its_weights(model.name, f"it lacks {path}")
-        if path not in wanted:
-            raise _not_its_weights(model.name, f"the config has no use for {path}")
-        if found[path].shape != wanted[path].shape:
-            shapes = f"{found[path].shape}, not {wanted[path].shape}"
-            raise _not_its_weights(model.name, f"{path} has the shape {shapes}")
-        if not np.isfinite(found[path]).all():
-            raise _not_its_weights(model.name, f"{path} is not finite")
-
-
-def _not_its_weights(name: str, sign: str) -> UserError:
-    return UserError(
-        f"{name}: {workdir.WEIGHTS} is damaged, or is another model's: {sign}. "
-        "Copy or export the model again"
-    )
+    facts = {fact: record[fact] for fact in (*_FACTS, "test_data", "step", "scores")}
+    return StoredModel(name, schema, config, params, **facts)
 
 
 def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
-    run = workdir.read_record(folder / workdir.RUN, "vocabulary", "command", "data")
-    config = schema.from_fields(read_json_object(folder / workdir.CONFIG))
+    run = workdir.read_record(folder / workdir.RUN, *_FACTS)
+    config = workdir.config_of(read_json_object(folder / workdir.CONFIG), schema)
     best = checkpoints.Checkpoints(folder / workdir.BEST).restore()
     results = workdir.read_results(folder)
     scores = results["scores"] if results else best.notes
-    facts = {fact: run[fact] for fact in ("vocabulary", "command", "data")}
+    facts = {fact: run[fact] for fact in (*_FACTS, "test_data")}
     return StoredModel(
         name, schema, config, best.tree["params"], step=best.step, scores=scores, **facts
     )

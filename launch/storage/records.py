@@ -11,10 +11,17 @@ from jaxtyping import PyTree
 
 from launch.data.files import JsonObject, write_json
 from launch.runtime import hosts
-from launch.runtime.errors import UserError
-from launch.storage import workdir
+from launch.storage import migration, workdir
 from launch.storage.checkpoints import Checkpoint, Checkpoints
 from launch.storage.metrics import MetricsLog
+
+
+class NotFinite(hosts.SharedError):
+    """Ends a run, on all its hosts, whose numbers are no longer finite."""
+
+    def __init__(self, what: str) -> None:
+        advice = "try a lower learning_rate in the config"
+        super().__init__(f"{what}. The checkpoints from before it are kept; {advice}")
 
 
 class _Leader(NamedTuple):
@@ -40,14 +47,15 @@ class Records:
             sound = hosts.on_first(lambda: self._latest.set_damaged_aside(like))
             step = hosts.from_first(sound.step if sound else None)
             found = hosts.on_each(lambda: sound or self._latest.restore(like, step))
+            found = found._replace(notes=migration.upgrade_notes(found.notes))
             logging.getLogger(__name__).info("resuming from step %d", step)
 
         def open_logs() -> None:
             if self._best.exists():
                 best = self._best.restore()
                 self._leader = _Leader(best.step, best.notes["val"][self._score])
-            done, _, notes = found or (0, None, {})
-            self._log = MetricsLog(self._folder, done, validated=notes.get("validated", True))
+            done, validated = (found.step, found.notes["validated"]) if found else (0, True)
+            self._log = MetricsLog(self._folder, done, validated=validated)
 
         hosts.on_first(open_logs)
         return found
@@ -64,7 +72,7 @@ class Records:
         def save() -> None:
             arrays = jax.device_get(state)
             if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(arrays["params"])):
-                raise not_finite(f"the weights are not finite after step {step}")
+                raise NotFinite(f"the weights are not finite after step {step}")
             self._latest.save(step, arrays, notes)
 
         self._write(save)
@@ -101,10 +109,3 @@ class Records:
                 work()
 
         hosts.on_first(checked)
-
-
-def not_finite(what: str) -> UserError:
-    """The error that ends a run, on all its hosts, whose numbers are no longer finite."""
-    return hosts.SharedError(
-        f"{what}. The checkpoints from before it are kept; try a lower learning_rate in the config"
-    )

@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 from launch.data.files import JsonObject, make_folder, read_json_object, write_json, write_whole
 from launch.runtime.errors import UserError
 from launch.settings.schema import Schema, flatten, to_fields
+from launch.storage import migration
 
 FORMAT_VERSION = 1  # of workdirs and exported models alike
 
@@ -36,6 +37,7 @@ class Run(NamedTuple):
     schema: Schema
     data: str  # the text of --data
     command: str
+    test_data: str = ""  # the source that replaces its test split
     init_from: str = ""  # the model whose weights it starts from
     facts: Mapping[str, object] = {}  # for run.json: what a resumed run must find as it was
 
@@ -50,7 +52,12 @@ def read_record(path: Path, *fields: str) -> dict[str, Any]:
         )
     if missing := [field for field in ("format_version", *fields) if field not in record]:
         raise UserError(f"{path}: the field {missing[0]} is missing")
-    return record
+    return migration.upgrade_record(record)
+
+
+def config_of(fields: JsonObject, schema: Schema) -> ConfigDict:
+    """A stored config, with the fields that have been added since it was written."""
+    return schema.from_fields(migration.upgrade_config(fields))
 
 
 def read_results(folder: Path) -> dict[str, Any] | None:
@@ -120,7 +127,7 @@ def claim(run: Run, facts: JsonObject) -> None:
     else:
         make_folder(folder)
         record = {"format_version": FORMAT_VERSION, "command": run.command, "data": run.data}
-        write_json(folder / RUN, {**record, **run.facts, **facts})
+        write_json(folder / RUN, {**record, "test_data": run.test_data, **run.facts, **facts})
     if not (folder / CONFIG).exists():
         write_json(folder / CONFIG, to_fields(run.config))
 
@@ -137,7 +144,8 @@ def go_on(run: Run) -> None:
         (folder / RESULTS).unlink()
     record = read_record(folder / RUN, "command")
     earlier = [*record.get("earlier_commands", []), record["command"]]
-    write_json(folder / RUN, {**record, "command": run.command, "earlier_commands": earlier})
+    changed = {"command": run.command, "earlier_commands": earlier, "test_data": run.test_data}
+    write_json(folder / RUN, record | changed)
     write_json(folder / CONFIG, to_fields(run.config))
 
 
@@ -154,7 +162,7 @@ def _changes(run: Run) -> list[_Change]:
     stored = read_json_object(run.folder / CONFIG)
     if stored.get("task") != run.config.task:
         return [_Change("task", stored.get("task"), run.config.task)]
-    old, new = flatten(run.schema.from_fields(stored).to_dict()), flatten(run.config.to_dict())
+    old, new = flatten(config_of(stored, run.schema).to_dict()), flatten(run.config.to_dict())
     return [_Change(name, old.get(name), new[name]) for name in new if old.get(name) != new[name]]
 
 

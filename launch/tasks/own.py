@@ -11,7 +11,7 @@ from launch.data.files import JsonObject
 from launch.data.outputs import TABLE_SUFFIXES, write_rows
 from launch.runtime.errors import UserError
 from launch.settings.defaults import loop
-from launch.settings.flags import flag, flag_set, output_flag
+from launch.settings.flags import DataFlags, flag, flag_set, output_flag
 from launch.settings.requirements import LOOP, POSITIVE
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
@@ -50,6 +50,9 @@ def make_task(
     for make in makers.values():
         make.__doc__ = f"A config of the task {name}."
 
+    def experiment_of(config: ConfigDict, flags: DataFlags) -> Experiment:
+        return make_experiment(config, flags.data)
+
     def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
         from launch.runtime import devices, hosts
 
@@ -75,6 +78,6 @@ def make_task(
         schema=Schema(
             name, makers, _REQUIREMENTS, allows_any_number=True, validation_steers=lambda _: True
         ),
-        experiment=lambda config, flags: make_experiment(config, flags.data),
-        commands={"eval": Command(EvalFlags, evaluate)},
+        train=Command(DataFlags, lambda: experiment_of),
+        evaluate=Command(EvalFlags, lambda: evaluate),
     )

@@ -7,9 +7,9 @@ from pathlib import Path
 from ml_collections import ConfigDict
 
 from launch.runtime.errors import UserError
-from launch.settings.loading import load_config, schema_of
 from launch.settings.schema import Schema
 from launch.storage import models
+from launch.storage.configs import load_config, schema_of
 from launch.tasks.edits import task as edits
 from launch.tasks.grammar import task as grammar
 from launch.tasks.listops import task as listops
@@ -23,7 +23,7 @@ from launch.training.published import Table
 from launch.training.task import Task
 
 # A program's first task gives the model or config of a command that is told none.
-BUILT_IN = (
+BUILT_IN: tuple[Task, ...] = (
     *(strings.TASK, shapes.TASK, navigation.TASK, edits.TASK, photos.TASK),
     *(listops.TASK, logic.TASK, *text.TASKS, grammar.TASK),
 )
@@ -62,10 +62,7 @@ class Registry:
 
     def load_model(self, name: str | Path) -> models.StoredModel:
         """A workdir, an exported folder or a shipped model."""
-        stored = models.load(name, self._schema(models.task_of(name, self.tasks), name))
-        if not stored.has_checksum and (kind := self.task_of(stored.config).model):
-            models.check_weights(stored, kind.weight_shapes(stored))
-        return stored
+        return models.load(name, self._schema(models.task_of(name, self.tasks), name))
 
     def _schema(self, name: str, named_in: object) -> Schema:
         for task in self.known:

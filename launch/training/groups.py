@@ -11,10 +11,10 @@ import numpy as np
 
 from launch.runtime import devices, hosts
 from launch.storage.workdir import Run
-from launch.training import loop
+from launch.training import loop, together
 from launch.training.experiment import Batch
+from launch.training.loop import Job
 from launch.training.stepping import draw_batch
-from launch.training.trainee import Job
 
 ByWorkdir = dict[Path, dict[str, Any]]  # results
 _log = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def _train_group(jobs: Sequence[Job], steps_per_call: int) -> ByWorkdir:
 def _train_in_memory(jobs: Sequence[Job], steps_per_call: int) -> ByWorkdir:
     """Together or, if the device has no room for that, in halves that resume from there."""
     try:
-        results = loop.train_together(jobs, steps_per_call)
+        results = together.train_together(jobs, steps_per_call)
         return {job.run.folder: found for job, found in zip(jobs, results, strict=True)}
     except (jax.errors.JaxRuntimeError, ValueError) as error:  # the latter, once it has run before
         # XLA's status code is only in the text.

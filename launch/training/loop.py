@@ -1,83 +1,211 @@
-"""The one training loop. It owns all input and output; an experiment supplies the mathematics."""
+"""The training loop of one run. It owns all input and output; an experiment has the mathematics.
+
+`training_loop` is a generator: where it needs steps taken, it yields a request for them. `train`
+answers those requests for one run, and `together.py` for several seeds in one call of the device.
+"""
 
 import contextlib
+import functools
+import importlib.metadata
 import logging
-from collections.abc import Sequence
-from typing import Any
+import platform
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import jax
-from tqdm import tqdm
+import numpy as np
+from ml_collections import ConfigDict
 
 from launch.runtime import devices, hosts
 from launch.runtime.errors import Stopped
+from launch.runtime.precision import cpu_has_bfloat16
 from launch.runtime.progress import progress_bar
 from launch.runtime.stopping import StopRequests
+from launch.runtime.version import VERSION
 from launch.storage import workdir
 from launch.storage.ownership import owning
-from launch.storage.records import Records
+from launch.storage.records import NotFinite, Records
+from launch.training import calls, stepping
+from launch.training.calls import StepMetrics, Stepped, Steps
 from launch.training.experiment import Experiment
-from launch.training.precision import cpu_has_bfloat16
-from launch.training.stepper import Stepper, Taken
-from launch.training.trainee import Job, Trainee
 
+Results = dict[str, Any]  # as in results.json
+Loop = Generator[Steps, Stepped, Results]
+_PACKAGES = ("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy")
 _log = logging.getLogger(__name__)
 
 
-def train(experiment: Experiment, run: workdir.Run, steps_per_call: int = 0) -> dict[str, Any]:
+class Job(NamedTuple):
+    """A run, with the experiment that it trains."""
+
+    experiment: Experiment
+    run: workdir.Run
+
+
+def train(experiment: Experiment, run: workdir.Run, steps_per_call: int = 0) -> Results:
     """Trains, from the latest checkpoint if there is one; then tests the best checkpoint."""
     job = Job(experiment, run)
     if earlier := earlier_results(job):
         workdir.check_usable(run)
         workdir.claim(run, {"data_fingerprint": experiment.fingerprint})
-        _announce([job])
+        announce(job)
         _log.info("this run has finished already; a higher --config.steps continues it")
         return earlier
-    return train_together([job], steps_per_call)[0]
+    with (
+        open_records(job) as records,
+        StopRequests().listening() as signals,
+        contextlib.closing(Stepper(experiment, run.config, steps_per_call)) as stepper,
+        contextlib.closing(training_loop(job, records, signals)) as loop,
+    ):
+        announce(job)
+        try:
+            request = next(loop)
+            while True:
+                request = loop.send(stepper.take(request, signals.poll))
+        except StopIteration as end:
+            results: Results = end.value
+            return results
 
 
-def earlier_results(job: Job) -> dict[str, Any] | None:
+def training_loop(job: Job, records: Records, signals: StopRequests, name: str = "") -> Loop:
+    """Resumes or starts; steps, logs, saves and validates; and at last gives the results.
+
+    Args:
+      job: What to train.
+      records: Of its workdir.
+      signals: Are held back, except during an evaluation.
+      name: Opens each line of the log.
+    """
+    experiment, config = job.experiment, job.run.config
+    started = time.monotonic()
+    if checkpoint := records.resume(lambda: jax.eval_shape(experiment.init, jax.random.key(0))):
+        state, step = devices.on_all(checkpoint.tree), checkpoint.step
+        started -= checkpoint.notes["wall_time"]
+        must_validate = not checkpoint.notes["validated"]
+    else:
+        state, step = stepping.initial_state(experiment, config.seed), 0
+        must_validate = not experiment.steps
+    first_step = saved_step = step
+
+    def next_multiple(period: int) -> int:
+        return min((step // period + 1) * period, experiment.steps)
+
+    def stop_if(signal: int) -> None:
+        if signal and step:
+            _log.info("%ssaved step %d; the same command resumes from it", name, step)
+        if signal:
+            raise Stopped(signal, together=True)
+
+    with progress_bar(f"{name}training", experiment.steps, "step", step) as bar:
+        while True:
+            if must_validate:
+                # A signal ends a validation at once. So seeds that train together meet here, at a
+                # request for no steps, by when each of them is saved.
+                state, _, signal = yield Steps(state, step, step)
+                stop_if(signal)
+                with signals.at_once():
+                    scores = experiment.evaluate(state["params"], "val")
+                score = experiment.score
+                _log.info("%sstep %d: validation %s %.4f", name, step, score, scores[score])
+                records.note_validation(step, state["params"], scores)
+                state = experiment.review(state, scores)
+                if (later := experiment.skips_to(state)) > step:
+                    _log.info("%sskipping to step %d", name, later)
+                    bar.total -= later - step  # skipped steps say nothing of the pace
+                    step = later
+            may_end = must_validate or step == first_step
+            if step >= experiment.steps or (may_end and experiment.has_converged(state)):
+                break
+
+            validation = next_multiple(config.eval_every)
+            save = min(validation, next_multiple(config.checkpoint_every))
+            until = min(save, next_multiple(config.log_every))
+            state, metrics, signal = yield Steps(state, step, until, bar.update)
+            for number, of_step in enumerate(metrics, step + 1):
+                if not calls.are_finite([of_step]):
+                    raise NotFinite(f"{name}the loss is not finite at step {number}")
+            step += len(metrics)
+            must_validate = step == validation
+            if metrics:
+                records.note_training(step, means := _means(metrics))
+                bar.set_postfix(means, refresh=False)
+            # The save comes before a validation, which may outlast a preemption's notice.
+            if step > saved_step and (step == save or signal):
+                notes = {"wall_time": time.monotonic() - started, "validated": not must_validate}
+                records.save_state(step, state, notes)
+                saved_step = step
+            stop_if(signal)
+
+    if step < experiment.steps:
+        _log.info("%sstopped after step %d, since validation no longer improves", name, step)
+    with signals.at_once():
+        results = _test_the_best(job, records)
+    results["wall_time"] = round(time.monotonic() - started, 1)
+    records.finish(results)
+    return results
+
+
+class Stepper:
+    """Takes the steps that one run's loop asks for, several in a call where that pays."""
+
+    def __init__(self, experiment: Experiment, config: ConfigDict, steps_per_call: int) -> None:
+        self._rows, self._key = config.batch_size, stepping.run_key(config.seed)
+        self._size = calls.CallSize(steps_per_call, self._rows)
+        self._batches = calls.BatchQueue(experiment, config.seed, self._size)
+        compiled = functools.partial(
+            stepping.jit_update, experiment, devices.data_parallel(self._rows), config.precision
+        )
+        self._one_step, self._several_steps = compiled(), compiled(several_steps=True)
+
+    def close(self) -> None:
+        self._batches.close()
+
+    def take(self, request: Steps, poll_signal: Callable[[], int]) -> Stepped:
+        """Consumes the request's state."""
+        state, step, until, on_progress = request
+        metrics: list[StepMetrics] = []
+        unread: Callable[[], list[StepMetrics]] = list
+        signal, is_finite = 0, True
+        while step < until and is_finite and not signal:
+            count = self._batches.count_for_call(step, until)
+            batch, room = self._batches.take(step, count)
+            batch = devices.from_share(batch, self._rows, axis=int(room > 1))
+            if room > 1:
+                state, of_call = self._several_steps(state, batch, self._key, step + 1, count)
+            else:
+                state, of_call = self._one_step(state, batch, self._key, step + 1)
+            step += count
+            self._size.note_call(count)
+            # It waits for the call before, and so stays one ahead of the device, but no more.
+            earlier, unread = unread(), functools.partial(calls.read_metrics, of_call, count)
+            metrics += earlier
+            on_progress(count)
+            signal, is_finite = poll_signal(), calls.are_finite(earlier)
+        return Stepped(state, metrics + unread(), signal)
+
+
+def earlier_results(job: Job) -> Results | None:
     """The results in the workdir, if they leave no step to take."""
     earlier = workdir.read_results(job.run.folder)
     is_finished = bool(earlier and earlier["steps"] >= job.experiment.steps)
     return earlier if all(hosts.gather(is_finished)) else None
 
 
-def train_together(jobs: Sequence[Job], steps_per_call: int = 0) -> list[dict[str, Any]]:
-    """Trains unfinished runs that differ only in their seeds, and that have one update.
-
-    If a seed's loss is not finite, the others finish before that is raised.
-    """
-    with contextlib.ExitStack() as workdirs:
-        trainees = []
-        for job in jobs:
-            experiment, run = job
-            facts = {
-                "data_fingerprint": experiment.fingerprint,
-                "vocabulary": experiment.vocabulary,
-            }
-            check_owner = workdirs.enter_context(owning(run, facts))
-            records = Records(run.folder, experiment.score, check_owner)
-            trainees.append(Trainee(job, records, in_group=len(jobs) > 1))
-        _announce(jobs)
-        with StopRequests().listening() as requests:
-            config = jobs[0].run.config
-            stepper = Stepper([trainee.set_out() for trainee in trainees], config, steps_per_call)
-            with contextlib.closing(stepper):
-                _run_rounds(trainees, stepper, requests)
-        results = [trainee.finish() for trainee in trainees if not trainee.failure]
-    for trainee in trainees:
-        if trainee.failure:
-            raise trainee.failure
-    return results
+@contextlib.contextmanager
+def open_records(job: Job) -> Iterator[Records]:
+    """Owns the run's workdir for a while."""
+    experiment, run = job
+    facts = {"data_fingerprint": experiment.fingerprint, "vocabulary": experiment.vocabulary}
+    with owning(run, facts) as check_owner:
+        yield Records(run.folder, experiment.score, check_owner)
 
 
-def _announce(jobs: Sequence[Job]) -> None:
+def announce(*jobs: Job) -> None:
+    """Opens the log of a run, or of seeds of one setting."""
     run = jobs[0].run
     config = run.config
     devices.announce(config.task, config.method, run.data)
-    if len(jobs) > 1:
-        seeds = ", ".join(str(job.run.config.seed) for job in jobs)
-        _log.info("training seeds %s together", seeds)
     if (parts := devices.parts_of(config.batch_size)) < jax.device_count():
         _log.info(
             "a batch of %d splits only %d ways; a multiple of %d would train faster",
@@ -93,57 +221,26 @@ def _announce(jobs: Sequence[Job]) -> None:
         _log.info("%s", note)
 
 
-def _run_rounds(trainees: Sequence[Trainee], stepper: Stepper, requests: StopRequests) -> None:
-    """Seeds meet at each validation, so all are saved when a signal may end the run at once."""
-    total = sum(trainee.experiment.steps for trainee in trainees)
-    with progress_bar("training", total, "step", sum(trainee.done for trainee in trainees)) as bar:
-        while True:
-            for lane, trainee in enumerate(trainees):
-                if trainee.owes_validation:
-                    validated = trainee.done
-                    state = trainee.validate(stepper.state(lane), requests)
-                    stepper.replace_state(lane, state, trainee.done)
-                    bar.total -= trainee.done - validated  # skipped steps say nothing of the pace
-            goals = [trainee.next_validation() for trainee in trainees if trainee.is_going()]
-            if not goals:
-                return
-            _step_until(min(goals), trainees, stepper, requests, bar)
+def _test_the_best(job: Job, records: Records) -> Results:
+    experiment, config, best = job.experiment, job.run.config, records.best()
+    scores = {"val": best.notes["val"]}
+    if "test" in experiment.counts:
+        scores["test"] = experiment.evaluate(devices.on_all(best.tree["params"]), "test")
+    installed = {name: importlib.metadata.version(name) for name in _PACKAGES}
+    return {
+        "task": config.task,
+        "method": config.method,
+        "data": job.run.data,
+        "scores": scores,
+        "counts": dict(experiment.counts),
+        "step": best.step,
+        "steps": experiment.steps,
+        "seed": config.seed,
+        "versions": {"python": platform.python_version(), "latent-jax": VERSION, **installed},
+        "device": devices.describe_devices(),
+    }
 
 
-def _step_until(
-    goal: int, trainees: Sequence[Trainee], stepper: Stepper, requests: StopRequests, bar: tqdm
-) -> None:
-    unread: list[tuple[Taken, dict[int, int]]] = []  # calls, with each lane's first step in them
-
-    def read_metrics(leaving: int) -> None:
-        while len(unread) > leaving:
-            taken, first_steps = unread.pop(0)
-            for lane, rows in taken.rows().items():
-                trainees[lane].note_metrics(rows, first_steps[lane])
-
-    while pauses := {
-        lane: trainee.next_pause()
-        for lane, trainee in enumerate(trainees)
-        if trainee.is_going() and trainee.done < goal
-    }:
-        taken = stepper.take(pauses)
-        unread.append((taken, {lane: trainees[lane].done + 1 for lane in taken.lanes}))
-        for lane in taken.lanes:
-            trainees[lane].done += taken.steps
-        # Stay at most one call ahead of the device, so that the time left is true.
-        read_metrics(leaving=1)
-        bar.update(taken.steps * len(taken.lanes))
-
-        stop = requests.poll()
-        pausing = [lane for lane in taken.lanes if trainees[lane].done == pauses[lane]]
-        if stop or pausing:
-            read_metrics(leaving=0)
-        for lane, trainee in enumerate(trainees):
-            if (stop or lane in pausing) and not trainee.failure:
-                bar.set_postfix(trainee.log(), refresh=False)
-                if trainee.should_save(stopping=bool(stop)):
-                    trainee.save(stepper.state(lane))
-                if stop and trainee.done:
-                    trainee.announce_stop()
-        if stop:
-            raise Stopped(stop, together=True)
+def _means(rows: Sequence[StepMetrics]) -> StepMetrics:
+    names = sorted({name for row in rows for name in row})  # steps may differ in what they measure
+    return {name: float(np.mean([row[name] for row in rows if name in row])) for name in names}

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import itertools
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -13,9 +14,11 @@ from ml_collections import ConfigDict
 from launch.runtime import devices
 from launch.runtime.timing import second_run_seconds, timed
 from launch.training import groups, stepping
+from launch.training.calls import Steps
 from launch.training.experiment import Experiment
-from launch.training.stepper import Start, Stepper
+from launch.training.loop import Stepper
 from launch.training.task import Report
+from launch.training.together import GroupStepper
 
 _HEAVIEST = 8
 _ENCLOSING = re.compile(r"(while|call|cond|conditional|closed_call)\b")  # their parts are counted
@@ -38,21 +41,28 @@ def time_training(
 ) -> dict[str, Any]:
     """Times a run's first steps, with the drawing of batches, and with no logs or saves."""
     seeds = range(config.seed, config.seed + groups.group_size(seeds_at_once))
-    starts = [Start(experiment, n, stepping.initial_state(experiment, n), 0) for n in seeds]
-    with contextlib.closing(Stepper(starts, config, steps_per_call)) as stepper:
+    states = {index: stepping.initial_state(experiment, seed) for index, seed in enumerate(seeds)}
+    group = GroupStepper([experiment] * len(seeds), seeds, config, steps_per_call)
+    alone = Stepper(experiment, config, steps_per_call)
 
-        def take_all() -> int:
-            stepper.rewind()
-            calls = []
-            left = dict.fromkeys(range(len(seeds)), steps)
-            while until := {lane: steps for lane in left if left[lane]}:
-                calls.append(taken := stepper.take(until))
-                left |= {lane: left[lane] - taken.steps for lane in taken.lanes}
-                if len(calls) > 1:
-                    calls[-2].rows()  # as the loop does
-            calls[-1].rows()
-            return len(calls)
+    def take_all() -> int:
+        """Gives the number of calls, after each of which a stepper looks for a signal."""
+        polls = itertools.count()
 
+        def no_signal() -> int:
+            next(polls)
+            return 0
+
+        requests = {index: Steps(state, 0, steps) for index, state in states.items()}
+        if len(seeds) == 1:
+            states[0] = alone.take(requests[0], no_signal).state
+        else:
+            while answers := group.take(requests, no_signal):
+                states.update({index: answer.state for index, answer in answers.items()})
+                requests = {}
+        return next(polls)
+
+    with contextlib.closing(group), contextlib.closing(alone):
         take_all()  # it compiles
         calls, seconds = timed(take_all)
     return {"seeds": len(seeds), "steps": steps, "calls": calls, "seconds": seconds}

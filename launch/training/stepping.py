@@ -10,8 +10,8 @@ from jax.sharding import NamedSharding, PartitionSpec
 from ml_collections import ConfigDict
 
 from launch.runtime import devices
+from launch.runtime.precision import with_precision
 from launch.training.experiment import Batch, Experiment, Metrics, Sampler, TrainState
-from launch.training.precision import with_precision
 
 Stepped = tuple[TrainState, Metrics]
 _Update = Callable[..., Stepped]  # whose arguments `jit_update` lists

@@ -10,15 +10,17 @@ from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
 from launch.data.sources import GENERATED
-from launch.settings.flags import DataFlags
 from launch.settings.schema import Schema
 from launch.storage.models import StoredModel
-from launch.training.experiment import Experiment, Params, Scores
+from launch.training.experiment import Experiment, Scores
 from launch.training.published import Table
 from launch.training.scores import format_scores
 
 T = TypeVar("T")
+Subject = TypeVar("Subject")  # what a command works on: a stored model, or a config
 Flags = TypeVar("Flags")
+Result = TypeVar("Result")
+Evaluated = TypeVar("Evaluated", bound="Reported")
 Report = Mapping[str, Any]  # what `--json` prints
 
 
@@ -37,11 +39,20 @@ class Output(NamedTuple):
     status: int = 0  # to exit with
 
 
-class Command(NamedTuple, Generic[Flags]):
+class Reported(Protocol):
+    """What a task's part of `eval` gives. It is an `Output`, unless the program compares models."""
+
+    @property
+    def report(self) -> Report:
+        """The scores, as `--json` prints them."""
+
+
+class Command(NamedTuple, Generic[Subject, Flags, Result]):
     """A task's part in a subcommand. Flags that only other tasks declare are refused."""
 
     flags: type[Flags]  # made by `flag_set`
-    run: Callable[[Any, Flags], object]  # of the stored model, or else the config
+    # Gives the function that does the work. Only then is its module imported, and JAX with it.
+    load: Callable[[], Callable[[Subject, Flags], Result]]
 
 
 class CardRequest(NamedTuple):
@@ -83,20 +94,19 @@ class Models(Protocol):
     def named_rows(self, vocabulary: JsonObject) -> Sequence[NamedRows]:
         """What `--init_from` matches by name."""
 
-    def weight_shapes(self, stored: StoredModel) -> Params:
-        """The arrays that the config calls for, to check an export that has no checksum."""
-
 
 @dataclasses.dataclass(frozen=True)
-class Task:
+class Task(Generic[Evaluated]):
     """A task's `task.py` imports its working modules lazily, so that `--help` imports no JAX."""
 
     program: str  # the command that runs it
     schema: Schema  # its name, its presets and their checks
-    experiment: Callable[[ConfigDict, Any], Experiment]  # of a config and its `data_flags`
-    commands: Mapping[str, Command]  # by subcommand, apart from those that serve any task
+    train: Command[ConfigDict, Any, Experiment]  # its flags are `DataFlags`, or extend them
+    evaluate: Command[StoredModel, Any, Evaluated]
+    answer: Command[StoredModel, Any, Output] | None = None  # `infer`, or `parse`
+    bench_model: Command[StoredModel, Any, Output] | None = None
+    bench_config: Command[ConfigDict, Any, Output] | None = None
     model: Models | None = None  # a user's own task has none
-    data_flags: type[DataFlags] = DataFlags
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores
     tables: Sequence[Table] = ()  # for `reproduce`; a report quotes the first one's figures

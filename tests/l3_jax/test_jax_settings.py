@@ -11,14 +11,13 @@ import numpy as np
 import pytest
 
 from l3_jax import Episode, navigation, shapes, strings
-from l3_jax.batching import Batching
 from l3_jax.navigation.agent import Agent
 from l3_jax.navigation.exploration import Exploration
 from l3_jax.navigation.fine_tuning import FineTuning
 from l3_jax.navigation.imitation import Lesson, imitation_losses
 from l3_jax.navigation.learner import Learner, Procedure
 from l3_jax.navigation.policies import BilinearPolicy
-from l3_jax.shapes import backbones, episodes, glimpses
+from l3_jax.shapes import episodes, glimpses
 from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.methods import Method as ShapesMethod
 from l3_jax.shapes.relational_model import RelationalModel
@@ -28,6 +27,8 @@ from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.tasks import Pairs
 from l3_jax.words import Vocabulary
 from launch import load_model
+from launch.runtime.batching import Batching
+from pretrained_jax import convnets
 
 KEY = jax.random.key(0)
 TOKENS = jnp.ones((2, 3), jnp.int32)
@@ -78,9 +79,9 @@ def test_shape_models(model, size, name):
 
 
 def test_backbone_features():
-    network, images = backbones.ResNet18(), np.zeros((1, 64, 64, 3), np.uint8)
+    network, images = convnets.ResNet18(), np.zeros((1, 64, 64, 3), np.uint8)
     variables = jax.eval_shape(network.init, KEY, images / 255)
-    features = functools.partial(backbones.pooled_features, network)
+    features = functools.partial(convnets.pooled_features, network)
     assert jax.eval_shape(features, variables, images).shape == (1, 4608)
 
 

@@ -4,8 +4,8 @@ import jax
 import numpy as np
 import pytest
 
+from pretrained_jax.bert import Architecture
 from tree_jax import Classifier, Composer, Parser, RivalClassifier, drawing
-from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
 from tree_jax.rivals import DistanceTree, MeanPool
 from tree_jax.rivals.distance import order_by_distance

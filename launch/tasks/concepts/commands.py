@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from launch.data.files import JsonObject
 from launch.data.outputs import write_rows
 from launch.runtime import devices, hosts
+from launch.runtime.batching import Batching
 from launch.runtime.errors import UserError
 from launch.runtime.timing import MACHINE, machine
 from launch.storage.models import StoredModel
@@ -32,7 +32,7 @@ def search_batching(config: ConfigDict, load: float, on_cpu: int = 1) -> Batchin
 def start_evaluation(stored: StoredModel, flags: EvalFlags) -> None:
     """Refuses to give a description to a model that reads none, and opens the log."""
     method = stored.config.method
-    if flags.oracle not in (None, "bayes") and method != "l3":
+    if flags.oracle_needs_language and method != "l3":
         raise UserError(
             f"--oracle={flags.oracle} needs an l3 model, and {stored.name} is a {method} model"
         )

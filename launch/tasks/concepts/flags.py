@@ -35,6 +35,11 @@ class ScoringFlags(SourceFlags):
         "follow each task's true description", default=None, choices=("description",)
     )
 
+    @property
+    def oracle_needs_language(self) -> bool:
+        """Whether there is an oracle that works through the model's descriptions."""
+        return self.oracle is not None
+
 
 @flag_set
 class EvalFlags(ScoringFlags, SearchFlags):

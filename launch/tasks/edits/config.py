@@ -73,7 +73,6 @@ SCHEMA = Schema(
     {"quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data."),
-    earlier_values={"judge.tasks": 0},
 )
 
 

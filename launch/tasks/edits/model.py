@@ -44,8 +44,3 @@ def named_rows(known: JsonObject) -> list[NamedRows]:
         NamedRows("facts", known.get("facts", ()), {"judge/read/kernel": 0}),
         NamedRows("signs", signs, {"judge/in_spite/kernel": 1, "judge/in_spite/bias": 0}),
     ]
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Its own, since edits has never exported a model without a checksum."""
-    return stored.params

@@ -2,6 +2,7 @@
 
 from etils import epy
 
+from launch.settings.flags import DataFlags
 from launch.tasks.concepts.flags import BenchFlags
 from launch.tasks.edits.config import SCHEMA, EvalFlags, InferFlags
 from launch.training.task import Command, Task
@@ -12,12 +13,10 @@ with epy.lazy_imports():
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(InferFlags, lambda: fill_table.fill_table),
+    bench_model=Command(BenchFlags, lambda: answers.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "infer": Command(InferFlags, lambda *given: fill_table.fill_table(*given)),
-        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
-    },
     cards=lambda request: answers.cards(request),
 )

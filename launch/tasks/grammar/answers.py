@@ -9,8 +9,8 @@ from launch.tasks.grammar.flags import GrammarEvalFlags
 from launch.tasks.grammar.model import open_model
 from launch.tasks.text import answers, treebank
 from launch.tasks.text.flags import TextParseFlags
-from launch.tasks.trees.answers import Parsed
 from launch.tasks.trees.comparison import Evaluation
+from launch.training.task import Output
 from tree_jax.analysis import Forest
 from tree_jax.tasks.text.grammar import Bracketed
 
@@ -40,6 +40,6 @@ def evaluate(stored: StoredModel, flags: GrammarEvalFlags) -> Evaluation:
     return scored._replace(scores={**scored.scores, "teacher": flags.teacher})
 
 
-def parse_inputs(stored: StoredModel, flags: TextParseFlags) -> Parsed:
+def parse(stored: StoredModel, flags: TextParseFlags) -> Output:
     """Of sentences in quotes, or of a file."""
-    return answers.parse_inputs(stored, flags, open_model)
+    return answers.parse(stored, flags, open_model)

@@ -84,5 +84,4 @@ SCHEMA = Schema(
         "data.longest_train": between(3, _LONGEST),
     },
     (*trees.FREE_AFTER_TRAINING, "encoder.source"),  # whose weights are checked
-    earlier_values={"penn_tokens": False},
 )

@@ -8,18 +8,17 @@ from ml_collections import ConfigDict
 
 from launch.data.splits import fingerprint_of
 from launch.settings.flags import DataFlags
-from launch.tasks.encoder.features import features_of
 from launch.tasks.grammar import data, teaching
 from launch.tasks.grammar.config import as_text_config
 from launch.tasks.grammar.model import make_imitator
+from launch.tasks.text.features import features_of
 from launch.tasks.text.model import TextModel, recorded_encoder, vocabulary_of_features
 from launch.tasks.text.treebank import trees_over_words
-from launch.tasks.trees.curricula import windows_up_to
 from launch.tasks.trees.predictor import Predictor
 from launch.training import optimizers
 from launch.training.experiment import Experiment, Metrics, Params, Sampler, Scores
 from tree_jax import Batch
-from tree_jax.curriculum import Pool
+from tree_jax.curriculum import Pool, windows_up_to
 from tree_jax.imitation import reordered
 from tree_jax.tasks.text import grammar, punctuation
 from tree_jax.tasks.text.examples import NO_LABEL, Example

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Sequence
 
-import jax
 import numpy as np
 from ml_collections import ConfigDict
 
@@ -12,14 +11,13 @@ from launch.storage.models import StoredModel
 from launch.tasks.grammar.config import as_text_config
 from launch.tasks.text.model import TextModel, recorded_encoder
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
-from launch.training.experiment import Params
 from launch.training.task import NamedRows
 from tree_jax import Parser, trees
 from tree_jax.contextual import FeatureFrame
 from tree_jax.imitation import Imitator
 from tree_jax.tasks.text.examples import Example
-from tree_jax.tasks.text.pieces import runs_of
 from tree_jax.tasks.text.punctuation import with_marked_phrases
+from tree_jax.tasks.text.runs import runs_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,8 +63,3 @@ def open_model(stored: StoredModel) -> GrammarModel:
 def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
     """None: it has no table of words or labels."""
     return []
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config and the vocabulary call for."""
-    return jax.eval_shape(make_imitator(stored.config, stored.vocabulary).init, jax.random.key(0))

@@ -2,6 +2,7 @@
 
 from etils import epy
 
+from launch.settings.flags import DataFlags
 from launch.tasks.grammar.config import OF_THE_PARSER, SCHEMA
 from launch.tasks.grammar.flags import GrammarEvalFlags
 from launch.tasks.text.config import NAMES
@@ -15,12 +16,10 @@ with epy.lazy_imports():
 TASK = Task(
     program="latent-tree",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(GrammarEvalFlags, lambda: answers.evaluate),
+    answer=Command(TextParseFlags, lambda: answers.parse),
     default_data="",
     model=model,
-    commands={
-        "eval": Command(GrammarEvalFlags, lambda *given: answers.evaluate(*given)),
-        "parse": Command(TextParseFlags, lambda *given: answers.parse_inputs(*given)),
-    },
     loan=Loan(NAMES, OF_THE_PARSER),
 )

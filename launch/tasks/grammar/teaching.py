@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ml_collections import ConfigDict
 
+from launch.pretrained.encoder import Encoder, Passage
 from launch.runtime.errors import UserError
-from launch.tasks.encoder.features import attention_of
-from launch.tasks.encoder.model import Encoder, Passage
 from launch.tasks.grammar.data import Corpus
+from launch.tasks.text.features import attention_of
 from tree_jax.tasks.text.grammar import Bracketed
 from tree_jax.tasks.text.teacher import Teacher
 
@@ -51,4 +51,4 @@ def taught(
 
 
 def _passage(encoder: Encoder, sentence: Bracketed) -> Passage:
-    return (encoder.speller.runs_of(sentence.tokens, ""),)
+    return (encoder.runs_of(sentence.tokens),)

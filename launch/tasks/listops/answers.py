@@ -18,7 +18,7 @@ from launch.training.task import CardRequest
 from tree_jax.analysis import Forest
 from tree_jax.tasks.listops import Example, measures
 
-parse_inputs = functools.partial(formal.parse_inputs, LANGUAGE)
+parse = functools.partial(formal.parse, LANGUAGE)
 
 
 def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:

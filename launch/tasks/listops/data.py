@@ -49,9 +49,7 @@ def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[E
     return choose(splits, split, source)
 
 
-def training_splits(
-    source: str, test_source: str | None, config: ConfigDict
-) -> tuple[Splits, list[str]]:
+def training_splits(source: str, test_source: str, config: ConfigDict) -> tuple[Splits, list[str]]:
     """The splits, with no input in two of them, and notes on what was left out."""
     _, test = load_split(test_source, config, "test") if test_source else ("", [])
     splits = load_splits(source, config, ("train", "val") if test else SPLITS)

@@ -37,4 +37,3 @@ LANGUAGE = Language[Example](
 )
 open_model = LANGUAGE.open_model
 named_rows = LANGUAGE.named_rows
-weight_shapes = LANGUAGE.weight_shapes

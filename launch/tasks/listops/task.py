@@ -79,14 +79,11 @@ LONG_INPUTS = Table(
 TASK = Task(
     program="latent-tree",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
-    data_flags=TrainingFlags,
+    train=Command(TrainingFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(ParseFlags, lambda: answers.parse),
+    bench_config=Command(BenchFlags, lambda: bench.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "parse": Command(ParseFlags, lambda *given: answers.parse_inputs(*given)),
-        "bench": Command(BenchFlags, lambda *given: bench.bench(*given)),
-    },
     tables=(COMPARISON, ABLATION, LONG_INPUTS),
     oracles=(ORACLE,),
     cards=lambda request: answers.cards(request),

@@ -12,7 +12,7 @@ from launch.tasks.trees.comparison import Evaluation
 from launch.tasks.trees.flags import EvalFlags
 from launch.training.task import CardRequest
 
-parse_inputs = functools.partial(formal.parse_inputs, LANGUAGE)
+parse = functools.partial(formal.parse, LANGUAGE)
 
 
 def evaluate(stored: StoredModel, flags: EvalFlags) -> Evaluation:

@@ -31,9 +31,7 @@ def load_split(source: str, config: ConfigDict, split: str) -> tuple[str, list[E
     return choose(_load(source, config, (split,)), split, source)
 
 
-def training_splits(
-    source: str, test_source: str | None, config: ConfigDict
-) -> tuple[Splits, list[str]]:
+def training_splits(source: str, test_source: str, config: ConfigDict) -> tuple[Splits, list[str]]:
     """The splits, with no held-out pair in training, and notes on what was left out."""
     notes: list[str] = []
     given = _load(source, config, ("train", "val") if test_source else SPLITS)

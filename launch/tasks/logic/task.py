@@ -14,13 +14,10 @@ with epy.lazy_imports():
 TASK = Task(
     program="latent-tree",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
-    data_flags=trees.TrainingFlags,
+    train=Command(trees.TrainingFlags, lambda: experiment.make_experiment),
+    evaluate=Command(trees.EvalFlags, lambda: answers.evaluate),
+    answer=Command(trees.ParseFlags, lambda: answers.parse),
     model=model,
-    commands={
-        "eval": Command(trees.EvalFlags, lambda *given: answers.evaluate(*given)),
-        "parse": Command(trees.ParseFlags, lambda *given: answers.parse_inputs(*given)),
-    },
     oracles=(ORACLE,),
     cards=lambda request: answers.cards(request),
 )

@@ -8,7 +8,6 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching
 from l3_jax.navigation import Outcome, Task, World, best_actions
 from l3_jax.navigation.imitation import Lesson, imitation_losses
 from l3_jax.navigation.instructions import redraw_landmarks
@@ -17,6 +16,7 @@ from l3_jax.navigation.maps import LANDMARKS, flood
 from l3_jax.navigation.tasks import SPLITS
 from l3_jax.words import Vocabulary
 from launch.runtime import devices
+from launch.runtime.batching import Batching
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
 from launch.settings.flags import DataFlags

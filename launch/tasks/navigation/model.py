@@ -1,6 +1,5 @@
 """An agent: the core's objects for its config, and what its arrays stand for."""
 
-import jax
 from ml_collections import ConfigDict
 
 from l3_jax.navigation.agent import Agent
@@ -58,10 +57,3 @@ def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
     """An agent with no words has a vector for each training task, and those are not kept."""
     names = [0, UNKNOWN, *vocabulary["words"]] if vocabulary["words"] else []
     return [NamedRows("words", names, _BY_WORD)]
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config and the vocabulary call for."""
-    (words,) = named_rows(stored.vocabulary)
-    tokens = len(words.names or stored.params.get("vectors", [0]))
-    return jax.eval_shape(make_agent(stored.config, tokens).init, jax.random.key(0))

@@ -2,6 +2,7 @@
 
 from etils import epy
 
+from launch.settings.flags import DataFlags
 from launch.tasks.concepts.flags import BenchFlags
 from launch.tasks.navigation.config import SCHEMA, EvalFlags, InferFlags
 from launch.training.published import Column, Row, Scale, Table
@@ -47,13 +48,11 @@ UNSEEN_RULES = FIGURE8._replace(
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(InferFlags, lambda: follow.follow_instruction),
+    bench_model=Command(BenchFlags, lambda: answers.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "infer": Command(InferFlags, lambda *given: follow.follow_instruction(*given)),
-        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
-    },
     format_scores=lambda scores: answers.format_reward(scores),
     tables=(FIGURE8, UNSEEN_RULES),
     cards=lambda request: answers.cards(request),

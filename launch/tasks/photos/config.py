@@ -63,7 +63,6 @@ SCHEMA = Schema(
         "data.examples": POSITIVE,
     },
     free_after_training=("seed", "method", "siglip", "eval_batch_size", "search.", "data.ex"),
-    earlier_values={"search.everyday_words": False},
 )
 
 

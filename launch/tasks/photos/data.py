@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from l3_jax.photos.learner import Vectors
+from launch.pretrained.towers import Towers
 from launch.runtime.errors import UserError
 from launch.tasks.photos.files import list_classes, note_others
-from launch.tasks.photos.towers import Towers
 
 Files = dict[str, list[Path]]  # by class
 _LAYOUT = "a folder that holds train/CLASS/, with a folder of pictures for each class"

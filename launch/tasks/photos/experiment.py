@@ -15,6 +15,7 @@ from l3_jax.photos import episodes, evidence
 from l3_jax.photos.vocabulary import pack, terms_of
 from launch.data.files import file_digest, read_json_object
 from launch.data.splits import fingerprint_of
+from launch.pretrained.towers import Towers
 from launch.runtime.errors import blaming_input
 from launch.runtime.progress import with_progress
 from launch.storage import models, workdir
@@ -22,7 +23,6 @@ from launch.tasks.photos import data
 from launch.tasks.photos.config import DataFlags
 from launch.tasks.photos.files import read_terms
 from launch.tasks.photos.model import make_learner
-from launch.tasks.photos.towers import Towers
 from launch.training import optimizers
 from launch.training.experiment import Batch, Experiment, Metrics, Params, Scores
 

@@ -3,17 +3,15 @@
 import functools
 from collections.abc import Sequence
 
-import numpy as np
 from ml_collections import ConfigDict
 
-from l3_jax.photos.evidence import initial_weights
 from l3_jax.photos.learner import Learner
-from l3_jax.photos.vocabulary import pack, space_of, unpack
+from l3_jax.photos.vocabulary import space_of, unpack
 from launch.data.files import JsonObject
+from launch.pretrained.towers import Towers
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.photos.kinds import kinds_of
-from launch.tasks.photos.towers import Towers
 from launch.training.experiment import Params
 from launch.training.task import NamedRows
 
@@ -54,10 +52,3 @@ def open_with_towers(stored: StoredModel) -> tuple[Learner, Towers]:
 def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
     """None, since a run encodes its own words."""
     return []
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the vocabulary and the towers call for."""
-    width = Towers(stored.config.siglip).width
-    blank = np.zeros((len(stored.vocabulary["words"]), width), np.float32)
-    return {"words": pack(blank), "weights": initial_weights()}

@@ -11,14 +11,11 @@ with epy.lazy_imports():
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(InferFlags, lambda: describe.describe_photos),
+    bench_model=Command(FolderFlags, lambda: answers.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "infer": Command(InferFlags, lambda *given: describe.describe_photos(*given)),
-        "bench": Command(FolderFlags, lambda *given: answers.bench(*given)),
-    },
-    data_flags=DataFlags,
     default_data="",
     cards=lambda request: answers.cards(request),
 )

@@ -113,7 +113,6 @@ SCHEMA = Schema(
     {"paper": paper, "paper_cpu": paper_cpu, "quick": quick, "smoke": smoke},
     _REQUIREMENTS,
     free_after_training=("seed", "eval_batch_size", "search.", "data.", "multitask.", "features.w"),
-    earlier_values={"episodes.augment": False, "search.by_count": False},
 )
 
 
@@ -124,6 +123,11 @@ class EvalFlags(concepts.EvalFlags):
         default=None,
         choices=("description", "bayes"),
     )
+
+    @property
+    def oracle_needs_language(self) -> bool:
+        """The ceiling, `bayes`, uses no model at all."""
+        return self.oracle == "description"
 
 
 @flag_set

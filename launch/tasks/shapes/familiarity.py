@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from l3_jax.shapes.scale import GENERATORS_SCALE, Scale, is_on_black
+from l3_jax.shapes.scale import Scale, is_on_black
 from launch.data.sources import GENERATED, PAPER
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
@@ -61,9 +61,8 @@ def _sample(images: np.ndarray) -> np.ndarray:
 
 def trained_scale(stored: StoredModel) -> Scale | None:
     """None unless the model trained on things on black."""
-    if recorded := stored.vocabulary.get("scale"):
-        return Scale(*recorded)
-    return GENERATORS_SCALE if knows_generated_scenes(stored) else None  # older models record none
+    recorded = stored.vocabulary["scale"]
+    return Scale(*recorded) if recorded else None
 
 
 def _of_scale(name: str, ratio: float) -> str:

@@ -2,30 +2,28 @@
 
 import dataclasses
 import functools
-import hashlib
-import io
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import jax
 import numpy as np
-import safetensors.numpy
 from ml_collections import ConfigDict
 
-from l3_jax.shapes import Tasks, backbones
+from l3_jax.shapes import Tasks
 from l3_jax.shapes.glimpses import take_glimpses
-from launch.data.files import file_digest, write_whole
-from launch.data.pretrained import model_file
+from launch.data.files import file_digest
+from launch.pretrained.cache import FeatureCache, key_of
+from launch.pretrained.hub import model_file
+from launch.pretrained.weights import open_weights, shapes_of
 from launch.runtime import devices, hosts
-from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
+from pretrained_jax import convnets
 
 _PUBLISHED = {"vgg16": "timm/vgg16.tv_in1k", "resnet18": "timm/resnet18.a1_in1k"}
 _IMAGES_ON_A_CPU = 8  # at once
 _TASKS_IN_A_FILE = 100  # so an interruption loses a few minutes at most
 _glimpses = jax.jit(jax.vmap(take_glimpses))
-_pooled = jax.jit(backbones.pooled_features, static_argnums=0)
+_pooled = jax.jit(convnets.pooled_features, static_argnums=0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,37 +52,26 @@ class FrontEnd:
         return tasks._replace(images=np.concatenate(parts))
 
     def _cached(self, images: np.ndarray) -> np.ndarray:
-        source = (self.digest + devices.rounding()).encode() + images.tobytes()
-        name = hashlib.sha256(source).hexdigest()
-        path = devices.cache_folder() / "features" / f"{name}.npy"
-        if not all(hosts.gather(_is_whole(path))):
-            content = io.BytesIO()
-            np.save(content, self(images))
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, content.getvalue())
-        return np.load(path)
-
-
-def _is_whole(path: Path) -> bool:
-    """Whether a file of features is there and undamaged. No image's features are all zeros."""
-    try:
-        return bool(np.load(path).any(1).all())
-    except (OSError, ValueError, EOFError):
-        return False
+        cache, key = FeatureCache(self.digest), key_of(images.tobytes())
+        features = cache.load(key)
+        # All hosts' devices compute them together, so each takes part unless all have them.
+        if not all(hosts.gather(features is not None)) or features is None:
+            cache.save(key, features := self(images))
+        return features
 
 
 def open_front_end(settings: ConfigDict) -> FrontEnd:
     """For a config's section `features`. A backbone is downloaded on first use."""
-    if settings.kind not in backbones.BACKBONES:
+    if settings.kind not in convnets.BACKBONES:
         return FrontEnd(_on_devices(_glimpses) if settings.kind == "glimpses" else None)
     path = model_file(settings.weights or _PUBLISHED[settings.kind], "--config.features.weights")
-    network = backbones.BACKBONES[settings.kind]()
-    try:
-        variables = backbones.from_timm(network, safetensors.numpy.load_file(path))
-    except (ValueError, safetensors.SafetensorError) as error:
-        raise UserError(f"{path}: not timm's {settings.kind} as safetensors: {error}") from None
+    network = convnets.BACKBONES[settings.kind]()
+    with open_weights(path) as file:
+        variables = file.fill(
+            shapes_of(network, np.zeros((1, convnets.SIDE, convnets.SIDE, 3), "f"))
+        )
     if settings.kind == "vgg16" and not devices.is_accelerator():
-        return FrontEnd(backbones.VGG16OnCPU(variables), file_digest(path))
+        return FrontEnd(convnets.VGG16OnCPU(variables), file_digest(path))
     pooled = functools.partial(_pooled, network, devices.on_all(variables))
     return FrontEnd(_on_devices(pooled), file_digest(path))
 

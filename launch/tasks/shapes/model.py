@@ -2,8 +2,6 @@
 
 import dataclasses
 
-import jax
-import jax.numpy as jnp
 from ml_collections import ConfigDict
 
 from l3_jax.shapes.dense_model import DenseModel
@@ -69,11 +67,3 @@ def open_with_front_end(stored: StoredModel) -> tuple[Learner, FrontEnd]:
 def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
     """The words of descriptions."""
     return [NamedRows("words", [0, UNKNOWN, *vocabulary["words"]], _BY_WORD)]
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config and the vocabulary call for."""
-    method = make_method(stored.config, Vocabulary(tuple(stored.vocabulary["words"])))
-    features = jnp.zeros(stored.vocabulary["features"])
-    concepts = len(stored.params.get("task_vectors", [0]))
-    return jax.eval_shape(lambda key: method.init(key, features, concepts), jax.random.key(0))

@@ -2,6 +2,7 @@
 
 from etils import epy
 
+from launch.settings.flags import DataFlags
 from launch.tasks.concepts.flags import BenchFlags
 from launch.tasks.shapes.config import SCHEMA, EvalFlags, InferFlags
 from launch.training.published import Column, Row, Scale, Table
@@ -46,13 +47,11 @@ TABLE1 = Table(
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(InferFlags, lambda: describe.describe_images),
+    bench_model=Command(BenchFlags, lambda: answers.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "infer": Command(InferFlags, lambda *given: describe.describe_images(*given)),
-        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
-    },
     tables=(TABLE1,),
     cards=lambda request: answers.cards(request),
 )

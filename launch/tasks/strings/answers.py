@@ -20,7 +20,7 @@ from launch.reports import markup
 from launch.runtime.errors import UserError
 from launch.runtime.timing import second_run_seconds
 from launch.settings.flags import DataFlags
-from launch.settings.loading import load_config
+from launch.storage.configs import load_config
 from launch.storage.models import StoredModel
 from launch.tasks.concepts import commands
 from launch.tasks.strings import data

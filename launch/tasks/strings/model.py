@@ -1,6 +1,5 @@
 """A model of strings: the core's objects for its config, and what its arrays stand for."""
 
-import jax
 from ml_collections import ConfigDict
 
 from l3_jax.strings.architecture import Architecture
@@ -59,13 +58,6 @@ def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
         NamedRows("letters", letters, _BY_LETTER | _BY_HEAD_AND_LETTER, _BY_HEAD_AND_LETTER),
         NamedRows("tokens of descriptions", [*letters, *vocabulary["words"]], _BY_TOKEN),
     ]
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config and the vocabulary call for."""
-    tasks = len(stored.params.get("task_vectors", [0]))
-    method = make_method(stored.config, _vocabulary_of(stored), tasks)
-    return jax.eval_shape(method.init, jax.random.key(0))
 
 
 def _vocabulary_of(stored: StoredModel) -> Vocabulary:

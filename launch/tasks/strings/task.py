@@ -3,6 +3,7 @@
 from etils import epy
 
 from launch.data.sources import PAPER
+from launch.settings.flags import DataFlags
 from launch.tasks.concepts.flags import FillFlags
 from launch.tasks.strings.config import SCHEMA, BenchFlags, EvalFlags
 from launch.training.published import Column, Row, Scale, Table
@@ -65,13 +66,11 @@ TABLE3 = Table(
 TASK = Task(
     program="l3",
     schema=SCHEMA,
-    experiment=lambda *given: experiment.make_experiment(*given),
+    train=Command(DataFlags, lambda: experiment.make_experiment),
+    evaluate=Command(EvalFlags, lambda: answers.evaluate),
+    answer=Command(FillFlags, lambda: fill_table.fill_table),
+    bench_model=Command(BenchFlags, lambda: answers.bench),
     model=model,
-    commands={
-        "eval": Command(EvalFlags, lambda *given: answers.evaluate(*given)),
-        "infer": Command(FillFlags, lambda *given: fill_table.fill_table(*given)),
-        "bench": Command(BenchFlags, lambda *given: answers.bench(*given)),
-    },
     tables=(TABLE2, TABLE3),
     cards=lambda request: answers.cards(request),
 )

@@ -16,11 +16,12 @@ from launch.tasks.text import data, files, labels, treebank
 from launch.tasks.text.flags import TextParseFlags, TreebankFlags
 from launch.tasks.text.model import TextModel, open_model
 from launch.tasks.text.records import read_texts, reading_of, splitter_of
-from launch.tasks.trees.answers import Input, Parsed, in_groups, scored_row
+from launch.tasks.trees.answers import Input, scored_row
 from launch.tasks.trees.comparison import Evaluation
+from launch.tasks.trees.parse_command import Parsed, check_request, in_groups, output_of
 from launch.tasks.trees.parses import card
 from launch.tasks.trees.predictor import Prediction
-from launch.training.task import CardRequest
+from launch.training.task import CardRequest, Output
 from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.tokens import Words, split_on_spaces
 
@@ -77,8 +78,9 @@ def evaluate(stored: StoredModel, flags: TreebankFlags) -> Evaluation:
     return Evaluation(stored, source, split, scores, forest, rows, flags.beam)
 
 
-def parse_inputs(stored: StoredModel, flags: TextParseFlags, opener: Opener = open_model) -> Parsed:
+def parse(stored: StoredModel, flags: TextParseFlags, opener: Opener = open_model) -> Output:
     """A pair is two arguments, or one line with a tab in it."""
+    check_request(stored, flags)
     if not flags.text and not flags.file:
         raise UserError("give a sentence in quotes, or --file")
     model = _open_for(str(flags.file), stored, flags.overrides, opener).with_beam(flags.beam)
@@ -95,14 +97,14 @@ def parse_inputs(stored: StoredModel, flags: TextParseFlags, opener: Opener = op
     if not examples:
         raise UserError(f"{flags.file}: no row has a text")
     _warn_of_unknown_tokens(model, (example.texts for example in examples))
-    return Parsed(inputs, model.answer(examples), file)
+    return output_of(Parsed(inputs, model.answer(examples), file), flags)
 
 
 def _open_for(
     source: str, stored: StoredModel, overrides: Mapping[str, str], opener: Opener = open_model
 ) -> TextModel:
     """What settled the reading of the training data says nothing of another file."""
-    if not _is_same(source, stored.data) and not _is_same(source, stored.test_data):
+    if not any(_is_same(source, known) for known in (stored.data, stored.test_data) if known):
         overrides = {"data.format": "auto", "data.quotes": "auto", **overrides}
     changed = stored.with_overrides(overrides)
     before, after = (model.config.data.get("second_text_column") for model in (stored, changed))

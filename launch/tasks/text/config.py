@@ -195,7 +195,6 @@ def schema_of(task: str) -> Schema:
         _requirements(task),
         (*trees.FREE_AFTER_TRAINING, "encoder.source"),  # whose weights are checked
         validation_steers=trees.validation_steers,
-        earlier_values={**_OUR_WAYS, "penn_tokens": False},
     )
 
 

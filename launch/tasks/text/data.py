@@ -27,9 +27,7 @@ with epy.lazy_imports():
 Splits = dict[str, list[Example]]
 
 
-def training_splits(
-    source: str, test_source: str | None, config: ConfigDict
-) -> tuple[Splits, list[str]]:
+def training_splits(source: str, test_source: str, config: ConfigDict) -> tuple[Splits, list[str]]:
     """Labelled examples, and notes on what was left out. Training has phrases too."""
     notes: list[str] = []
     splits = _load(source, config, ("train", "val") if test_source else SPLITS)

@@ -4,15 +4,15 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
+from launch.pretrained.cache import FeatureTable
+from launch.pretrained.encoder import Encoder
 from launch.runtime.errors import UserError
-from launch.tasks.encoder.features import check_lengths, features_of
-from launch.tasks.encoder.model import Encoder
 from launch.tasks.text import data
 from launch.tasks.text.corpora import LABELS
+from launch.tasks.text.features import check_lengths, features_of
 from launch.tasks.text.labels import check_classes, count_note, doubts, unseen_labels
 from launch.tasks.text.model import (
     TextModel,
@@ -25,13 +25,13 @@ from launch.tasks.text.model import (
 )
 from launch.tasks.text.vectors import load_vectors
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum, windows_up_to
+from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import TrainingFlags
 from launch.tasks.trees.predictor import Predictor
 from launch.training.experiment import Experiment, Scores
 from tree_jax.contextual import FeatureFrame
-from tree_jax.curriculum import Pool, Texts, Window
+from tree_jax.curriculum import Pool, Texts, Window, windows_up_to
 from tree_jax.tasks.text.examples import Example
 from tree_jax.tasks.text.vocabulary import Vocabulary, words_by_frequency
 
@@ -44,7 +44,7 @@ class _Inputs(NamedTuple):
     digest: str = ""  # of anything pretrained
     notes: Sequence[str] = ()
     given_params: Mapping[str, Any] = {}
-    features: np.ndarray | None = None  # the table whose rows the tokens stand for
+    features: FeatureTable | None = None  # the table whose rows the tokens stand for
 
 
 def make_experiment(config: ConfigDict, flags: TrainingFlags) -> Experiment:

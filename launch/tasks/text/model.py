@@ -8,23 +8,24 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
+from launch.pretrained.encoder import Encoder, open_encoder
 from launch.runtime.errors import UserError
+from launch.runtime.precision import DOTS
 from launch.runtime.progress import progress_bar
+from launch.storage.migration import speller_of
 from launch.storage.models import StoredModel
-from launch.tasks.encoder.features import MOST_TUNED_WORDS, check_lengths, features_of
-from launch.tasks.encoder.model import Encoder, open_encoder
 from launch.tasks.text import data
 from launch.tasks.text.confusion import class_scores
+from launch.tasks.text.features import MOST_TUNED_WORDS, check_lengths, features_of
 from launch.tasks.text.records import layout_of, splitter_of
 from launch.tasks.trees import predictor as predicting
 from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
-from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor, shapes_of
-from launch.training.experiment import Params, Scores
-from launch.training.precision import DOTS
+from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor
+from launch.training.experiment import Scores
 from launch.training.task import NamedRows
+from pretrained_jax.bert import Architecture
 from tree_jax import Frame, analysis
-from tree_jax.bert import Architecture
 from tree_jax.contextual import FeatureFrame
 from tree_jax.curriculum import Texts
 from tree_jax.tasks.text.examples import NO_LABEL, Example, Origin
@@ -194,7 +195,9 @@ def vocabulary_of_features(encoder: Encoder) -> dict[str, Any]:
 def recorded_encoder(config: ConfigDict, vocabulary: JsonObject) -> Encoder:
     """The config's. If the vocabulary records an encoder, it must be that one."""
     revision = recorded_revision(vocabulary, config.encoder.source)
-    return open_encoder(config.encoder, vocabulary.get("encoder"), revision)
+    if not (record := vocabulary.get("encoder")):
+        return open_encoder(config.encoder, revision=revision)
+    return open_encoder(config.encoder, record, revision, speller_of(record["spelling"]))
 
 
 def open_model(stored: StoredModel) -> TextModel:
@@ -214,8 +217,3 @@ def named_rows(vocabulary: JsonObject) -> list[NamedRows]:
         NamedRows("words", [0, *vocabulary["words"]], _BY_WORD),
         NamedRows("labels", vocabulary["labels"], _BY_LABEL),
     ]
-
-
-def weight_shapes(stored: StoredModel) -> Params:
-    """Those that the config and the vocabulary call for."""
-    return shapes_of(stored, make_frame(stored.config, stored.vocabulary))

@@ -78,14 +78,11 @@ TASKS = tuple(
     Task(
         program="latent-tree",
         schema=schema_of(name),
-        experiment=lambda *given: experiment.make_experiment(*given),
-        data_flags=TrainingFlags,
+        train=Command(TrainingFlags, lambda: experiment.make_experiment),
+        evaluate=Command(TreebankFlags, lambda: answers.evaluate),
+        answer=Command(TextParseFlags, lambda: answers.parse),
         default_data=PAPER,
         model=model,
-        commands={
-            "eval": Command(TreebankFlags, lambda *given: answers.evaluate(*given)),
-            "parse": Command(TextParseFlags, lambda *given: answers.parse_inputs(*given)),
-        },
         tables=[table for table in (SENTIMENT, INFERENCE) if name in table.rows],
         oracles=(ORACLE,),
         cards=lambda request: answers.cards(request),

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import safetensors
 from ml_collections import ConfigDict
 
 from launch.data.files import plain_suffix, too_large
-from launch.data.pretrained import model_file, revision_of
+from launch.pretrained.hub import model_file, revision_of
+from launch.pretrained.tokenizer import Tokenizer
+from launch.pretrained.weights import open_weights
 from launch.runtime.errors import UserError
 
 _FLAG = "--config.vectors.source"
@@ -163,24 +164,14 @@ def _read_embedding_table(
     weights: Path, pieces: Path, needed: Collection[str], extra: int
 ) -> dict[str, np.ndarray]:
     """A word's vector is the mean of its pieces'."""
-    import tokenizers
-
-    try:
-        tokenizer = tokenizers.Tokenizer.from_file(pieces).compile()
-        with safetensors.safe_open(weights, "flax") as file:
-            names = list(filter(_TABLE.fullmatch, file.keys()))
-            table = np.asarray(file.get_tensor(names[0]), np.float32) if names else None
-    except Exception as error:  # tokenizers raises the base class
-        raise UserError(f"{weights}: it or its tokenizer cannot be read: {error}") from None
-    if table is None or len(table) < tokenizer.get_vocab_size(with_added_tokens=False):
+    tokenizer = Tokenizer(pieces)
+    with open_weights(weights) as file:
+        name = next(filter(_TABLE.fullmatch, file.names), None)
+        table = file.array(name) if name else np.zeros(0)
+    if len(table) < tokenizer.library.get_vocab_size(with_added_tokens=False):
         raise UserError(f"{weights}: holds no table of word embeddings for its tokenizer")
-    entries = (tokenizer.decode([number]).strip() for number in range(len(table)))
-    words = list(dict.fromkeys([*[word for word in entries if word.isalpha()][:extra], *needed]))
-    unknown = {tokenizer.token_to_id(name) for name in ("[UNK]", "<unk>")}
-    spaced = [" " + word.encode(errors="replace").decode() for word in words]
-    split = tokenizer.encode_batch(spaced, add_special_tokens=False, padding=None, truncation=None)
-    return {
-        word: table[encoded.ids].mean(0)
-        for word, encoded in zip(words, split, strict=True)
-        if set(encoded.ids) - unknown
-    }
+    entries = map(tokenizer.decode, range(len(table)))
+    words = dict.fromkeys([*[word for word in entries if word.isalpha()][:extra], *needed])
+    unknown = {tokenizer.library.token_to_id(name) for name in ("[UNK]", "<unk>")}
+    spelt = {word: tokenizer.encode(f" {word}") for word in words}
+    return {word: table[ids].mean(0) for word, ids in spelt.items() if set(ids) - unknown}

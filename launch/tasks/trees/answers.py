@@ -1,28 +1,17 @@
-"""A model's answers to many inputs, and the files that `parse` and `eval` write of them."""
+"""A model's answers to many inputs."""
 
 import dataclasses
-import functools
-import io
-import re
-from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from launch.data import outputs
 from launch.data.files import JsonObject
-from launch.data.records import RecordFile
-from launch.data.write_back import OwnColumns
-from launch.runtime.errors import UserError
-from launch.tasks.trees.parses import Label, Node, Parse, Result, brackets_of, nodes_of, parse_of
+from launch.tasks.trees.parses import Label, Node, Parse, nodes_of, parse_of
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
 
-_DIGITS = 6  # of a probability in a table; float32 has no more
+DIGITS = 6  # of a probability in a table; float32 has no more
 SIDES = ("", "second_")
-_OWN_COLUMNS = OwnColumns(
-    ("predicted", "probability"), "probability", others=r"probability_.*|(second_)?tree(_\d+)?"
-)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -81,29 +70,6 @@ class Input(NamedTuple):
     is_empty: bool = False  # it lacks a text, and gets no answer
 
 
-class Parsed(NamedTuple):
-    """A task's part of `parse`."""
-
-    inputs: Sequence[Input]
-    answers: Answers  # to those that are not empty
-    file: RecordFile | None
-
-
-def in_groups(given: Sequence[str], size: int) -> Iterator[tuple[str, list[str]]]:
-    """Each input's place and texts, of a command's arguments. A tab may also part a pair."""
-    texts = [part for text in given for part in (text.split("\t") if size > 1 else [text])]
-    for number, start in enumerate(range(0, len(texts), size), 1):
-        of_input = texts[start : start + size]
-        if len(of_input) < size:
-            raise UserError(
-                f"input {number}: this model reads pairs: two arguments, "
-                "or two texts with a tab between them"
-            )
-        if not all(map(str.strip, of_input)):
-            raise UserError(f"input {number}: the text is empty")
-        yield f"input {number}", of_input
-
-
 def answers_of(
     predictor: Predictor,
     found: Sequence[Prediction],
@@ -121,83 +87,6 @@ def answers_of(
     return Answers(parses, list(classes), chances, vectors, beams, nodes if any(nodes) else None)
 
 
-def results_of(parsed: Parsed, *, probabilities: bool, trees: bool) -> list[Result]:
-    """One for each input, with the further fields that were asked for."""
-    answers, results = parsed.answers, []
-    nothing: list[Any] = [[] for _ in answers]
-    all_chances = answers.class_probabilities.tolist()
-    answered = zip(
-        answers.parses, all_chances, answers.beams or nothing, answers.nodes or nothing, strict=True
-    )
-    for given in parsed.inputs:
-        parse, chances, beams, nodes = (None, None, [], []) if given.is_empty else next(answered)
-        more: dict[str, Any] = {}
-        if probabilities:
-            more["probabilities"] = chances and dict(zip(answers.classes, chances, strict=True))
-        if trees:
-            drawn = brackets_of(parse) if parse else [None for _ in given.texts]
-            more |= {f"{side}brackets": tree for side, tree in zip(SIDES, drawn, strict=False)}
-        results.append(Result(given.texts, given.line, parse, more, beams, nodes))
-    return results
-
-
-def _could_write(classes: Collection[str], column: str, cell: str) -> bool:
-    """Whether a cell of a column that is named as ours is no remark, or label, of the user's."""
-    cell = cell.removeprefix("'")  # which keeps a spreadsheet from running it
-    if column.lower().startswith("predicted"):
-        return cell in classes
-    if column.lower().startswith("probability"):
-        return bool(re.fullmatch(r"[-\d.,e% ]+", cell, re.IGNORECASE))
-    return " " not in cell or (cell.startswith("(") and cell.endswith(")"))  # a tree
-
-
-def write_table(
-    out: Path, parsed: Parsed, results: Sequence[Result], *, probabilities: bool, trees: bool
-) -> Sequence[int | None]:
-    """Writes the user's table back, or else the arguments. Gives the line of each row."""
-    sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
-    classes = set(map(str, parsed.answers.classes))
-    ours = _OWN_COLUMNS._replace(could_write=functools.partial(_could_write, classes))
-    own = ours if classes else None  # a lone tree may be the user's own
-    columns = list(own.pair) if own else []
-    if probabilities:
-        columns += [f"probability_{label}" for label in parsed.answers.classes]
-    if trees:
-        columns += [f"{side}tree" for side in sides]
-
-    def cells(parse: Parse, more: dict[str, Any]) -> list[Any]:
-        drawn = [more[f"{side}brackets"] for side in sides] if trees else []
-        if parse.probability is None:
-            return drawn
-        chances = [parse.probability, *more.get("probabilities", {}).values()]
-        return [parse.label, *(round(chance, _DIGITS) for chance in chances), *drawn]
-
-    if parsed.file:
-        by_line = {
-            line: cells(parse, more) for _, line, parse, more, *_ in results if parse and line
-        }
-        return parsed.file.write_back(out, columns, by_line, own)
-    names = [*(f"{side}text" for side in sides), *columns]
-    rows = ([*texts, *cells(parse, more)] for texts, _, parse, more, *_ in results if parse)
-    outputs.write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])
-    return [result.line for result in results]
-
-
-def write_vectors(out: Path, parsed: Parsed, lines: Sequence[int | None] | None) -> None:
-    """A row for each of these lines of the file, or else for each input; NaN if it has no text."""
-    found = parsed.answers.vectors
-    if lines is None or not parsed.file:
-        answered = [not given.is_empty for given in parsed.inputs]
-    else:
-        with_text = {given.line for given in parsed.inputs if not given.is_empty}
-        answered = [line in with_text for line in lines]
-    vectors = np.full((len(answered), *found.shape[1:]), np.nan, np.float32)
-    vectors[np.array(answered, bool)] = found
-    content = io.BytesIO()
-    np.save(content, vectors, allow_pickle=False)
-    outputs.write_output(out, content.getvalue())
-
-
 def scored_row(given: Input, truth: Label, predicted: Label, probability: float) -> JsonObject:
     """A row of `eval --out`."""
     return {
@@ -205,6 +94,6 @@ def scored_row(given: Input, truth: Label, predicted: Label, probability: float)
         **{f"{side}text": text for side, text in zip(SIDES, given.texts, strict=False)},
         "truth": truth,
         "predicted": predicted,
-        "probability": round(probability, _DIGITS),
+        "probability": round(probability, DIGITS),
         "correct": predicted == truth,
     }

@@ -1,7 +1,6 @@
 """Which kind of step comes when, on which lengths, and drawing its batch."""
 
 import dataclasses
-import itertools
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
+from launch.pretrained.cache import FeatureTable
 from launch.runtime import devices
 from launch.runtime.errors import UserError
 from launch.training.experiment import Draw
@@ -30,15 +30,7 @@ class Curriculum:
     late: Sequence[tuple[str, Window]] = ()
     switch: float = 1.0
     augment: Augment | None = None  # changes each batch that is drawn
-    features: np.ndarray | None = None  # if given, the tokens stand for rows of this table
-
-
-def windows_up_to(ends: Sequence[int], longest: int) -> list[Window]:
-    """Past the last end they double, so that no input is left out."""
-    edges = [0, *ends]
-    while edges[-1] < longest:
-        edges.append(min(2 * edges[-1], longest))
-    return [(low + 1, high) for low, high in itertools.pairwise(edges)]
+    features: FeatureTable | None = None  # if given, the tokens stand for rows of this table
 
 
 def named_windows(config: ConfigDict) -> list[Window]:

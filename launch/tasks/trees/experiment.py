@@ -1,31 +1,25 @@
 """A classifier of token sequences as an experiment for the training loop."""
 
+import logging
 from collections.abc import Callable, Sequence
-from typing import Any, NotRequired
+from typing import Any
 
 import jax
-import jax.numpy as jnp
 from ml_collections import ConfigDict
 
 from launch.runtime import devices
-from launch.tasks.trees import limits, rounds
+from launch.tasks.trees import limits
 from launch.tasks.trees.curricula import REHEARSED, SAMPLED, Curriculum, batch_shape, make_sampler
 from launch.tasks.trees.methods import make_trainer
 from launch.tasks.trees.predictor import Predictor, padded_size
 from launch.training import optimizers
-from launch.training.experiment import Experiment, Metrics, Sampler, Scores, TrainState
-from tree_jax import Batch, Frame, plateau
-from tree_jax.restarts import Restarts, initial_restarts
+from launch.training.experiment import Experiment, Metrics, Sampler, Scores
+from tree_jax import Batch, Frame, RivalTrainer, Trainer
+from tree_jax.recipe import Recipe, RecipeState
+from tree_jax.restarts import Restarts
 
 _SLOW_CHART = 128
-
-
-class ScheduledState(TrainState):
-    """It also holds every field of the trainer's state, which passes these on."""
-
-    step: jax.Array
-    plateau: plateau.Plateau
-    restarts: NotRequired[Restarts]  # only if the config asks for several rounds
+_log = logging.getLogger(__name__)
 
 
 def experiment_of(
@@ -37,11 +31,9 @@ def experiment_of(
     notes: Sequence[str],
     **facts: Any,
 ) -> Experiment:
-    """Adds a schedule, a plateau and restarts to a trainer. `facts` are the experiment's."""
-    trainer: Any = make_trainer(config, frame)  # of either kind
-    schedule = config.schedule
-    rate_share = optimizers.rate_share(schedule, config.steps)
-    end_round = rounds.make_review(config, trainer.init)
+    """Trains by the recipe that the config describes. `facts` are the experiment's."""
+    trainer = make_trainer(config, frame)
+    recipe = _make_recipe(config, trainer)
     for kind, (shortest, longest) in (*curriculum.early, *curriculum.late):
         if curriculum.pool.count((shortest, longest)):
             inputs = batch_shape(config, kind)[0] // devices.parts_of(config.batch_size)
@@ -54,42 +46,22 @@ def experiment_of(
         )
         notes = [*notes, slow]
 
-    def init(key: jax.Array) -> ScheduledState:
-        first = trainer.init(key)
-        state = first | {"step": jnp.int32(0), "plateau": plateau.initial_plateau()}
-        if rounds.are_asked_for(config):
-            state["restarts"] = initial_restarts(first, key)
-        return state
-
     def update(
-        state: ScheduledState, batch: dict[str, Batch], key: jax.Array
-    ) -> tuple[ScheduledState, Metrics]:
-        share = rate_share(state["step"])
-        scale = share * state["plateau"].rate_scale
-        state = {**state, "step": state["step"] + 1}
+        state: RecipeState, batch: dict[str, Batch], key: jax.Array
+    ) -> tuple[RecipeState, Metrics]:
         if SAMPLED in batch:
-            entropy_weight = share * config.estimator.entropy_weight
-            return trainer.update(state, batch[SAMPLED], key, entropy_weight, scale)
+            return recipe.update(state, batch[SAMPLED], key)
+        return recipe.rehearse(state, batch[REHEARSED], key)
 
-        def rehearse(
-            state: ScheduledState, turn: tuple[Batch, jax.Array]
-        ) -> tuple[ScheduledState, Metrics]:
-            inputs, key = turn
-            return trainer.rehearse(state, inputs, key, scale)
+    def review(state: RecipeState, scores: Scores) -> RecipeState:
+        if "restarts" in state:
+            _log_round(recipe, state["restarts"], scores["accuracy"])
+        reviewed: RecipeState = compiled_review(state, scores["accuracy"])
+        return reviewed
 
-        batches = jax.tree.map(lambda array: array.swapaxes(0, 1), batch[REHEARSED])
-        keys = jax.random.split(key, config.rehearsal.updates)
-        state, metrics = jax.lax.scan(rehearse, state, (batches, keys))
-        return state, jax.tree.map(jnp.mean, metrics)
-
-    def review(state: ScheduledState, scores: Scores) -> ScheduledState:
-        observed = plateau.observe(
-            state["plateau"], scores["accuracy"], schedule.halve_patience, schedule.least_gain
-        )
-        return end_round({**state, "plateau": observed}, scores["accuracy"])
-
+    compiled_review = devices.jit_for_one_call(recipe.review)
     return Experiment(
-        init=init,
+        init=recipe.init,
         batch=Sampler(make_sampler(config, curriculum)),
         update=update,
         evaluate=lambda params, split: score(
@@ -98,8 +70,42 @@ def experiment_of(
         steps=config.steps,
         notes=notes,
         review=review,
-        warm_start=rounds.settle,
+        warm_start=recipe.settle,
         skips_to=lambda state: int(state["step"]),
-        has_converged=lambda state: 0 < schedule.stop_patience < int(state["plateau"].stalled),
+        has_converged=lambda state: bool(recipe.has_converged(state)),
         **facts,
     )
+
+
+def _make_recipe(config: ConfigDict, trainer: Trainer | RivalTrainer) -> Recipe:
+    schedule, restarts = config.schedule, config.restarts
+    # A rival has no parser of its own to go astray, and keeps all its steps for one start.
+    has_rounds = restarts.rounds > 1 and config.method == "cooperative"
+    # In a run that was cut short, the rounds still end with the first stage.
+    in_first_stage = round(config.rehearsal.start * config.steps) // config.eval_every
+    rounds = min(restarts.rounds, in_first_stage)
+    return Recipe(
+        trainer,
+        trainer.init,
+        optimizers.rate_share(schedule, config.steps),
+        entropy_weight=config.estimator.entropy_weight,
+        halve_patience=schedule.halve_patience,
+        stop_patience=schedule.stop_patience,
+        least_gain=schedule.least_gain,
+        rounds=rounds if has_rounds else None,
+        enough=restarts.enough,
+        last_round_step=rounds * config.eval_every if restarts.skip_spare_rounds else 0,
+        kept=("vectors",),
+    )
+
+
+def _log_round(recipe: Recipe, record: Restarts, accuracy: float) -> None:
+    """Says what the review that follows will do with a start that falls short."""
+    number, best, rounds = int(record.rounds) + 1, float(record.best_accuracy), recipe.rounds or 0
+    if accuracy >= recipe.enough or record.settled:
+        return
+    if number < rounds:
+        message = "round %d of %d: that is under %g, so training starts anew"
+        _log.info(message, number, rounds, recipe.enough)
+    elif number == rounds and accuracy < best:
+        _log.info("last round: going back to the start that scored %.4f", best)

@@ -13,16 +13,17 @@ from launch.data.splits import fingerprint_of
 from launch.runtime.errors import UserError, blaming_input
 from launch.storage.models import StoredModel
 from launch.tasks.trees import curricula, predictor
-from launch.tasks.trees.answers import Answers, Input, Parsed, answers_of, in_groups, scored_row
+from launch.tasks.trees.answers import Answers, Input, answers_of, scored_row
 from launch.tasks.trees.comparison import Evaluation
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.experiment import experiment_of
 from launch.tasks.trees.flags import ParseFlags
-from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor, shapes_of
+from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor
+from launch.tasks.trees.parse_command import Parsed, check_request, in_groups, output_of
 from launch.tasks.trees.parses import Label, card
 from launch.tasks.trees.predictor import Prediction, Predictor
-from launch.training.experiment import Experiment, Params, Scores
-from launch.training.task import NamedRows
+from launch.training.experiment import Experiment, Scores
+from launch.training.task import NamedRows, Output
 from tree_jax import Frame
 from tree_jax.analysis import Forest
 from tree_jax.curriculum import Pool
@@ -67,10 +68,6 @@ class Language(Generic[Example]):
     def named_rows(self, vocabulary: JsonObject) -> list[NamedRows]:
         """None, since its tokens and labels are always the same."""
         return []
-
-    def weight_shapes(self, stored: StoredModel) -> Params:
-        """Those that the config calls for."""
-        return shapes_of(stored, self.make_frame(stored.config))
 
     def gold_trees(self, inputs: Iterable[Texts]) -> Iterator[list[list[int]]]:
         """One for each text of each input."""
@@ -140,8 +137,9 @@ class FormalModel(TreeModel[Texts], Generic[Example]):
         return self.predictor(inputs, told)
 
 
-def parse_inputs(language: Language, stored: StoredModel, flags: ParseFlags) -> Parsed:
+def parse(language: Language, stored: StoredModel, flags: ParseFlags) -> Output:
     """A task's part of `parse`: the arguments, and then the rows of the file."""
+    check_request(stored, flags)
     if not flags.text and not flags.file:
         raise UserError(f"give {language.usage}, or --file")
     file = language.read_file(flags.file, flags.sheet) if flags.file else None
@@ -157,7 +155,7 @@ def parse_inputs(language: Language, stored: StoredModel, flags: ParseFlags) -> 
     if not read:
         raise UserError(f"{flags.file}: no row has an input")
     model = language.open_model(stored.with_overrides(flags.overrides)).with_beam(flags.beam)
-    return Parsed([given for _, given in placed], model.answer(read), file)
+    return output_of(Parsed([given for _, given in placed], model.answer(read), file), flags)
 
 
 def make_experiment(

@@ -5,7 +5,6 @@ import dataclasses
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, Self, TypeVar
 
-import jax
 from ml_collections import ConfigDict
 
 from launch.runtime.errors import UserError
@@ -15,7 +14,6 @@ from launch.tasks.trees.config import IMITATION, MAX_BEAM
 from launch.tasks.trees.methods import make_classifier
 from launch.tasks.trees.parses import Parse
 from launch.tasks.trees.predictor import Predictor
-from launch.training.experiment import Params
 from tree_jax import Frame
 
 Read = TypeVar("Read")  # one input, as a task's model takes it
@@ -115,8 +113,3 @@ def make_predictor(stored: StoredModel, frame: Frame) -> Predictor:
     """A stored model's classifier, with its weights."""
     classifier = make_classifier(stored.config, frame)
     return Predictor(classifier, stored.params, stored.config.eval_batch_size)
-
-
-def shapes_of(stored: StoredModel, frame: Frame) -> Params:
-    """Those of the arrays that a stored model's config calls for."""
-    return jax.eval_shape(make_classifier(stored.config, frame).init, jax.random.key(0))

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from l3_jax.batching import round_up
+from launch.pretrained.cache import FeatureTable
 from launch.runtime import devices
+from launch.runtime.batching import round_up
 from launch.tasks.trees import limits
 from launch.training.experiment import Batch, Params, Scores
 from launch.training.scores import accuracy_scores
@@ -78,7 +79,7 @@ class Predictor:
         self,
         inputs: Sequence[Texts],
         trees: Sequence[Texts] | None = None,
-        features: np.ndarray | None = None,
+        features: FeatureTable | None = None,
     ) -> list[Prediction]:
         """Only the oracle is given trees. With `features`, tokens stand for rows of that table."""
 

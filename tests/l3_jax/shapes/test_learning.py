@@ -8,9 +8,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from flax import linen as nn
 
-from l3_jax.shapes import Tasks, backbones, generate_tasks, infer
+from l3_jax.shapes import Tasks, generate_tasks, infer
 from l3_jax.shapes.dense_model import DenseModel
 from l3_jax.shapes.episodes import EpisodeSampler
 from l3_jax.shapes.learner import predict
@@ -125,34 +124,6 @@ def test_a_true_suggestion_beats_a_false_one_and_keeps_its_wording(model):
 def test_infer_refuses_other_arrays(model):
     with pytest.raises(ValueError, match="uint8 array of shape"):
         infer(model, [np.zeros((64, 64, 3))])
-
-
-class Tiny(nn.Module):
-    @nn.compact
-    def __call__(self, x):
-        return nn.Conv(2, (32, 32), 32, name="features.0")(x)
-
-
-def test_timms_layout_and_the_papers_pooling():
-    weight = np.zeros((2, 3, 32, 32), np.float32)  # out, in, height, width
-    weight[1, 0, 16, 0] = 1
-    weights = {"features.0.weight": weight, "features.0.bias": np.array([5.0, 0.0])}
-    image = np.zeros((1, 224, 224, 3), np.uint8)
-    image[0, 16, 192, 0] = 255  # in the top right cell of 7 x 7, and so in one window of 3 x 3
-    found = backbones.pooled_features(Tiny(), backbones.from_timm(Tiny(), weights), image)
-    expected = np.tile([5, -0.485 / 0.229], (3, 3, 1))
-    expected[0, 2, 1] += 1 / 0.229 / 9
-    np.testing.assert_allclose(found[0], expected.ravel(), atol=1e-4)
-    with pytest.raises(ValueError, match=r"no tensor features\.0\.bias"):
-        backbones.from_timm(Tiny(), {"features.0.weight": weight})
-
-
-@pytest.mark.parametrize(("name", "size"), [("vgg16", 14_714_688), ("resnet18", 11_176_512)])
-def test_backbones_have_their_published_sizes_less_the_classifier(name, size):
-    run = backbones.BACKBONES[name]().init_with_output
-    maps, variables = jax.eval_shape(run, jax.random.key(0), jnp.zeros((1, 224, 224, 3)))
-    assert maps.shape == (1, 7, 7, 512)
-    assert sum(leaf.size for leaf in jax.tree.leaves(variables["params"])) == size
 
 
 def test_dropout_needs_a_key_and_keeps_the_mean_of_what_it_drops():

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from l3_jax.shapes import generate_tasks
-from l3_jax.shapes.scale import GENERATORS_SCALE, Scale, thickness
+from l3_jax.shapes.scale import Scale, thickness
 
+GENERATORS_SCALE = Scale(2.02, 0.126)
 TASKS = generate_tasks("val", 60, seed=3).images
 PICTURES = np.concatenate(TASKS)
 

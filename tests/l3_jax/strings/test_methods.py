@@ -16,6 +16,7 @@ from l3_jax.strings.methods import Method
 from l3_jax.strings.pointer_model import PointerModel
 from l3_jax.strings.pointer_proposer import letter_statistics
 from l3_jax.strings.vocabulary import Vocabulary, pad_rows
+from launch.runtime.batching import Batching
 
 VOCABULARY = Vocabulary(tuple("abxy"), ("becomes",))
 MODELS = {
@@ -63,7 +64,9 @@ def test_each_method_learns_to_tell_two_rules_apart(architecture, name):
     for _ in range(300):
         params, state = step(params, state)
 
-    learner = Learner(dataclasses.replace(method, hypotheses=4, max_length=6), params, VOCABULARY)
+    learner = Learner(
+        dataclasses.replace(method, hypotheses=4, max_length=6), params, VOCABULARY, Batching()
+    )
     examples = [pairs_of(rule) for rule in RULES]
     if name == "l3":
         assert [found[0].description for found in learner.describe(examples, 0)] == list(RULES)

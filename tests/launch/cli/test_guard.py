@@ -40,7 +40,8 @@ def test_folders_are_guarded_but_results_may_lie_beside_a_model(tmp_path):
 def test_every_flag_that_says_it_writes_a_file_is_guarded():
     shared = (*concepts.SUBCOMMANDS, *models.SUBCOMMANDS, *training.SUBCOMMANDS, *trees.SUBCOMMANDS)
     kinds = [subcommand.flags for subcommand in shared]
-    kinds += [command.flags for task in BUILT_IN for command in task.commands.values()]
+    for subcommand in (models.EVAL, *shared):
+        kinds += filter(None, map(subcommand.flags_of, BUILT_IN))
     writers = [
         options
         for kind in kinds

@@ -163,7 +163,7 @@ def test_every_row_has_a_config_at_every_scale_and_flags_that_eval_takes(table):
                 config = registry.load_config(f"{task}/{scale.preset or name}", values)
                 assert config.method == row.method
             for column in table.columns:
-                registry.tasks[task].commands["eval"].flags(**row.flags, **column.flags)
+                registry.tasks[task].evaluate.flags(**row.flags, **column.flags)
         reproduction.check_overrides(rows, {"seed": "1", "steps": "1"})
 
 

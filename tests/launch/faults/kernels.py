@@ -11,8 +11,8 @@ import jax
 from jax.sharding import SingleDeviceSharding
 
 from launch import configs
+from launch.runtime.precision import with_precision
 from launch.tasks.listops.bench import workload
-from launch.training.precision import with_precision
 from tests.launch.faults.compiling import DEVICES, OPTIONS, largest_input
 from tests.launch.faults.programs import programs
 from tests.launch.faults.tasks import PAPER_TASKS

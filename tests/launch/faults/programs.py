@@ -9,9 +9,9 @@ import jax
 import numpy as np
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from l3_jax.batching import Batching
 from launch import configs
 from launch.runtime import devices as runtime
+from launch.runtime.batching import Batching
 from launch.tasks.listops import experiment as listops
 from launch.tasks.navigation import experiment as navigation
 from launch.tasks.shapes import experiment as shapes

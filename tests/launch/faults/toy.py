@@ -14,6 +14,7 @@ from launch.settings.flags import DataFlags, flag, flag_set
 from launch.tasks.registry import Registry
 from launch.tasks.strings.task import TASK
 from launch.training.experiment import Experiment, Sampler
+from launch.training.task import Command
 
 POINTS = np.random.default_rng(0).normal(size=(7, 3)).astype(np.float32)
 FLAGS = (
@@ -57,8 +58,7 @@ class FaultFlags(DataFlags):
 def main(argv=None):
     task = dataclasses.replace(
         TASK,
-        experiment=lambda config, flags: experiment(config, flags.fault),
-        data_flags=FaultFlags,
+        train=Command(FaultFlags, lambda: lambda config, flags: experiment(config, flags.fault)),
     )
     return program.run(Registry("l3", (task,)), None, training.SUBCOMMANDS, argv)
 

@@ -62,8 +62,8 @@ def evaluate(stored, flags):
 def main(argv=None):
     task = dataclasses.replace(
         TASK,
-        experiment=experiment,
-        commands={"eval": Command(TASK.commands["eval"].flags, evaluate)},
+        train=Command(TASK.train.flags, lambda: experiment),
+        evaluate=Command(TASK.evaluate.flags, lambda: evaluate),
         tables=(FIRST, SECOND),
         model=None,
         cards=None,

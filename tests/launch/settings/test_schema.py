@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from launch import UserError, configs
-from launch.settings.loading import preset_names
 from launch.settings.schema import to_fields
+from launch.storage.configs import preset_names
 from launch.tasks.registry import BUILT_IN, Registry
 from launch.tasks.strings.config import SCHEMA
 from launch.training.optimizers import schedule

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import json
+import shutil
 import threading
 
 import jax
@@ -13,7 +14,8 @@ import pytest
 
 from launch.runtime import devices
 from launch.storage.metrics import read_metrics
-from launch.training import loop, stepper
+from launch.training import calls as device_calls
+from launch.training import together
 from tests.conftest import run_here
 from tests.launch.faults import uneven
 
@@ -36,15 +38,21 @@ def run(capsys, tmp_path):
 
 @pytest.fixture
 def calls(monkeypatch):
-    """The lanes and the number of steps of each call of the device."""
-    made, take = [], stepper.Stepper.take
+    """The number of seeds, and of steps, in each call of the device."""
+    made, served = [], []
+    take, note_call = device_calls.BatchQueue.take, device_calls.CallSize.note_call
 
-    def recording(self, until):
-        taken = take(self, until)
-        made.append((len(taken.lanes), taken.steps))
-        return taken
+    def noting_the_seed(self, done, count):
+        served.append(self)
+        return take(self, done, count)
 
-    monkeypatch.setattr(stepper.Stepper, "take", recording)
+    def noting_the_call(self, count):
+        made.append((len(served), count))
+        served.clear()
+        note_call(self, count)
+
+    monkeypatch.setattr(device_calls.BatchQueue, "take", noting_the_seed)
+    monkeypatch.setattr(device_calls.CallSize, "note_call", noting_the_call)
     return made
 
 
@@ -75,7 +83,7 @@ def test_seeds_together_agree_with_lone_runs(run, calls, lone, tmp_path, capsys)
     assert "training seeds 0, 1, 2 together" in done.err
     assert "seed 1: stopped after step 8" in done.err
     assert agree(tmp_path, lone)
-    assert sum(lanes * steps for lanes, steps in calls) == 24 + 8 + 24 > 1.3 * len(calls)
+    assert sum(seeds * steps for seeds, steps in calls) == 24 + 8 + 24 > 1.3 * len(calls)
     export = "export", f"--model={tmp_path}/seed=2", f"--out={tmp_path}/model"
     assert run_here(uneven.main, capsys, *export).status == 0
     assert run(*SWEEP, "--seeds_at_once=3").err.count("finished already") == 3
@@ -88,10 +96,13 @@ def test_a_stopped_group_saves_every_seed_and_each_resumes_alone_or_together(
     with monkeypatch.context() as patch:
         patch.setenv("SIGNAL_AT", "0:20")  # that batch is drawn up to six steps early
         stopped = run(*SWEEP, *flags)
-    assert (stopped.status, stopped.err.count("saved step")) == (143, 3)
+    assert (stopped.status, stopped.err.count("saved step")) == (143, 2)
+    assert (tmp_path / "seed=1/results.json").exists()  # it had converged
+    together = shutil.copytree(tmp_path, tmp_path / "together")
+    assert "training seeds 0, 2 together" in run(*SWEEP, *flags, folder="together").err
+    assert agree(together, lone, group="val/")
     assert "resuming" in run("train", *TOY, "--config.seed=2", folder="seed=2").err
-    assert "training seeds 0, 1 together" in run(*SWEEP, *flags).err
-    assert agree(tmp_path, lone, group="val/")
+    assert agree(tmp_path, lone, seeds=[2], group="val/")
 
 
 def test_one_seeds_divergence_lets_the_others_finish(run, lone, tmp_path):
@@ -150,14 +161,14 @@ def allocate_too_much_in_a_program_that_has_run():
 
 @pytest.mark.parametrize("fail", [allocate_too_much, allocate_too_much_in_a_program_that_has_run])
 def test_a_group_that_does_not_fit_into_memory_is_halved(run, calls, monkeypatch, fail):
-    train_together = loop.train_together
+    train_together = together.train_together
 
     def with_room_for_one(jobs, steps_per_call):
         if len(jobs) > 1:
             fail()
         return train_together(jobs, steps_per_call)
 
-    monkeypatch.setattr(loop, "train_together", with_room_for_one)
+    monkeypatch.setattr(together, "train_together", with_room_for_one)
     done = run(*SHORT, "--seeds_at_once=2")
     assert (done.status, "do not fit" in done.err, calls) == (0, True, [(1, 1)] * 4)
 
@@ -211,7 +222,7 @@ def test_an_accelerators_calls_grow_while_they_are_short_and_small(
 
     monkeypatch.setattr(devices, "is_accelerator", lambda: True)
     for name, value in limits.items():
-        monkeypatch.setattr(stepper, name, value)
+        monkeypatch.setattr(device_calls, name, value)
     rare = (f"--config.{name}=60" for name in ("steps", "log_every", "eval_every"))
     flags = *rare, "--config.checkpoint_every=60", "--config.lengths=(3,)"
     assert run("train", *TOY, *flags, change=watching).status == 0

@@ -12,8 +12,9 @@ from l3_jax.photos import infer
 from l3_jax.photos.vocabulary import terms_of
 from launch import UserError, configs, load_model
 from launch.l3 import main
+from launch.pretrained.cache import FeatureCache
+from launch.pretrained.towers import Towers
 from launch.tasks.photos.kinds import kinds_of
-from launch.tasks.photos.towers import Towers
 from launch.tasks.registry import Registry
 from tests.launch.tasks.photos.albums import COLOURS, SIGLIP, WORDS, picture, training_flags
 
@@ -182,7 +183,7 @@ def test_vectors_are_kept_by_content_and_a_damaged_one_is_made_again(tmp_path, m
     picture("red").save(path := tmp_path / "a.png")
     red = Towers(str(SIGLIP)).encode_pictures([path])
     (kept,) = tmp_path.glob("latent-jax/features/*/*")
-    kept.write_bytes(np.eye(8, dtype="f")[0].tobytes())
+    FeatureCache(Towers(str(SIGLIP)).digest, 2).save(kept.name, np.eye(8, dtype="f")[0])
     assert Towers(str(SIGLIP)).encode_pictures([path])[0, 0] == 1
     kept.write_bytes(bytes(32))
     assert np.array_equal(Towers(str(SIGLIP)).encode_pictures([path]), red)

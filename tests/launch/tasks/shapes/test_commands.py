@@ -140,7 +140,7 @@ def test_bench_times_the_data_and_the_search(l3):
 def test_weights_that_cannot_be_used_are_refused(l3, tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"not weights")
     train = "train", "--config=shapes/paper", f"--workdir={tmp_path}/run"
-    assert l3(*train, f"--config.features.weights={tmp_path}").is_refusal("not timm's vgg16")
+    assert l3(*train, f"--config.features.weights={tmp_path}").is_refusal("model.safetensors")
     assert l3(*train, "--config.features.weights=a/b.safetensors").is_refusal("no such file")
 
 

@@ -5,13 +5,16 @@ import json
 import numpy as np
 import pytest
 import safetensors.numpy
+from ml_collections import ConfigDict
 
 from launch import UserError
+from launch.pretrained.bert_files import FAMILIES
+from launch.pretrained.encoder import Encoder
 from launch.runtime import devices
-from launch.tasks.encoder import features
-from launch.tasks.encoder.model import Encoder, open_encoder
-from launch.tasks.encoder.weights import FAMILIES
+from launch.storage.migration import upgrade_record
+from launch.tasks.text import features
 from launch.tasks.text.config import paper
+from launch.tasks.text.model import recorded_encoder
 from tests.launch.tasks.text import encoders
 from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.examples import Example, from_trees, labelled_phrases
@@ -22,7 +25,9 @@ HALF = 3e-3  # features are kept in float16
 def opened(folder, record=None, **fields):
     settings = paper("text").encoder
     settings.update({"source": str(folder), "precision": "float32", **fields})
-    return open_encoder(settings, record)
+    config = ConfigDict({"encoder": settings})
+    stored = upgrade_record({"vocabulary": {"encoder": record} if record else {}})
+    return recorded_encoder(config, stored["vocabulary"])
 
 
 def example(*texts):
@@ -31,7 +36,7 @@ def example(*texts):
 
 def vectors(encoder, *examples, cached=False):
     table, rows = features.features_of(encoder, examples, cached=cached)
-    assert not table[0].any()
+    assert not table[[0]].any()
     return [table[[row for text in texts for row in text]] for texts in rows]
 
 
@@ -119,8 +124,8 @@ def test_a_word_has_its_own_pieces_but_an_earlier_model_keeps_its_ways(tmp_path,
     pieces = with_sentence_pieces(tmp_path)
 
     def spell(record):
-        speller = opened(tmp_path, record).speller
-        spelt = speller.spell([speller.runs_of(tokenise(raw), raw)])
+        encoder = opened(tmp_path, record)
+        spelt = encoder.speller.spell([encoder.runs_of(tokenise(raw), raw)])
         return " ".join("|".join(pieces[spelt.pieces[n]] for n in word) for word in spelt.words)
 
     record = opened(tmp_path).record
@@ -170,7 +175,7 @@ def test_the_cache_resumes_where_it_was_cut_and_is_only_for_its_encoder(tmp_path
 
     assert ((cached() == expected).all(), len(read)) == (True, 3)
     assert ((cached() == expected).all(), len(read)) == (True, 0)
-    (file,) = tmp_path.glob("latent-jax/features/*.float16")
+    file = max(tmp_path.glob("latent-jax/features/*/*"), key=lambda path: path.stat().st_size)
     file.write_bytes(file.read_bytes()[:-5])
     assert ((cached() == expected).all(), read) == (True, [[((("it",), ("is",), ("bad",)),)]])
     content = file.read_bytes()
@@ -179,6 +184,13 @@ def test_the_cache_resumes_where_it_was_cut_and_is_only_for_its_encoder(tmp_path
     monkeypatch.setattr(devices, "rounding", lambda: "-tpu-None")
     assert ((cached() == expected).all(), len(read)) == (True, 3)
     assert (cached("two") != expected).any() and (cached(layers=1) != expected).any()
+
+
+def test_features_stay_in_memory_if_the_cache_cannot_be_written(tmp_path, monkeypatch):
+    encoders.save(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "config.json"))
+    cached, computed = (vectors(opened(tmp_path), example("a film"), cached=c) for c in (1, 0))
+    np.testing.assert_array_equal(cached, computed)
 
 
 def test_a_model_takes_only_its_own_weights_however_they_are_saved(tmp_path):
@@ -200,7 +212,7 @@ def test_a_model_takes_only_its_own_weights_however_they_are_saved(tmp_path):
         ("config.json", {"hidden_act": "relu"}, "has hidden_act relu"),
         ("config.json", {"hidden_size": None}, "a size is missing"),
         ("config.json", {"num_hidden_layers": 3}, "lacks encoder.layer.2"),
-        ("config.json", {"intermediate_size": 5}, r"is \(12,\); config.json says \(5,\)"),
+        ("config.json", {"intermediate_size": 5}, r"is \(12,\); the network needs \(5,\)"),
         ("config.json", {"vocab_size": 5}, "not the tokenizer of the model"),
         ("model.safetensors", b"cut", "damaged"),
         ("model.safetensors", None, "model.safetensors: no such file"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from l3_jax.batching import Batching, round_up
+from launch.runtime.batching import Batching, round_up
 
 
 def test_round_up():

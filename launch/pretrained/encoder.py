@@ -13,21 +13,22 @@ import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
-from l3_jax.batching import Batching, round_up
 from launch.data.files import JsonObject
-from launch.data.pretrained import model_file, revision_of
+from launch.pretrained.bert_files import read_architecture, read_weights
+from launch.pretrained.hub import model_file, revision_of
+from launch.pretrained.spelling import Speller, Spelt
 from launch.runtime import devices
+from launch.runtime.batching import Batching, round_up
 from launch.runtime.errors import UserError
-from launch.tasks.encoder.spelling import SPELLERS, FirstSpeller, Speller, Spelt
-from launch.tasks.encoder.weights import read_architecture, read_weights
-from launch.training.experiment import Batch
-from launch.training.precision import DOTS
-from tree_jax import bert
+from launch.runtime.precision import DOTS
+from pretrained_jax import bert
+from pretrained_jax.pieces import cuts_of, pooled
 from tree_jax.tasks.text import tokenise
-from tree_jax.tasks.text.pieces import cuts_of, pooled
-from tree_jax.tasks.text.tokens import Runs
+from tree_jax.tasks.text.runs import runs_of
+from tree_jax.tasks.text.tokens import Runs, Words
 
 Passage = tuple[Runs, ...]  # what the encoder reads at once: a text, or a pair
+Batch = tuple[jax.Array, jax.Array, jax.Array]  # of windows: their pieces, segments and lengths
 _FLAG = "--config.encoder.source"
 _PIECES_ON_A_CPU = 1024  # at once
 _FEW_WINDOWS = 4  # so few go one by one
@@ -62,13 +63,17 @@ class Encoder:
         layers = self.params["layers"][self.frozen_layers :]
         return {"marks": states[[0, -1]], **dict(zip(layer_names, layers, strict=False))}
 
+    def runs_of(self, words: Words, raw: str = "") -> Runs:
+        """The words as a `Passage` holds them, with the spaces that their raw text has."""
+        return runs_of(words, raw if self.speller.keeps_raw_spaces else "")
+
     def pieces_of(self, text: str) -> list[int]:
         """Splits a raw text as `bert.encode` takes it, with the marks at both ends.
 
         Raises:
           ValueError: If there are more pieces than the encoder reads at once.
         """
-        spelt = self.speller.spell([self.speller.runs_of(tokenise(text), text)])
+        spelt = self.speller.spell([self.runs_of(tokenise(text), text)])
         pieces, _ = self._whole(spelt)
         if len(pieces) > self.sizes.window:
             raise ValueError(
@@ -181,9 +186,12 @@ class Encoder:
 
 
 def open_encoder(
-    settings: ConfigDict, record: JsonObject | None = None, revision: str = ""
+    settings: ConfigDict,
+    record: JsonObject | None = None,
+    revision: str = "",
+    spelling: type[Speller] = Speller,
 ) -> Encoder:
-    """With a model's `record`, it spells as that model did, and refuses any other encoder."""
+    """With a model's `record`, it refuses any other encoder than that model's."""
     source = settings.source
     if Path(source).is_file():
         raise UserError(f"{source}: {_FLAG} takes the model's folder, not one of its files")
@@ -203,10 +211,7 @@ def open_encoder(
             f"{source} has {sizes.layers} layers. config.encoder.layers may be no more than that, "
             "and config.encoder.tuned_layers no more than config.encoder.layers"
         )
-    version = record.get("spelling", FirstSpeller.version) if record else Speller.version
-    if version not in SPELLERS:
-        raise UserError(f"this model's spelling, {version}, is a later release's. Please upgrade")
-    speller = SPELLERS[version](file("tokenizer.json"), sizes.pieces)
+    speller = spelling(file("tokenizer.json"), sizes.pieces)
     params, of_weights = read_weights(file("model.safetensors"), sizes)
     digest = hashlib.sha256((of_weights + speller.digest).encode()).hexdigest()
     if record and record["sha256"] != digest:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from l3_jax.shapes import winograd
+from pretrained_jax import winograd
 
 
 def plain_convolution(images, kernel, bias):

@@ -1,18 +1,15 @@
-"""A BERT-family model's `config.json` and safetensors, as `tree_jax.bert` takes them."""
+"""A BERT-family model's `config.json` and safetensors, as `pretrained_jax.bert` takes them."""
 
-import hashlib
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
-import safetensors
 
 from launch.data.files import JsonObject, read_json_object
+from launch.pretrained.weights import open_weights, shapes_of
 from launch.runtime.errors import UserError
-from transformer_jax import Layer
-from tree_jax.bert import Architecture, Embedding
+from pretrained_jax.bert import Architecture, Embedding
+from pretrained_jax.transformer import Layer
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
 # Our name for each part of a layer, then BERT's and DistilBERT's.
@@ -32,12 +29,11 @@ _TABLES = {
     "segments": "token_type_embeddings",
     "norm": "LayerNorm",
 }
-_ARRAYS = {"embedding": "weight", "kernel": "weight", "scale": "weight", "bias": "bias"}
 _OLDER_NAMES = {"gamma": "weight", "beta": "bias"}
 
 
 def read_architecture(path: Path, source: str) -> Architecture:
-    """Refuses a family or a variant that `tree_jax.bert` does not compute."""
+    """Refuses a family or a variant that `pretrained_jax.bert` does not compute."""
     fields = read_json_object(path)
     family = fields.get("model_type")
     if family not in FAMILIES:
@@ -75,49 +71,16 @@ def _architecture(fields: JsonObject) -> Architecture:
 
 def read_weights(path: Path, sizes: Architecture) -> tuple[dict[str, Any], str]:
     """The parameters, and their digest, which a file's layout and further heads do not change."""
-    try:
-        with safetensors.safe_open(path, "flax") as file:
-            stored = {_plain_name(name): name for name in file.keys()}  # noqa: SIM118, as no dict
-            digest = hashlib.sha256()
-
-            def read(name: str, shape: tuple[int, ...]) -> np.ndarray:
-                if name not in stored:
-                    raise UserError(f"{path}: it lacks {name}, which its config.json calls for")
-                array = np.asarray(file.get_tensor(stored[name]), np.float32)
-                if array.shape != shape:
-                    raise UserError(f"{path}: {name} is {array.shape}; config.json says {shape}")
-                digest.update(array.data)
-                return array
-
-            return _parameters(sizes, read), digest.hexdigest()
-    except safetensors.SafetensorError as error:
-        raise UserError(f"{path}: damaged, or not a safetensors file: {error}") from None
-
-
-def _parameters(
-    sizes: Architecture, read: Callable[[str, tuple[int, ...]], np.ndarray]
-) -> dict[str, Any]:
-    def filled(shapes: Any, prefix: str, names: Mapping[str, str]) -> Any:
-        def fill(path: Any, wanted: jax.ShapeDtypeStruct) -> np.ndarray:
-            part, array = (step.key for step in path)
-            name = f"{prefix}.{names[part]}.{_ARRAYS[array]}"
-            # PyTorch keeps a kernel transposed.
-            return (
-                read(name, wanted.shape[::-1]).T if array == "kernel" else read(name, wanted.shape)
-            )
-
-        return jax.tree.map_with_path(fill, shapes["params"])
-
-    key, piece = jax.random.key(0), np.zeros(1, np.int32)
-    of_embedding = jax.eval_shape(Embedding(sizes).init, key, piece, piece)
-    of_layer = jax.eval_shape(Layer(sizes).init, key, np.zeros((1, sizes.width)), piece == 0)
+    piece = np.zeros(1, np.int32)
+    of_embedding = shapes_of(Embedding(sizes), piece, piece)["params"]
+    of_layer = shapes_of(Layer(sizes), np.zeros((1, sizes.width)), piece == 0)["params"]
     is_distilled = not sizes.segments
     stack = "transformer" if is_distilled else "encoder"
     parts = {ours: theirs[is_distilled] for ours, theirs in _PARTS.items()}
-    return {
-        "embedding": filled(of_embedding, "embeddings", _TABLES),
-        "layers": [filled(of_layer, f"{stack}.layer.{n}", parts) for n in range(sizes.layers)],
-    }
+    with open_weights(path, _plain_name, hashed=True) as file:
+        embedding = file.fill(of_embedding, "embeddings.", _TABLES)
+        layers = [file.fill(of_layer, f"{stack}.layer.{n}.", parts) for n in range(sizes.layers)]
+        return {"embedding": embedding, "layers": layers}, file.digest
 
 
 def _plain_name(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import hashlib
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -13,15 +12,17 @@ import jax
 import numpy as np
 from PIL import Image
 
-from l3_jax.batching import Batching, spread
-from l3_jax.photos import siglip
 from launch.data import images
-from launch.data.files import file_digest, write_whole
-from launch.data.pretrained import model_file
+from launch.data.files import file_digest
+from launch.pretrained.cache import FeatureCache, key_of
+from launch.pretrained.hub import model_file
+from launch.pretrained.siglip_files import read_architecture, read_tower
+from launch.pretrained.tokenizer import Tokenizer
 from launch.runtime import devices
+from launch.runtime.batching import Batching, spread
 from launch.runtime.errors import UserError
 from launch.runtime.progress import progress_bar
-from launch.tasks.photos.weights import read_architecture, read_tower
+from pretrained_jax import siglip
 
 _FLAG = "--config.siglip: a folder with config.json, model.safetensors and tokenizer.json"
 _LAYOUT = 2  # to be raised when the same file would give another vector
@@ -47,8 +48,7 @@ class Towers:
         self.width = self._sizes["vision"].width
         self._weights = model_file(source, _FLAG)
         self.digest = file_digest(self._weights)
-        folder = f"siglip-{_LAYOUT}-{self.digest[:16]}{devices.rounding()}"
-        self._cache = devices.cache_folder() / "features" / folder
+        self._cache = FeatureCache(self.digest, _LAYOUT)
         self._params = functools.lru_cache(1)(self._read_params)  # so one tower is held at a time
         self.problems: dict[Path, str] = {}
 
@@ -64,10 +64,7 @@ class Towers:
 
     def rarity_of(self, term: str) -> float:
         """About minus the log of its frequency, by Zipf's law: a tokenizer ranks its pieces."""
-        options = {"add_special_tokens": False, "padding": None, "truncation": None}
-        return sum(
-            math.log(_COMMONEST + piece) for piece in self._tokenizer.encode(term, **options).ids
-        )
+        return sum(math.log(_COMMONEST + piece) for piece in self._tokenizer.encode(term))
 
     def encode_pixels(self, pixels: Sequence[np.ndarray]) -> np.ndarray:
         """With no cache, for timing."""
@@ -93,17 +90,17 @@ class Towers:
         if isinstance(picture, str | Path):
             return file_digest(Path(picture)), lambda: self.pixels_of(picture)
         pixels = self.pixels_of(picture)
-        return hashlib.sha256(pixels.tobytes()).hexdigest(), lambda: pixels
+        return key_of(pixels.tobytes()), lambda: pixels
 
     def _text(self, term: str) -> tuple[str, Callable[[], Any]]:
-        pieces = self._tokenizer.encode(_SENTENCE.format(term), padding=None, truncation=None).ids
+        pieces = self._tokenizer.encode(_SENTENCE.format(term), with_marks=True)
         most = self._sizes["text"].positions
         if len(pieces) > most:
             raise ValueError(
                 f"{term[:40]!r}… has {len(pieces)} pieces of words; the limit is {most}"
             )
         padded = np.pad(np.array(pieces, np.int32), (0, most - len(pieces)), mode="edge")
-        return hashlib.sha256(padded.tobytes()).hexdigest(), lambda: padded
+        return key_of(padded.tobytes()), lambda: padded
 
     def _encode(
         self, tower: str, items: Sequence[Any], prepare: Callable[[Any], Any], unit: str
@@ -115,15 +112,17 @@ class Towers:
             made = self._run(tower, [inputs for _, _, inputs in waiting])
             for (row, key, _), vector in zip(waiting, made, strict=True):
                 vectors[row] = vector
-                self._keep(key, vectors[row])
+                self._cache.save(key, vectors[row])
             waiting.clear()
 
         with progress_bar("encoding", len(items), unit) as bar:
             for row, item in enumerate(items):
                 with self._noting_problems(item):
                     key, make_inputs = prepare(item)
-                    if not self._recall(key, vectors[row]):
+                    if (kept := self._cache.load(key)) is None:
                         waiting.append((row, key, make_inputs()))
+                    else:
+                        vectors[row] = kept
                 if waiting and (len(waiting) == self._batching.size or row == len(items) - 1):
                     encode_waiting()
                 bar.update()
@@ -143,24 +142,6 @@ class Towers:
         bound = functools.partial(encode, self._sizes[tower], self._params(tower))
         return self._batching.map(bound, inputs)
 
-    def _recall(self, key: str, vector: np.ndarray) -> bool:
-        """Fills in the vector, if the cache has it whole."""
-        try:
-            content = (self._cache / key).read_bytes()
-        except OSError:
-            return False
-        if len(content) != vector.nbytes:
-            return False
-        kept = np.frombuffer(content, np.float32)
-        if is_whole := bool(abs(np.linalg.norm(kept) - 1) < 1e-2):
-            vector[:] = kept
-        return is_whole
-
-    def _keep(self, key: str, vector: np.ndarray) -> None:
-        with contextlib.suppress(OSError, UserError):  # a cache that cannot be written costs time
-            self._cache.mkdir(parents=True, exist_ok=True)
-            write_whole(self._cache / key, vector.tobytes())
-
     def _read_params(self, tower: str) -> siglip.Tower:
         everywhere = devices.replicated() if self._batching.sharding else None
         return spread(read_tower(self._weights, tower, self._sizes[tower]), everywhere)
@@ -173,11 +154,5 @@ class Towers:
         return devices.batching(self._at_once, on_cpu=_ON_A_CPU)
 
     @functools.cached_property
-    def _tokenizer(self) -> Any:
-        import tokenizers  # slow to import
-
-        path = model_file(self._source, _FLAG, "tokenizer.json")
-        try:
-            return tokenizers.Tokenizer.from_file(path).compile()
-        except Exception as error:  # tokenizers raises the base class
-            raise UserError(f"{path}: cannot be read as a tokenizer: {error}") from None
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(model_file(self._source, _FLAG, "tokenizer.json"))

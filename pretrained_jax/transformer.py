@@ -1,4 +1,4 @@
-"""The transformer layer that the pretrained encoders of both cores are made of."""
+"""The transformer layer that BERT and SigLIP are made of."""
 
 import functools
 from collections.abc import Callable

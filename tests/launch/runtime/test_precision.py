@@ -3,8 +3,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from launch.training import precision
-from launch.training.precision import bfloat16_dot, with_precision
+from launch.runtime import precision
+from launch.runtime.precision import bfloat16_dot, with_precision
 
 # bfloat16 has 7 bits after the point, so this rounds to 1.
 NEAR_ONE = 1 + 2**-9

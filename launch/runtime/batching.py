@@ -49,6 +49,10 @@ class Batching(NamedTuple):
         devices = self.sharding.num_devices if self.sharding else 1
         return self._replace(size=min(self.size, round_up(count, _FEWEST * devices)))
 
+    def on_one_device(self, size: int) -> "Batching":
+        """With batches of this size, which are not spread."""
+        return self._replace(size=size, sharding=None)
+
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         """Applies a batched function to items, which are pytrees of NumPy arrays.
 

@@ -9,7 +9,7 @@ import jax
 import jax.numpy as jnp
 from jax.extend import core
 
-from transformer_jax import Dot
+from pretrained_jax.transformer import Dot
 
 # It only marks the products to round. XLA on a CPU ignores it in some, and fails on others.
 _MARK = jax.lax.DotAlgorithmPreset.BF16_BF16_F32

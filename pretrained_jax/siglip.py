@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int, UInt8
 
-from transformer_jax import Dense, Layer, States, attend, feed_forward, norm, run_layer
+from pretrained_jax.transformer import Dense, Layer, States, attend, feed_forward, norm, run_layer
 
 Tower = Mapping[str, Any]  # "embedding", a list of "layers", and "head"
 

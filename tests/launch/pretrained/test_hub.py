@@ -10,7 +10,7 @@ import pytest
 from huggingface_hub import constants, file_download
 
 from launch import UserError
-from launch.data.pretrained import model_file, revision_of
+from launch.pretrained.hub import model_file, revision_of
 from tests.launch.tasks.text import encoders
 
 OLD, NEW = "a" * 40, "b" * 40
@@ -122,7 +122,7 @@ def test_offline_only_the_cache_serves(hub, python):
     held = model_file("owner/bert", "--flag")
     # In a process of its own, since older releases read the variable only once.
     program = f"""
-from launch.data.pretrained import model_file
+from launch.pretrained.hub import model_file
 print(model_file("owner/bert", "--flag", revision="{OLD}"))
 model_file("owner/bert", "--flag", "config.json")
 """

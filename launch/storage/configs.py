@@ -9,6 +9,7 @@ from ml_collections import ConfigDict
 from launch.data.files import as_path, read_json_object
 from launch.runtime.errors import UserError, suggest
 from launch.settings.schema import Schema
+from launch.storage import migration
 
 
 def load_config(name: str, schemas: Iterable[Schema], offered: Iterable[Schema] = ()) -> ConfigDict:
@@ -27,7 +28,7 @@ def load_config(name: str, schemas: Iterable[Schema], offered: Iterable[Schema] 
     fields = read_json_object(path) if path.suffix == ".json" else _run_file(name)
     if "format_version" in fields:  # an exported model's record
         fields = fields.get("config", {})
-    return schema_of(str(fields.get("task")), by_task).from_fields(fields)
+    return schema_of(str(fields.get("task")), by_task).from_fields(migration.upgrade_config(fields))
 
 
 def preset_names(schemas: Iterable[Schema]) -> list[str]:

@@ -1,18 +1,15 @@
 """Frozen ImageNet networks, up to their last 7 x 7 x 512 map. Layers bear timm's names."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import flax.linen as nn
 import jax
-import jax.numpy as jnp
 import numpy as np
-from flax import traverse_util
 from jaxtyping import Array, Float, UInt8
 
-from l3_jax.shapes import winograd
+from pretrained_jax import winograd
 
-_SIDE = 224
+SIDE = 224
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 # Each block's width and its layers' numbers. timm counts activations and poolings too.
 _VGG16_BLOCKS = (
@@ -61,24 +58,6 @@ class ResNet18(nn.Module):
 
 
 BACKBONES: dict[str, type[nn.Module]] = {"vgg16": VGG16, "resnet18": ResNet18}
-_TIMM_NAMES = {"kernel": "weight", "scale": "weight", "mean": "running_mean", "var": "running_var"}
-
-
-def from_timm(network: nn.Module, weights: Mapping[str, np.ndarray]) -> Any:
-    """Converts timm's state dict to Flax variables. Its classifier is not used."""
-    needed = jax.eval_shape(network.init, jax.random.key(0), jnp.zeros((1, _SIDE, _SIDE, 3)))
-    variables = {}
-    for path, leaf in traverse_util.flatten_dict(needed).items():
-        _, layer, role = path
-        name = f"{layer}.{_TIMM_NAMES.get(role, role)}"
-        if name not in weights:
-            raise ValueError(f"it has no tensor {name}")
-        value = weights[name]
-        value = value.transpose(2, 3, 1, 0) if value.ndim == 4 else value
-        if value.shape != leaf.shape:
-            raise ValueError(f"the tensor {name} has the wrong shape, {weights[name].shape}")
-        variables[path] = value.astype(np.float32)
-    return traverse_util.unflatten_dict(variables)
 
 
 @jax.numpy_rank_promotion("allow")
@@ -122,7 +101,7 @@ class VGG16OnCPU:
 @jax.jit
 @jax.numpy_rank_promotion("allow")
 def _network_inputs(images: Array | np.ndarray) -> Array:
-    large = jax.image.resize(images / 255, (len(images), _SIDE, _SIDE, 3), "bilinear")
+    large = jax.image.resize(images / 255, (len(images), SIDE, SIDE, 3), "bilinear")
     return (large - np.array(_MEAN)) / np.array(_DEVIATION)
 
 

@@ -1,0 +1,1 @@
+"""Pretrained models: downloading them, reading their files, and keeping what they compute."""
