@@ -48,11 +48,7 @@ class Inference(NamedTuple):
     typos: list[int]  # the indices of the examples that it misses, and that look mistyped
     alternatives: list[Alternative]
     computes: str = ""  # "number" or "date", if each output is one that the rule works out
-
-    @property
-    def typo(self) -> int | None:
-        """The first of `typos`, if there is one."""
-        return self.typos[0] if self.typos else None
+    has_conditions: bool = False  # whether the rule has several branches
 
 
 def infer(
@@ -115,7 +111,7 @@ def infer(
         shown, rows = _with_decimal_marks(rule, shown, rows)
         verdicts = follow(rule, shown, rows, names)
         found = _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
-        return found._replace(computes=_computed_kind(rule))
+        return found._replace(computes=_computed_kind(rule), has_conditions=rule.has_conditions)
 
     fit = explain(learner, shown, rows, seed, tables)
     if fit is None:
@@ -134,7 +130,11 @@ def infer(
         if rival.weight >= _LEAST_ALTERNATIVE
     ]
     return _result(description, verdicts, shown, _made(rule, shown))._replace(
-        next_row=next_row, typos=typos, alternatives=alternatives, computes=_computed_kind(rule)
+        next_row=next_row,
+        typos=typos,
+        alternatives=alternatives,
+        computes=_computed_kind(rule),
+        has_conditions=rule.has_conditions,
     )
 
 

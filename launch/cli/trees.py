@@ -7,8 +7,9 @@ from etils import epy
 
 from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
-from launch.data.outputs import TABLE_SUFFIXES, write_rows
+from launch.data.outputs import TABLE_SUFFIXES
 from launch.settings.flags import flag, flag_set, output_flag
+from launch.sheets.writing import write_rows
 from launch.storage.configs import preset_names
 from launch.training.task import Output, Task
 

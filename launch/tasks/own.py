@@ -8,12 +8,13 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
-from launch.data.outputs import TABLE_SUFFIXES, write_rows
+from launch.data.outputs import TABLE_SUFFIXES
 from launch.runtime.errors import UserError
 from launch.settings.defaults import loop
 from launch.settings.flags import DataFlags, flag, flag_set, output_flag
 from launch.settings.requirements import LOOP, POSITIVE
 from launch.settings.schema import Schema
+from launch.sheets.writing import write_rows
 from launch.storage.models import StoredModel
 from launch.tasks.registry import BUILT_IN
 from launch.training.experiment import Experiment

@@ -204,6 +204,11 @@ class Rule(NamedTuple):
         pieces = (piece for branch in self.branches for piece in branch.pieces)
         return [piece for piece in pieces if isinstance(piece, Extract)]
 
+    @property
+    def has_conditions(self) -> bool:
+        """Whether some rows take one branch, and others another or none."""
+        return any(condition is not None for condition, _ in self.branches)
+
     def branch_for(self, row: Row) -> int | None:
         """The number of the row's branch, if it has one."""
         for number, (condition, _) in enumerate(self.branches):

@@ -7,11 +7,11 @@ from pathlib import Path
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
-from launch.data.outputs import write_rows
 from launch.runtime import devices, hosts
 from launch.runtime.batching import Batching
 from launch.runtime.errors import UserError
 from launch.runtime.timing import MACHINE, machine
+from launch.sheets.writing import write_rows
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.flags import EvalFlags, ScoringFlags
 from launch.training.task import Output, Report

@@ -133,8 +133,3 @@ class InferFlags(concepts.FillFlags):
     def __post_init__(self) -> None:
         if self.description is not None and len(self.output) > 1:
             raise UserError("a --description is of one column, so give --output only once")
-
-    @property
-    def first_output(self) -> str:
-        """Empty if none is named."""
-        return self.output[0] if self.output else ""

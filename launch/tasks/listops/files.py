@@ -5,11 +5,13 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from launch.data import folders, records, tables
-from launch.data.records import RecordFile
-from launch.data.rows import Row, take_sep_line
-from launch.data.tables import Contents, Layout
+from launch.data import folders
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets import records, tables
+from launch.sheets.delimited import Row, take_sep_line
+from launch.sheets.layouts import Layout
+from launch.sheets.records import RecordFile
+from launch.sheets.tables import Contents
 from tree_jax.tasks.listops.expressions import Example, read_expression, value
 
 STANDARD_FILES = {"train": "train_d20s.tsv", "test": "test_d20s.tsv"}

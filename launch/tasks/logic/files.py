@@ -5,10 +5,11 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
-from launch.data import folders, records, tables
-from launch.data.records import Record, RecordFile
-from launch.data.tables import Layout
+from launch.data import folders
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets import records, tables
+from launch.sheets.layouts import Layout
+from launch.sheets.records import Record, RecordFile
 from tree_jax.tasks.logic import RELATIONS, Example, read_formula
 from tree_jax.tasks.logic.formulas import meaning, relation
 

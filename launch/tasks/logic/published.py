@@ -7,7 +7,7 @@ from typing import ClassVar
 import tensorflow_datasets as tfds
 
 from launch.data import datasets
-from launch.data.records import Record
+from launch.sheets.records import Record
 from launch.tasks.logic.files import SIDES, read_examples, to_examples
 from tree_jax.tasks.logic import RELATIONS, Example
 from tree_jax.tasks.logic.formulas import words

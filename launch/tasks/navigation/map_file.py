@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from l3_jax.navigation.maps import CELLS, SIDE, check_cells
-from launch.data import rows as splitting
 from launch.data.files import parse_json
-from launch.data.rows import Row
-from launch.data.tables import Contents, read_contents
 from launch.runtime.errors import UserError, blaming_input, suggest
+from launch.sheets import delimited
+from launch.sheets.delimited import Row
+from launch.sheets.tables import Contents, read_contents
 from launch.training.scores import aligned
 
 _SHORT_NAMES = {".": "grass", "~": "puddle"}
@@ -52,10 +52,10 @@ def _rows_of(contents: Contents) -> list[Row]:
         raise UserError(f"{contents.path}: has {len(contents.sheets)} sheets; a map needs just one")
     if contents.sheets:
         (sheet,) = contents.sheets.values()
-        return splitting.stripped(sheet.rows)
+        return delimited.stripped(sheet.rows)
     if contents.text.lstrip().startswith(("{", "[")):
         return _rows_of_json(contents)
-    _, text = splitting.take_sep_line(contents.text)
+    _, text = delimited.take_sep_line(contents.text)
     rows = (
         Row(number, tuple(re.findall(r'[^\s,;"]+', line)))
         for number, line in enumerate(text.split("\n"), 1)

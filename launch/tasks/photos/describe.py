@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from l3_jax.photos import Inference, infer
 from l3_jax.photos.inference import check_request
 from launch.data.files import JsonObject
-from launch.data.outputs import write_output, write_rows
+from launch.data.outputs import write_output
 from launch.reports import markup
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets.writing import write_rows
 from launch.storage.models import StoredModel
 from launch.tasks.photos import files, gallery
 from launch.tasks.photos.config import InferFlags

@@ -9,10 +9,11 @@ from l3_jax.strings.inference import Inference, infer
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
-from launch.data.tables import Layout, Table, read_whole_table
-from launch.data.write_back import write_back
 from launch.runtime import traces
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import Table, read_whole_table
+from launch.sheets.write_back import write_back
 from launch.storage.models import StoredModel
 from launch.tasks.concepts.flags import FillFlags
 from launch.tasks.strings.model import open_model
@@ -20,20 +21,6 @@ from launch.training.task import Output, Report
 
 _log = logging.getLogger(__name__)
 _MOST_NAMED = 20
-
-
-def _read_table(path: Path, sheet: str) -> Table:
-    """One column under the header input is a list of words to fill in."""
-    table = read_whole_table(path, Layout(("input", "output")), sheet)
-    first = [cell.lower() for row in table.rows[:1] for cell in row.cells]
-    if (
-        first == ["input"]
-        and not table.header_line
-        and all(len(row.cells) == 1 for row in table.rows)
-    ):
-        header, *rows = table.rows
-        return table._replace(rows=rows, header_line=header.line)
-    return table
 
 
 def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
@@ -57,7 +44,7 @@ def _pairs_and_words(table: Table, path: Path) -> tuple[list[Pair], list[str]]:
 def fill_table(stored: StoredModel, flags: FillFlags) -> Output:
     """Describes a table's finished rows, and fills in the others by that description."""
     path, description, out = flags.table(), flags.description, flags.out
-    table = _read_table(path, flags.sheet)
+    table = read_whole_table(path, Layout(("input", "output")), flags.sheet)
     examples, words = _pairs_and_words(table, path)
     if not examples and (description is None or not words):
         raise UserError(

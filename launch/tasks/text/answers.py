@@ -7,10 +7,10 @@ from pathlib import Path
 
 from launch.data import folders
 from launch.data.files import JsonObject
-from launch.data.records import Record, RecordFile
 from launch.data.sources import PAPER
 from launch.reports import markup
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets.records import Record, RecordFile
 from launch.storage.models import StoredModel
 from launch.tasks.text import data, files, labels, treebank
 from launch.tasks.text.flags import TextParseFlags, TreebankFlags

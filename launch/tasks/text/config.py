@@ -11,10 +11,10 @@ from typing import Any
 
 from ml_collections import ConfigDict
 
-from launch.data.rows import QUOTES
 from launch.settings.defaults import shorten_for_smoke
 from launch.settings.requirements import POSITIVE, Requirement, between, one_of
 from launch.settings.schema import Schema
+from launch.sheets.delimited import QUOTES
 from launch.tasks.text.corpora import PAIR_TASKS
 from launch.tasks.trees import config as trees
 

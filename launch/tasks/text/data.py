@@ -11,10 +11,10 @@ from etils import epy
 from ml_collections import ConfigDict
 
 from launch.data import folders
-from launch.data.records import Record
 from launch.data.sources import GENERATED, PAPER, read_source
 from launch.data.splits import SPLITS, UNSPLIT, fingerprint_of, hold_out
 from launch.runtime.errors import UserError
+from launch.sheets.records import Record
 from launch.tasks.text import files, labels
 from launch.tasks.text.config import paper
 from launch.tasks.text.negation import negated_pairs

@@ -5,11 +5,13 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from launch.data import folders, records, tables
-from launch.data.records import Record, RecordFile
-from launch.data.rows import Row
-from launch.data.tables import Contents, Layout
+from launch.data import folders
 from launch.runtime.errors import UserError
+from launch.sheets import headers, records, tables
+from launch.sheets.delimited import Row
+from launch.sheets.layouts import Layout, is_number
+from launch.sheets.records import Record, RecordFile
+from launch.sheets.tables import Contents
 from launch.tasks.text import signs
 from tree_jax.tasks.text import treebanks
 
@@ -82,7 +84,7 @@ def _without_header(contents: Contents, reading: Reading) -> RecordFile:
     layout = reading.unlabelled if reading.raw else reading.layout
     if len(reading.layout.columns) == 2 and not signs.is_named_as_table(contents):
         layout = layout._replace(advice=f"{layout.advice}; {_LABEL_FIRST}")
-    numbered = all(map(tables.is_number, layout.columns))
+    numbered = all(map(is_number, layout.columns))
     if numbered and (not reading.raw or signs.has_columns(contents)):
         return _by_numbers(contents, layout)
     if not reading.raw:
@@ -107,7 +109,7 @@ def _by_numbers(contents: Contents, layout: Layout) -> RecordFile:
     """Numbers say nothing of a header, so only its words can tell one."""
     table = tables.table_of(contents, layout)
     _log.info("%s: the text is in column %s", contents.path, layout.columns[0])
-    if signs.starts_with_header(table.rows):
+    if headers.heads_prose(table.rows):
         (line, header), *body = table.rows
         names = layout.names(header)
         if "text" in names and names.index("text") not in table.places[: len(layout.columns)]:

@@ -8,9 +8,9 @@ import tensorflow_datasets as tfds
 from launch.data import datasets
 from launch.data.files import JsonObject
 from launch.data.folders import split_named
-from launch.data.records import Record, from_mapping
-from launch.data.tables import Layout
 from launch.runtime.errors import UserError
+from launch.sheets.layouts import Layout
+from launch.sheets.records import Record, from_mapping
 from launch.tasks.text import corpora
 from launch.tasks.text.files import TREE, Reading, read_splits
 from launch.tasks.text.records import PAIRS, SENTENCES

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ml_collections import ConfigDict
 
-from launch.data.records import Record
-from launch.data.tables import Layout
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets.layouts import Layout
+from launch.sheets.records import Record
 from launch.tasks.text.config import MAX_ROW_TOKENS
 from launch.tasks.text.corpora import LABELS, PAIR_TASKS, SENTIMENTS
 from launch.tasks.text.files import TREE, Reading

@@ -3,19 +3,14 @@
 import re
 from collections.abc import Callable, Sequence
 
-from launch.data import tables
 from launch.data.files import plain_suffix
-from launch.data.rows import Row
-from launch.data.tables import Contents, Layout
+from launch.sheets import headers, tables
+from launch.sheets.delimited import Row
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import Contents
 
 FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
-_HEADER_WORDS = {
-    *("text", "sentence", "review", "comment", "tweet", "content", "body", "message", "phrase"),
-    *("title", "premise", "hypothesis", "question", "answer", "document", "utterance", "input"),
-    *("label", "class", "category", "sentiment", "target", "rating", "stars", "score"),
-    *("id", "idx", "index"),
-}
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -38,20 +33,14 @@ def first_line(contents: Contents) -> str:
 def heads_texts(contents: Contents, layout: Layout) -> bool:
     """Whether a header names the text columns. One word is easily met in the data as well."""
     for rows in tables.samples(contents).values():
-        if header := tables.find_header(rows, layout):
+        if header := headers.find_header(rows, layout):
             above = [row for row in rows if row.line < header.line]
-            is_title = all(_width(row) < _width(header) for row in above)
+            is_title = all(
+                headers.filled_count(row) < headers.filled_count(header) for row in above
+            )
             if not above or (is_title and is_named_as_table(contents)):
                 return True
     return False
-
-
-def starts_with_header(rows: Sequence[Row]) -> bool:
-    """Whether the first row has a usual name of a column, which does not recur as a label would."""
-    if not rows or any(_NUMBER.fullmatch(cell) or len(cell.split()) > 3 for cell in rows[0].cells):
-        return False
-    later = {cell for row in rows[1:] for cell in row.cells}
-    return any(_is_usual_name(cell) and cell not in later for cell in rows[0].cells)
 
 
 def has_columns(contents: Contents) -> bool:
@@ -68,14 +57,14 @@ def is_table(contents: Contents, texts: int) -> bool:
     """Whether the file holds more than this many texts on each line, or starts with a header."""
     suffix = plain_suffix(contents.path)
     for delimiter, rows in tables.samples(contents).items():
-        if starts_with_header(rows):
+        if headers.heads_prose(rows):
             return True
         if contents.sheets or suffix == ".csv":
             short_start = re.fullmatch(r"\w+( \w+){0,2}", first_line(contents).strip())
-            if texts > 1 or _most_are_split(rows) or _may_be_name(rows) or short_start:
+            if texts > 1 or _most_are_split(rows) or headers.may_head_prose(rows) or short_start:
                 return True
         elif delimiter == "\t":
-            if _most_are_split(rows, texts) or (suffix == ".tsv" and _may_be_name(rows)):
+            if _most_are_split(rows, texts) or (suffix == ".tsv" and headers.may_head_prose(rows)):
                 return True
         elif rows[1:] and _most_are_split(rows) and _has_numbers_at_an_end(rows):
             return True
@@ -93,7 +82,7 @@ def ends_in_labels(contents: Contents, layout: Layout, is_label: Callable[[str],
     width = len(layout.columns)
     return any(
         rows
-        and all(_width(row) <= width <= len(row.cells) for row in rows)
+        and all(headers.filled_count(row) <= width <= len(row.cells) for row in rows)
         and all(is_label(row.cells[width - 1]) for row in rows)
         for rows in tables.samples(contents).values()
     )
@@ -112,28 +101,12 @@ def starts_with_labels(contents: Contents, is_label: Callable[[str], bool]) -> b
     )
 
 
-def _width(row: Row) -> int:
-    return sum(map(bool, row.cells))
-
-
 def _most_are_split(rows: Sequence[Row], most_cells: int = 1) -> bool:
-    return 2 * sum(_width(row) > most_cells for row in rows) > len(rows)
+    return 2 * sum(headers.filled_count(row) > most_cells for row in rows) > len(rows)
 
 
 def _is_even(rows: Sequence[Row]) -> bool:
     return len(rows) > 1 and len({len(row.cells) for row in rows}) == 1
-
-
-def _is_usual_name(cell: str) -> bool:
-    words = re.findall(r"[^\W\d_]+|[^\w\s]", cell.casefold())
-    return bool(words) and set(words) <= _HEADER_WORDS
-
-
-def _may_be_name(rows: Sequence[Row]) -> bool:
-    """A first row of single words, above rows of several."""
-    if len(rows) < 2 or not all(re.fullmatch(r"\w*", cell) for cell in rows[0].cells):
-        return False
-    return 2 * sum(" " in "".join(row.cells) for row in rows[1:]) >= len(rows) - 1
 
 
 def _has_numbers_at_an_end(rows: Sequence[Row]) -> bool:

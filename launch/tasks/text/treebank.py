@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from launch.data import folders, tables
+from launch.data import folders
 from launch.runtime.errors import UserError
+from launch.sheets import tables
 from launch.storage.models import StoredModel
 from launch.tasks.text import data, signs
 from launch.tasks.text.flags import TreebankFlags

@@ -8,9 +8,9 @@ from typing import Generic, TypeVar
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
-from launch.data.records import RecordFile
 from launch.data.splits import fingerprint_of
 from launch.runtime.errors import UserError, blaming_input
+from launch.sheets.records import RecordFile
 from launch.storage.models import StoredModel
 from launch.tasks.trees import curricula, predictor
 from launch.tasks.trees.answers import Answers, Input, answers_of, scored_row

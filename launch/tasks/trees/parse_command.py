@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from launch.data import outputs
-from launch.data.records import RecordFile
-from launch.data.write_back import OwnColumns
 from launch.runtime.errors import UserError
+from launch.sheets.records import RecordFile
+from launch.sheets.write_back import OwnColumns
+from launch.sheets.writing import write_rows
 from launch.storage.models import StoredModel
 from launch.tasks.trees import parses
 from launch.tasks.trees.answers import DIGITS, SIDES, Answers, Input
@@ -21,9 +22,8 @@ from launch.tasks.trees.flags import ParseFlags
 from launch.tasks.trees.parses import Parse, Result, brackets_of
 from launch.training.task import Output
 
-_OWN_COLUMNS = OwnColumns(
-    ("predicted", "probability"), "probability", others=r"probability_.*|(second_)?tree(_\d+)?"
-)
+_OTHER_COLUMNS = r"probability_.*|(second_)?tree(_\d+)?"  # that may follow our first two
+_PROBABILITY = re.compile(r"(0([.,]\d+)?|1([.,]0+)?|\d([.,]\d+)?e-\d+|[\d.,]+ ?%)?", re.IGNORECASE)
 
 
 class Parsed(NamedTuple):
@@ -106,7 +106,7 @@ def _could_write(classes: Collection[str], column: str, cell: str) -> bool:
     if column.lower().startswith("predicted"):
         return cell in classes
     if column.lower().startswith("probability"):
-        return bool(re.fullmatch(r"[-\d.,e% ]+", cell, re.IGNORECASE))
+        return bool(_PROBABILITY.fullmatch(cell))
     return " " not in cell or (cell.startswith("(") and cell.endswith(")"))  # a tree
 
 
@@ -116,7 +116,8 @@ def _write_table(
     """Writes the user's table back, or else the arguments. Gives the line of each row."""
     sides = SIDES[: 2 if parsed.answers.vectors.ndim > 2 else 1]
     classes = set(map(str, parsed.answers.classes))
-    ours = _OWN_COLUMNS._replace(could_write=functools.partial(_could_write, classes))
+    could_write = functools.partial(_could_write, classes)
+    ours = OwnColumns(("predicted", "probability"), _OTHER_COLUMNS, could_write)
     own = ours if classes else None  # a lone tree may be the user's own
     columns = list(own.pair) if own else []
     if probabilities:
@@ -138,7 +139,7 @@ def _write_table(
         return parsed.file.write_back(out, columns, by_line, own)
     names = [*(f"{side}text" for side in sides), *columns]
     rows = ([*texts, *cells(parse, more)] for texts, _, parse, more, *_ in results if parse)
-    outputs.write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])
+    write_rows(out, [dict(zip(names, row, strict=True)) for row in rows])
     return [result.line for result in results]
 
 

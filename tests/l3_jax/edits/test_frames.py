@@ -78,7 +78,7 @@ def test_pandas_keeps_its_index_and_its_narrow_types(model):
 def test_a_long_cell_leaves_only_its_row_empty(model):
     frame = pandas.DataFrame({"name": ["ann", "x" * 501], "big": [None, None]})
     table = fill(model, frame, "big", description="in capitals").table
-    assert listed(table["big"]) == ["ANN", None] and "over 500" in table["note"][1]
+    assert listed(table["big"]) == ["ANN", None] and "the limit is 500" in table["note"][1]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 
 from l3_jax.edits import infer
 from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.marks import Mark, joined_marks, marks_of
-from l3_jax.edits.own_marks import is_our_mark
+from l3_jax.edits.tables.filling import ColumnToFill, Mark, joined_marks
+from l3_jax.edits.tables.own_columns import is_our_mark
 from launch import load_model
 
 
@@ -204,7 +204,10 @@ def test_our_notes_are_known_again_but_not_with_a_remark(model):
     names = {"Ann Lee": "LEE", "Bo Diaz": "DIAZ", "Cy Wu": "WU", "Di Ng": "NG", "Ed Holt": "HOTL"}
     rows = ["", "42", "Софья Ли", "#N/A", "Flo de Po"]
     found = infer(model, list(names.items()), rows)
-    marks = marks_of(found, dict(enumerate(names.values())), range(10, 15))
+    column = ColumnToFill()
+    for number, (name, output) in enumerate([*names.items(), *((row, "") for row in rows)], 5):
+        column.add(number, [name], output)
+    marks = column.marks(found)
     marks[20] = Mark(0.0, follow(model, "the third word of q", ["a", "b"]).notes[0])
     marks[21] = joined_marks([("x", {0: marks[10]}), ("y", {0: marks[20]})])[0]
     noted = [mark for mark in marks.values() if mark.note]

@@ -9,12 +9,15 @@ import openpyxl
 import pytest
 
 from launch import UserError
-from launch.data import outputs
-from launch.data.tables import Layout, read_whole_table
-from launch.data.write_back import OwnColumns, write_back, write_json_back
+from launch.sheets import writing
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import read_whole_table
+from launch.sheets.write_back import OwnColumns, write_back, write_json_back
 
 TEXT = Layout(("text",), prose=True)
-OWN = OwnColumns(("size", "share"), "share", others="part_.*")
+OWN = OwnColumns(
+    ("size", "share"), "part_.*", lambda name, cell: name != "share" or float(cell) <= 1
+)
 
 
 def scored(source, out):
@@ -67,9 +70,9 @@ def test_json_lines_keep_their_spelling(tmp_path):
 
 def test_a_fresh_table(tmp_path):
     rows = [{"text": "@a(", "p": -1e-09}, {"text": ["b"], "p": float("nan")}]
-    outputs.write_rows(tmp_path / "a.tsv", rows)
+    writing.write_rows(tmp_path / "a.tsv", rows)
     assert (tmp_path / "a.tsv").read_text() == 'text\tp\n\'@a(\t-1e-09\n"[""b""]"\t\n'
-    outputs.write_rows(tmp_path / "a.jsonl.gz", rows)
+    writing.write_rows(tmp_path / "a.jsonl.gz", rows)
     lines = gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes()).splitlines()
     assert list(map(json.loads, lines)) == [rows[0], {"text": ["b"], "p": None}]
 
@@ -81,13 +84,13 @@ def test_an_interrupted_write_leaves_the_old_file_alone(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text("old")
     monkeypatch.setattr(Path, "replace", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        outputs.write_rows(tmp_path / "a.csv", [{"a": 1}])
+        writing.write_rows(tmp_path / "a.csv", [{"a": 1}])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_cell_too_long_for_excel_is_not_cut(tmp_path):
     with pytest.raises(UserError, match="32,767 characters"):
-        outputs.write_rows(tmp_path / "a.xlsx", [{"a": "x" * 40_000}])
+        writing.write_rows(tmp_path / "a.xlsx", [{"a": "x" * 40_000}])
 
 
 HARMLESS = [
@@ -103,7 +106,7 @@ FORMULAS = [
 
 
 def test_only_cells_that_could_run_get_an_apostrophe(tmp_path):
-    outputs.write_rows(out := tmp_path / "a.csv", [{"a": cell} for cell in HARMLESS + FORMULAS])
+    writing.write_rows(out := tmp_path / "a.csv", [{"a": cell} for cell in HARMLESS + FORMULAS])
     _, *cells = (cell for (cell,) in csv.reader(out.read_text("utf-8-sig").splitlines()))
     assert cells == HARMLESS + ["'" + cell for cell in FORMULAS]
 

@@ -85,7 +85,7 @@ def test_a_models_table_gives_each_word_the_mean_of_its_pieces(tmp_path):
     table, note = load(tmp_path, ["playing", "dog"])
     assert (table["playing"], table["cat"], "covers 1 of 2" in note) == ([2.5], [7], True)
     (tmp_path / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(UserError, match="cannot be read"):
+    with pytest.raises(UserError, match="damaged, or not a safetensors file"):
         load(tmp_path, ["playing"])
 
 

@@ -2,9 +2,7 @@
 
 import functools
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +11,13 @@ from etils import epy
 from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.inference import Inference, infer
 from l3_jax.edits.learner import Learner
-from l3_jax.edits.marks import Mark, joined_marks, marks_of
-from l3_jax.edits.own_marks import has_some_of_ours, is_our_mark
-from l3_jax.edits.tasks import MAX_CELL_LENGTH, MAX_COLUMNS
-from l3_jax.edits.typed_cells import as_texts, parser
+from l3_jax.edits.tables.filling import ColumnToFill, Mark, joined_marks
+from l3_jax.edits.tables.own_columns import OWN_COLUMNS, EarlierMarks
+from l3_jax.edits.tables.typed_cells import as_texts, parser
+from l3_jax.edits.tasks import MAX_COLUMNS
 
 with epy.lazy_imports():  # the command needs no frames, and starts sooner
     import narwhals
-
-_OWN_COLUMNS = ("confidence", "note")
 
 
 class Filled(NamedTuple):
@@ -74,10 +70,11 @@ def fill(
     table = _as_frame(frame)
     is_several = isinstance(output, list | tuple) and output not in table.columns
     outputs = list(dict.fromkeys(output)) if is_several else [output]
-    pairs = _pairs_like_ours(table)
-    earlier = next((pair for pair in reversed(pairs) if _is_ours(table, pair, outputs)), ())
+    names = table.columns
+    earlier = EarlierMarks(list(map(str, names)), lambda at: as_texts(_values(table, names[at])))
     if inputs is None:
-        inputs = [name for name in table.columns if name not in (*outputs, *chain(*pairs))]
+        passed_over = [*outputs, *(names[place] for place in earlier.places)]
+        inputs = [name for name in names if name not in passed_over]
     _check_columns(table.columns, inputs, outputs, description)
     search = functools.partial(
         infer,
@@ -91,12 +88,11 @@ def fill(
     given = [_values(table, name) for name in inputs]
     columns = {name: _filled_column(search, given, _values(table, name)) for name in outputs}
     marks = joined_marks([(str(name), column.marks) for name, column in columns.items()])
-    if earlier:  # a cell that an earlier call filled in looks like an example now, but is no surer
-        before = enumerate(_marks_in(table, earlier))
-        marks = {index: mark for index, mark in before if mark.confidence} | marks
+    places, kept = earlier.to_replace([names.index(name) for name in outputs if name in names])
+    own_names = [names[place] for place in places] or _free_names([*names, *outputs])
     table = table.with_columns(
         *(_as_series(table, name, column.values) for name, column in columns.items()),
-        *_mark_series(table, earlier or _free_names([*table.columns, *outputs]), marks),
+        *_mark_series(table, own_names, kept | marks),
     )
     found = {name: column.found for name, column in columns.items()}
     return Filled(table.to_native(), found[outputs[0]].description, found)
@@ -111,24 +107,14 @@ class _Column(NamedTuple):
 def _filled_column(
     search: Callable[..., Inference], inputs: Sequence[Sequence[Any]], values: list[Any]
 ) -> _Column:
-    rows, texts = list(zip(*map(as_texts, inputs), strict=True)), as_texts(values)
-    sizes = [max(map(len, (*row, text))) for row, text in zip(rows, texts, strict=True)]
-    usable = [index for index, size in enumerate(sizes) if size <= MAX_CELL_LENGTH]
-    shown = {index: texts[index] for index in usable if texts[index]}
-    asked = [index for index in usable if not texts[index]]
-    examples = [(rows[index], text) for index, text in shown.items()]
-    found = search(examples, [rows[index] for index in asked])
-
-    too_long = f"a cell has over {MAX_CELL_LENGTH} characters"
-    marks = {
-        index: Mark(None if texts[index] else 0.0, too_long)
-        for index, size in enumerate(sizes)
-        if size > MAX_CELL_LENGTH
-    }
-    marks |= marks_of(found, shown, asked)
+    column = ColumnToFill()
+    for index, (output, *cells) in enumerate(zip(*map(as_texts, (values, *inputs)), strict=True)):
+        column.add(index, cells, output)
+    found = search(list(column.examples.values()), list(column.unfilled.values()))
+    marks, shown = column.marks(found), [values[index] for index in column.examples]
     has_typed_input = any(not isinstance(value, str | None) for cells in inputs for value in cells)
-    parse, values = parser([values[i] for i in shown], found.outputs, has_typed_input), [*values]
-    for index, text in zip(asked, found.outputs, strict=True):
+    parse, values = parser(shown, found.outputs, has_typed_input), [*values]
+    for index, text in zip(column.unfilled, found.outputs, strict=True):
         try:
             values[index] = parse(text) if text else None
         except ValueError:
@@ -166,37 +152,11 @@ def _check_columns(
         raise ValueError(f"the column {name!r} is both input and output")
 
 
-def _pairs_like_ours(table: Any) -> list[Sequence[str]]:
-    """Those that an earlier call may have added. A user may have written in them since."""
-    pairs: list[Sequence[str]] = []
-    for pair in pairwise(table.columns):
-        if re.fullmatch(r"confidence(_\d+|) note\1", " ".join(map(str, pair))):
-            marks = _marks_in(table, pair)
-            are_shares = all(isinstance(n, float | None) and 0 <= (n or 0) <= 1 for n, _ in marks)
-            are_notes = all(isinstance(note, str) for _, note in marks)
-            if are_shares and are_notes and has_some_of_ours(marks):
-                pairs.append(pair)
-    return pairs
-
-
-def _is_ours(table: Any, pair: Sequence[str], outputs: Sequence[Any]) -> bool:
-    """Whether every cell of the two columns is one that we wrote."""
-    rows = zip(*(as_texts(_values(table, name)) for name in outputs), strict=True)
-    names = list(map(str, outputs))
-    marks = zip(_marks_in(table, pair), rows, strict=False)
-    return all(is_our_mark(mark, row, names) for mark, row in marks)
-
-
-def _marks_in(table: Any, pair: Sequence[str]) -> list[Mark]:
-    confidences, notes = (_values(table, name) for name in pair)
-    return [Mark(number, note or "") for number, note in zip(confidences, notes, strict=True)]
-
-
 def _free_names(taken: Sequence[Any]) -> Sequence[str]:
-    names, number = _OWN_COLUMNS, 1
+    names, number = OWN_COLUMNS, 1
     while set(names) & set(taken):
         number += 1
-        names = (f"{_OWN_COLUMNS[0]}_{number}", f"{_OWN_COLUMNS[1]}_{number}")
+        names = (f"{OWN_COLUMNS[0]}_{number}", f"{OWN_COLUMNS[1]}_{number}")
     return names
 
 

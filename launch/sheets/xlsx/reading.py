@@ -16,13 +16,13 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError
 
 from launch.data.files import too_large
-from launch.data.rows import Row
-from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, Area, area_of, letters_of, place_of
-from launch.data.xlsx.dates import serial_of
-from launch.data.xlsx.format_codes import UnknownFormat
-from launch.data.xlsx.formats import NumberFormat
-from launch.data.xlsx.package import Package, Tab, is_true, text_of, unescaped
 from launch.runtime.errors import UserError, suggest
+from launch.sheets.delimited import Row
+from launch.sheets.xlsx.areas import MAX_COLUMNS, MAX_ROWS, Area, area_of, letters_of, place_of
+from launch.sheets.xlsx.dates import serial_of
+from launch.sheets.xlsx.format_codes import UnknownFormat
+from launch.sheets.xlsx.formats import NumberFormat
+from launch.sheets.xlsx.package import Package, Tab, is_true, text_of, unescaped
 
 MAX_CELLS = 20_000_000  # with the empty ones, which take no room in the file
 ADDED = "added."  # starts the name that a column of ours gets in place of a header

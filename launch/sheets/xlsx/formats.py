@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from launch.data.xlsx import dates, numbers
-from launch.data.xlsx.format_codes import Section, UnknownFormat, sections_of
+from launch.sheets.xlsx import dates, numbers
+from launch.sheets.xlsx.format_codes import Section, UnknownFormat, sections_of
 
 _LONGEST_FORMAT = 255  # Excel's
 _MOST_DIGITS = 15  # that a spreadsheet keeps

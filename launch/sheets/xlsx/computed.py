@@ -4,10 +4,10 @@ import datetime
 import re
 from collections.abc import Iterable
 
-from launch.data.xlsx import markup
-from launch.data.xlsx.dates import serial_of
-from launch.data.xlsx.markup import Cell, Value
-from launch.data.xlsx.package import Package
+from launch.sheets.xlsx import markup
+from launch.sheets.xlsx.dates import serial_of
+from launch.sheets.xlsx.markup import Cell, Value
+from launch.sheets.xlsx.package import Package
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]{1,20})?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?: [0-9]{2}:[0-9]{2}:[0-9]{2})?")

@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
 
-from launch.data.xlsx.areas import area_of, letters_of, place_of
-from launch.data.xlsx.package import Tab
+from launch.sheets.xlsx.areas import area_of, letters_of, place_of
+from launch.sheets.xlsx.package import Tab
 
 MAX_CHARACTERS = 2**15 - 1  # of a cell, in Excel
 # XML cannot hold control characters, so Excel writes _x001B_, and that text as _x005F_x001B_.

@@ -9,13 +9,13 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from launch.data.xlsx import formulas, markup
-from launch.data.xlsx.areas import MAX_COLUMNS, MAX_ROWS, letters_of
-from launch.data.xlsx.computed import Computed, DateStyles
-from launch.data.xlsx.markup import Cell, Value
-from launch.data.xlsx.package import Package
-from launch.data.xlsx.reading import ADDED, Kind, Worksheet
 from launch.runtime.errors import UserError
+from launch.sheets.xlsx import formulas, markup
+from launch.sheets.xlsx.areas import MAX_COLUMNS, MAX_ROWS, letters_of
+from launch.sheets.xlsx.computed import Computed, DateStyles
+from launch.sheets.xlsx.markup import Cell, Value
+from launch.sheets.xlsx.package import Package
+from launch.sheets.xlsx.reading import ADDED, Kind, Worksheet
 
 _TRUTHS = {"TRUE": True, "FALSE": False}
 _log = logging.getLogger(__name__)

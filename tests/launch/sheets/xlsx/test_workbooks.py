@@ -10,8 +10,9 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.table import Table
 
 from launch import UserError
-from launch.data.tables import Layout, read_whole_table
-from launch.data.write_back import write_back
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import read_whole_table
+from launch.sheets.write_back import write_back
 
 SHEET = "xl/worksheets/sheet1.xml"
 COLUMNS = Layout(("input", "output"))

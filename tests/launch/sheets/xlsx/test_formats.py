@@ -4,8 +4,8 @@ import random
 import pytest
 from openpyxl.utils.datetime import from_excel
 
-from launch.data.xlsx.format_codes import UnknownFormat
-from launch.data.xlsx.formats import NumberFormat
+from launch.sheets.xlsx.format_codes import UnknownFormat
+from launch.sheets.xlsx.formats import NumberFormat
 
 ACCOUNTING = r'_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)'
 PHONE = r"[<=9999999]###\-####;\(###\)\ ###\-####"

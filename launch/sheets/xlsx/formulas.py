@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from launch.data.xlsx.areas import Area, area_of
-from launch.data.xlsx.package import Package, Tab
-from launch.data.xlsx.reading import array_of, cells_of
+from launch.sheets.xlsx.areas import Area, area_of
+from launch.sheets.xlsx.package import Package, Tab
+from launch.sheets.xlsx.reading import array_of, cells_of
 
 _CORNER = r"\$?[A-Z]{1,3}\$?\d+"
 _MENTION = re.compile(

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from launch.data import outputs
 from launch.data.files import JSON_SUFFIXES, plain_suffix
-from launch.data.tables import Table
-from launch.data.xlsx import formulas, writing
-from launch.data.xlsx.reading import Worksheet
 from launch.runtime.errors import UserError
+from launch.sheets import writing
+from launch.sheets.tables import Table
+from launch.sheets.xlsx import formulas
+from launch.sheets.xlsx import writing as workbooks
+from launch.sheets.xlsx.reading import Worksheet
 
-_SHARE = re.compile(r"(0([.,]\d+)?|1([.,]0+)?|\d([.,]\d+)?e-\d+|[\d.,]+ ?%)?", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
 Answers = Mapping[int, Sequence[object]]  # the new cells of each row that has any, by its line
@@ -26,25 +27,16 @@ class OwnColumns(NamedTuple):
     """How to know the columns that a command adds, when it is given its own output."""
 
     pair: tuple[str, str]  # those that it always adds, side by side
-    share: str  # the one of them that holds numbers from 0 to 1
-    others: str = "(?!)"  # a pattern for the names of those that may follow
-    could_write: Callable[[str, str], bool] = lambda name, cell: True  # a cell that is not empty
-
-    def named_alike(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[list[int]]:
-        """The places of each run of columns that has their names, and a column of shares."""
-        runs = []
-        for start in range(len(header) - 1):
-            if not all(map(_is_named, header[start : start + 2], self.pair)):
-                continue
-            share = start + self.pair.index(self.share)
-            if all(_SHARE.fullmatch("".join(cells[share : share + 1])) for cells in rows):
-                more = itertools.takewhile(re.compile(self.others).fullmatch, header[start + 2 :])
-                runs.append(list(range(start, start + 2 + len(list(more)))))
-        return runs
+    others: str  # a pattern for the names of those that may follow
+    could_write: Callable[[str, str], bool]  # of a column's name, and a cell that is not empty
 
     def among(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
         """Their places. Users have columns of such names too, and write in ours."""
-        for places in reversed(self.named_alike(header, rows)):
+        for start in reversed(range(len(header) - 1)):
+            if not all(map(_is_named, header[start : start + 2], self.pair)):
+                continue
+            more = itertools.takewhile(re.compile(self.others).fullmatch, header[start + 2 :])
+            places = list(range(start, start + 2 + len(list(more))))
             cells = {(p, row[p]) for row in rows for p in places if p < len(row) and row[p]}
             if all(self.could_write(header[place], cell) for place, cell in cells):
                 return places
@@ -118,7 +110,7 @@ def _columns_of(
 def _unused_names(names: Sequence[str], taken: Iterable[str]) -> list[str]:
     used, unused = {name.casefold() for name in taken}, []
     for name in names:
-        unused.append(outputs.numbered(name, used))
+        unused.append(writing.numbered(name, used))
         if unused[-1] != name:
             _log.info("%s is taken, so %s is added", name, unused[-1])
     return unused
@@ -135,14 +127,14 @@ def _write_workbook(
     header_line = table.header_line or 0
     lines = range(header_line or table.rows[0].line, len(sheet.rows) + 1)
     width = max(len(table.header), *(len(row.cells) for row in sheet.rows))
-    places = writing.free_places(out, sheet, lines, width, len(new))
+    places = workbooks.free_places(out, sheet, lines, width, len(new))
     added = {
-        place: {line: outputs.as_cell(value) for line, value in cells.items()}
+        place: {line: writing.as_cell(value) for line, value in cells.items()}
         for place, cells in (*replaced.items(), *zip(places, new.values(), strict=True))
     }
     names = dict(zip(places, new, strict=True))
     about = min(filled or table.places, default=width)
-    content = writing.filled_workbook(out, sheet, header_line, filled, added, names, about)
+    content = workbooks.filled_workbook(out, sheet, header_line, filled, added, names, about)
     outputs.write_output(out, content)
 
 
@@ -195,7 +187,7 @@ def _write_values(
             row[place] = column.get(line, row[place])
         return row + (list(new) if line == header_line else [c.get(line) for c in new.values()])
 
-    outputs.write_grid(out, itertools.starmap(row_of, grid.items()), original)
+    writing.write_grid(out, itertools.starmap(row_of, grid.items()), original)
     kept = (line for line, cells in grid.items() if cells or not keeps_blank_lines)
     return [line for line in kept if line > header_line]
 
@@ -219,11 +211,11 @@ def write_json_back(
     }
     if plain_suffix(out) not in JSON_SUFFIXES:
         keys = dict.fromkeys(key for value in values.values() for key in value)
-        outputs.write_rows(out, [{**keys, **values[line], **added[line]} for line in objects])
+        writing.write_rows(out, [{**keys, **values[line], **added[line]} for line in objects])
         return
     # Spliced into the text, so that the user's numbers keep their spelling.
     lines = (
-        text[:-1] + (", " if values[line] else "") + outputs.as_json(added[line])[1:]
+        text[:-1] + (", " if values[line] else "") + writing.as_json(added[line])[1:]
         for line, text in texts.items()
     )
     outputs.write_output(out, "".join(f"{line}\n" for line in lines))
@@ -232,10 +224,10 @@ def write_json_back(
 def _without_own(text: str, own: OwnColumns) -> str:
     """An object's text, less the fields that an earlier run added."""
     value = json.loads(text)
-    keys, cells = list(value), [str(outputs.as_cell(cell)) for cell in value.values()]
+    keys, cells = list(value), [str(writing.as_cell(cell)) for cell in value.values()]
     if not (earlier := {keys[place]: value.pop(keys[place]) for place in own.among(keys, [cells])}):
         return text
-    ending = outputs.as_json(earlier)[1:]
+    ending = writing.as_json(earlier)[1:]
     if text.endswith(ending):
         return text.removesuffix(ending).removesuffix(", ") + "}"
-    return outputs.as_json(value)
+    return writing.as_json(value)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from launch.data.rows import Row
-from launch.tasks.edits import headers
-from launch.tasks.edits.headers import ROWS_TO_COMPARE, cells_at, has_digits
+from launch.sheets import headers
+from launch.sheets.delimited import Row
+from launch.sheets.headers import ROWS_TO_COMPARE, cells_at, has_digits
 
 _TOTAL_WORDS = (
     r"(grand |sub[ -]?)?totals?|sum|overall|average|summe|gesamt(summe|ergebnis)?|totale?|totaal|"

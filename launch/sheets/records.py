@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from launch.data.files import JSON_SUFFIXES, json_lines, plain_suffix
-from launch.data.rows import Row
-from launch.data.tables import Contents, Layout, Original, Table
-from launch.data.write_back import Answers, OwnColumns, write_back, write_json_back
-from launch.data.xlsx.reading import Worksheet
 from launch.runtime.errors import UserError
+from launch.sheets.delimited import Row
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import Contents, Original, Table
+from launch.sheets.write_back import Answers, OwnColumns, write_back, write_json_back
+from launch.sheets.xlsx.reading import Worksheet
 
 
 class Record(NamedTuple):

@@ -1,11 +1,20 @@
-"""Where a user's table starts, and whether its first row names its columns, by looks alone."""
+"""Which row of a table is its header. Every reader of tables decides that here, by these rules.
 
+1. By names. A row that names the columns which the reader or the user asks for is the header, and
+   the rows above it are a title: `find_header`, `lone_header` and `named_header`.
+2. By looks, where no name is asked for. A header has usual names of columns, or words above
+   numbers: `is_surely_header`. A line of prose may be any words, so there fewer names count:
+   `heads_prose`.
+3. Where looks leave a doubt, a reader asks its model, or refuses the file, or says what it guessed.
+"""
+
+import functools
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 
-from l3_jax.edits.shapes import row_shape, shape
-from launch.data.rows import Row
-from launch.data.tables import Layout
+from launch.sheets.delimited import Row
+from launch.sheets.layouts import Layout, as_name, is_number
 
 ROWS_TO_COMPARE = 200
 _LONGEST_TITLE = 20  # in rows
@@ -22,7 +31,34 @@ _WORDS = (
     "betrag|datum|kunde|land|produkt|stadt|client|nom|pays|produit|ville|cliente|nombre|producto"
 )
 _HEADING = re.compile(rf"(([^\W\d]+[ .-]+){{0,3}}({_LAST_WORDS})|{_WORDS})s?( ?\d)?( \(.*\))?")
+_WORDS_ABOVE_PROSE = {
+    *("text", "sentence", "review", "comment", "tweet", "content", "body", "message", "phrase"),
+    *("title", "premise", "hypothesis", "question", "answer", "document", "utterance", "input"),
+    *("label", "class", "category", "sentiment", "target", "rating", "stars", "score"),
+    *("id", "idx", "index"),
+}
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 _NO_VALUE = re.compile(r"\W*(n\W?a|nan|none|null|tbd|unknown|inf|infinity|#.*)?\W*", re.IGNORECASE)
+
+
+def find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
+    """The first row that names all the layout's needed columns."""
+    if needed := {column for column in layout.columns if not is_number(column)}:
+        return next((row for row in rows if needed <= set(layout.names(row.cells))), None)
+    if not rows:
+        return None
+    # Numbers are names only in a first row of nothing else, such as pandas writes.
+    names = layout.names(rows[0].cells)
+    if set(layout.columns) <= set(names) and all(name.isdigit() for name in filter(None, names)):
+        return rows[0]
+    return None if layout.columns else rows[0]
+
+
+def lone_header(rows: Sequence[Row], layout: Layout) -> Row | None:
+    """The first row of a table of one column, if it names the first of the layout's columns."""
+    if not rows or any(len(row.cells) > 1 for row in rows):
+        return None
+    return rows[0] if layout.names(rows[0].cells) == list(layout.columns[:1]) else None
 
 
 def is_input_name(name: str) -> bool:
@@ -86,7 +122,7 @@ def words_over_digits(row: Row, below: Sequence[Row]) -> list[str]:
 
 def has_usual_shape(cell: str, place: int, below: Sequence[Row]) -> bool:
     """Whether a cell looks like another of its column."""
-    return shape(cell) in map(shape, cells_at(below, place))
+    return _look(cell) in map(_look, cells_at(below, place))
 
 
 def has_usual_digits(row: Row, below: Sequence[Row]) -> bool:
@@ -113,9 +149,30 @@ def is_unlike_the_rest(row: Row, below: Sequence[Row]) -> bool:
     """A weaker sign of a header: no digit, and a usual name or a look that no other row has."""
     if not below or has_digits("".join(row.cells)):
         return False
-    shapes = {row_shape(other.cells) for other in below}
-    is_odd = row_shape(row.cells) not in shapes and (len(row.cells) > 1 or len(shapes) < len(below))
+    shapes = {tuple(map(_look, other.cells)) for other in below}
+    is_new = tuple(map(_look, row.cells)) not in shapes
+    is_odd = is_new and (len(row.cells) > 1 or len(shapes) < len(below))
     return is_odd or any(map(is_heading, row.cells))
+
+
+def heads_prose(rows: Sequence[Row]) -> bool:
+    """Whether the first row has a usual name of a column, which does not recur as a label would."""
+
+    def is_usual_name(cell: str) -> bool:
+        words = re.findall(r"[^\W\d_]+|[^\w\s]", cell.casefold())
+        return bool(words) and set(words) <= _WORDS_ABOVE_PROSE
+
+    if not rows or any(_NUMBER.fullmatch(cell) or len(cell.split()) > 3 for cell in rows[0].cells):
+        return False
+    later = {cell for row in rows[1:] for cell in row.cells}
+    return any(is_usual_name(cell) and cell not in later for cell in rows[0].cells)
+
+
+def may_head_prose(rows: Sequence[Row]) -> bool:
+    """A weaker sign: a first row of single words, above rows of several."""
+    if len(rows) < 2 or not all(re.fullmatch(r"\w*", cell) for cell in rows[0].cells):
+        return False
+    return 2 * sum(" " in "".join(row.cells) for row in rows[1:]) >= len(rows) - 1
 
 
 def first_of_table(rows: Sequence[Row]) -> int:
@@ -158,7 +215,7 @@ def named_header(rows: Sequence[Row], first: int, asked: Collection[str]) -> Row
       first: The index of the first that is no title.
       asked: The names in the flags, in lower case.
     """
-    names = [set(Layout(()).names(row.cells)) for row in rows]
+    names = [set(map(as_name, row.cells)) for row in rows]
     if found := [row for row, own in zip(rows, names, strict=True) if own & set(asked)]:
         return found[0]
     is_headed = is_surely_header(rows[first], rows[first + 1 :])
@@ -176,3 +233,17 @@ def named_header(rows: Sequence[Row], first: int, asked: Collection[str]) -> Row
 def _recurs(row: Row, rows: Sequence[Row]) -> bool:
     others = [other for other in rows if other.line < row.line]
     return any(cell in cells_at(others, place) for place, cell in enumerate(row.cells))
+
+
+@functools.lru_cache(maxsize=1 << 12)  # a row is compared with the same cells again and again
+def _look(cell: str) -> str:
+    """Runs of digits, capitals, letters and spaces, cut to one: "Ann Lee, 42" gives "Aa Aa, 0"."""
+
+    def kind(character: str) -> str:
+        if character.isdigit() or character.isupper():
+            return "0" if character.isdigit() else "A"
+        if unicodedata.category(character)[0] in "LM":
+            return "a"
+        return " " if character.isspace() else character
+
+    return re.sub(r"([0Aa ])\1+", r"\1", "".join(map(kind, cell)))

@@ -6,7 +6,8 @@ import pytest
 
 from launch import UserError
 from launch.data import files
-from launch.data.tables import Layout, read_whole_table
+from launch.sheets.layouts import Layout
+from launch.sheets.tables import read_whole_table
 
 ROWS = [("null", "NA"), ("007", "čaj"), ("fill", "")]
 CLEAN = "input,output\nnull,NA\n007,čaj\nfill,\n"

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from launch.data.xlsx.format_codes import Section, Token, UnknownFormat
+from launch.sheets.xlsx.format_codes import Section, Token, UnknownFormat
 
 _PLACEHOLDERS = {"0": "0", "?": " ", "#": ""}  # what each shows where it has no digit
 _DIGIT = "\0"  # stands for any; no format holds it, since XML cannot

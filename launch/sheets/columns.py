@@ -1,19 +1,28 @@
 """Which columns of a user's table are read, and which is filled in."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from l3_jax.edits.tasks import MAX_COLUMNS
-from launch.data import tables
-from launch.data.tables import Layout, Table
-from launch.data.xlsx import formulas
 from launch.runtime.errors import UserError, suggest
-from launch.tasks.edits.config import InferFlags
-from launch.tasks.edits.headers import is_input_name
+from launch.sheets.headers import is_input_name
+from launch.sheets.layouts import as_name, is_number
+from launch.sheets.tables import Table
+from launch.sheets.xlsx import formulas
 
 
-def as_name(heading: str) -> str:
-    """As names are compared."""
-    return Layout(()).names([heading])[0]
+class Request(NamedTuple):
+    """What a user has said of a table in which a column is to be filled in."""
+
+    inputs: Sequence[str] = ()  # columns, by name or number
+    outputs: Sequence[str] = ()  # the first is filled in now, and the others are no inputs
+    header: str = "guess"  # or yes, or no
+    is_described: bool = False  # whether the rule is given, so that there need be no examples
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that are given by name."""
+        names = (as_name(column) for column in (*self.inputs, *self.outputs) if column)
+        return [name for name in names if not is_number(name)]
 
 
 class Columns:
@@ -21,18 +30,18 @@ class Columns:
 
     Args:
       table: With its rows of data alone.
-      flags: Which may name columns.
+      request: Which may name columns.
       earlier: The places of those that an earlier run added, which are no data.
     """
 
-    def __init__(self, table: Table, flags: InferFlags, earlier: Sequence[int]) -> None:
-        self._table, self._flags = table, flags
+    def __init__(self, table: Table, request: Request, earlier: Sequence[int]) -> None:
+        self._table, self._request = table, request
         self._names = [as_name(heading) for heading in table.header]
-        self._named_inputs = [self._place_of(column) for column in flags.input] or [
+        self._named_inputs = [self._place_of(column) for column in request.inputs] or [
             place for place, name in enumerate(self._names) if is_input_name(name)
         ]
         hidden = table.original.sheet.hidden_places if table.original.sheet else set()
-        self._other_outputs = [self._place_of(column) for column in flags.output[1:]]
+        self._other_outputs = [self._place_of(column) for column in request.outputs[1:]]
         passed_over = {*earlier, *hidden, *self._other_outputs}
         self._usable = [place for place in range(self.new) if place not in passed_over]
         self._filled: dict[int, list[int]] = {place: [] for place in range(self.new)}
@@ -48,9 +57,9 @@ class Columns:
 
     def named_output(self) -> int | None:
         """The column that a flag or the header names as the one to fill in."""
-        if column := self._flags.first_output:
-            name, is_described = as_name(column), self._flags.description is not None
-            is_new = is_described and name not in self._names and not tables.is_number(name)
+        if column := "".join(self._request.outputs[:1]):
+            name, is_described = as_name(column), self._request.is_described
+            is_new = is_described and name not in self._names and not is_number(name)
             return self.new if is_new else self._place_of(column)
         return self._place_of("output") if "output" in self._names else None
 
@@ -86,10 +95,10 @@ class Columns:
             return empty
         return used[-1] if used and len(used) + len(self._named_inputs) > 1 else self.new
 
-    def inputs(self, output: int) -> list[int]:
+    def inputs(self, output: int, most: int) -> list[int]:
         """Those that are named or, if none is, all the others that have cells."""
         path = self._table.original.path
-        if self._flags.input and output in self._named_inputs:
+        if self._request.inputs and output in self._named_inputs:
             name = self._table.header[output]
             raise UserError(f"{path}: the column {name!r} is both input and output")
         if output in self._other_outputs:
@@ -99,9 +108,9 @@ class Columns:
             derived = set().union(*map(self._derived_from, (output, *self._other_outputs)))
             inputs = [p for p in self._usable if self._filled[p] and p not in derived]
         inputs = [place for place in dict.fromkeys(inputs) if place != output]
-        if not 0 < len(inputs) <= MAX_COLUMNS:
+        if not 0 < len(inputs) <= most:
             raise UserError(
-                f"{path}: has {len(inputs)} input columns, and a rule reads 1 to {MAX_COLUMNS}. "
+                f"{path}: has {len(inputs)} input columns, and a rule reads 1 to {most}. "
                 "Name each with --input"
             )
         return inputs
@@ -129,7 +138,7 @@ class Columns:
         name, names = as_name(column), self._names
         if names.count(name) == 1:
             return names.index(name)
-        if tables.is_number(name) and int(name) <= len(names):
+        if is_number(name) and int(name) <= len(names):
             return int(name) - 1
         problem = "two columns are" if name in names else "no column is"
         advice = "Give its number." if name in names else suggest(column, self._table.header)

@@ -8,7 +8,7 @@ import pytest
 
 from launch import UserError
 from launch.tasks.edits.config import InferFlags
-from launch.tasks.edits.sheets import read_sheet
+from launch.tasks.edits.jobs import read_jobs
 
 HEADER = "name,amount,label\n"
 BODY = "Ann Lee,12.50,LEE\nBo Diaz,300.25,DIAZ\nCy Wu,41.75,WU\nDi Ng,18.10,\nEd Ho,7.40,\n"
@@ -29,7 +29,7 @@ def read(request, tmp_path):
             for row in csv.reader(text.splitlines()):
                 book.active.append([cell or None for cell in row])
             book.save(path)
-        return read_sheet(path, InferFlags(**flags), no_search)
+        return read_jobs(path, InferFlags(**flags), no_search)[0]
 
     return run
 
@@ -37,8 +37,8 @@ def read(request, tmp_path):
 def job(sheet):
     """The output's name, the examples' outputs, and the first cell of each row to fill in."""
     name = (*sheet.table.header, None)[sheet.output]
-    outputs = [example.output for example in sheet.examples.values()]
-    return name, outputs, [row[0] for row in sheet.unfilled.values()]
+    outputs = [example.output for example in sheet.column.examples.values()]
+    return name, outputs, [row[0] for row in sheet.column.unfilled.values()]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_a_table_gives_the_same_job_whatever_surrounds_it(read, text, set_aside)
 )
 def test_rows_of_data_are_not_set_aside(read, text):
     sheet = read(text, output=["output" if text.startswith("input") else "label"])
-    assert (len(sheet.examples), len(sheet.unfilled)) == (3, 2)
+    assert (len(sheet.column.examples), len(sheet.column.unfilled)) == (3, 2)
 
 
 @pytest.mark.parametrize("header", ["yes", "guess"])
@@ -123,7 +123,7 @@ def test_short_rows_and_titles(read, text, flags, expected):
 def test_commas_under_a_header_of_one_cell_are_text_or_are_named(tmp_path):
     def read(header, **flags):
         (tmp_path / "a.csv").write_text(f"{header}\nLee, Ann\nCher\nWu, Cy\n")
-        return read_sheet(tmp_path / "a.csv", InferFlags(description="x", **flags), no_search)
+        return read_jobs(tmp_path / "a.csv", InferFlags(description="x", **flags), no_search)[0]
 
     expected = None, [], ["Lee, Ann", "Cher", "Wu, Cy"]
     assert job(read("name")) == job(read("Guests", input=["guests"])) == expected
@@ -143,5 +143,5 @@ def test_which_sheet_and_columns_of_a_workbook_are_read(tmp_path):
         sheet.append(row)
     sheet.column_dimensions["B"].hidden = True
     book.save(path := tmp_path / "a.xlsx")
-    assert read_sheet(path, InferFlags(), no_search).inputs == [0]
-    assert read_sheet(path, InferFlags(input=["secret"]), no_search).inputs == [1]
+    assert read_jobs(path, InferFlags(), no_search)[0].inputs == [0]
+    assert read_jobs(path, InferFlags(input=["secret"]), no_search)[0].inputs == [1]

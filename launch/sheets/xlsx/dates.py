@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from launch.data.xlsx.format_codes import Section, Token, UnknownFormat
+from launch.sheets.xlsx.format_codes import Section, Token, UnknownFormat
 
 _DATE_CODE = re.compile(r"\[?[ymdhs]+\]?|am/pm|a/p")
 _SECONDS = {"h": 3600, "m": 60, "s": 1}

@@ -3,50 +3,23 @@
 import collections
 import itertools
 import logging
-import re
 import types
-import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from launch.data import files
-from launch.data import rows as splitting
-from launch.data.rows import Row
-from launch.data.xlsx.reading import Worksheet, read_worksheets
 from launch.runtime.errors import UserError
+from launch.sheets import delimited
+from launch.sheets.delimited import Row
+from launch.sheets.headers import find_header, lone_header
+from launch.sheets.layouts import Layout, is_number
+from launch.sheets.xlsx.reading import Worksheet, read_worksheets
 
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _LINES_TO_SNIFF = 200
 _FENCE = "```"  # around a table that was copied from Markdown
-_COLUMN_NUMBER = re.compile("[1-9][0-9]{0,2}")
 _log = logging.getLogger(__name__)
-
-
-class Layout(NamedTuple):
-    """The columns to read, by their names in lower case, or by their numbers from 1."""
-
-    columns: tuple[str, ...]
-    optional: tuple[str, ...] = ()  # their cells are empty if the header lacks them
-    aliases: Mapping[str, str] = types.MappingProxyType({})
-    prose: bool = False  # cells may hold line breaks and, between tabs, stray quotes
-    needs_header: bool = False  # unless all its columns are numbers
-    advice: str = ""  # for a file that lacks a column
-    quotes: str = "auto"  # one of `rows.QUOTES`
-    quotes_advice: str = 'Write a quote that is part of a cell as "", with quotes around the cell'
-    stand_ins: tuple[str, ...] = ()  # optional fields, with which JSON needs no other
-    ragged_after: str = ""  # under a header that has this column, a row's last cell is the header's
-
-    @property
-    def all(self) -> tuple[str, ...]:
-        return self.columns + self.optional
-
-    def names(self, cells: Iterable[str]) -> list[str]:
-        """A header's cells as columns. An alias counts only if the true name is absent."""
-        given = [unicodedata.normalize("NFC", cell).strip().casefold() for cell in cells]
-        return [
-            name if self.aliases.get(name, name) in given else self.aliases[name] for name in given
-        ]
 
 
 class Contents(NamedTuple):
@@ -119,10 +92,12 @@ def table_of(contents: Contents, layout: Layout) -> Table:
     With no header, the table has just the needed columns, in their order, unless they are numbers.
     """
     original = original_of(contents, layout)
-    rows = splitting.stripped(original.rows)
+    rows = delimited.stripped(original.rows)
     if header := find_header(rows[:_LINES_TO_SNIFF], layout):
         table = under_header(header, rows, original, layout)
         log_title(table)
+    elif header := lone_header(rows, layout):
+        table = without_header(rows[1:], original, layout)._replace(header_line=header.line)
     else:
         table = without_header(rows, original, layout)
     if contents.text and not layout.prose:
@@ -133,7 +108,7 @@ def table_of(contents: Contents, layout: Layout) -> Table:
 def checked(original: Original, layout: Layout) -> Original:
     """Refuses rows that stray quotes have swallowed. A lone column loses its delimiter."""
     if not original.sheet and layout.quotes == "auto":
-        splitting.check_no_rows_swallowed(
+        delimited.check_no_rows_swallowed(
             original.path,
             original.rows,
             original.delimiter,
@@ -149,7 +124,7 @@ def log_title(table: Table) -> None:
     above = itertools.takewhile(
         lambda row: row.line < (table.header_line or 0), table.original.rows
     )
-    if title := splitting.stripped(list(above)):
+    if title := delimited.stripped(list(above)):
         _log.info("%s: took %d row(s) above the header as a title", table.original.path, len(title))
 
 
@@ -162,9 +137,9 @@ def samples(contents: Contents) -> dict[str, list[Row]]:
     """The first rows: of each sheet, or else as each possible delimiter splits them."""
     if contents.sheets:
         return {title: _sample_of(sheet) for title, sheet in contents.sheets.items()}
-    declared, text = splitting.take_sep_line(contents.text)
+    declared, text = delimited.take_sep_line(contents.text)
     return {
-        delimiter: splitting.sample(text, delimiter, _LINES_TO_SNIFF)
+        delimiter: delimited.sample(text, delimiter, _LINES_TO_SNIFF)
         for delimiter in declared or DELIMITERS
     }
 
@@ -173,12 +148,7 @@ def _sample_of(sheet: Worksheet) -> list[Row]:
     """Without the columns that an earlier run added, where no header tells them from data."""
     width = min(sheet.added_columns(), default=None)
     rows = (Row(line, cells[:width]) for line, cells in sheet.rows if cells)
-    return splitting.stripped(list(itertools.islice(rows, _LINES_TO_SNIFF)))
-
-
-def is_number(column: str) -> bool:
-    """Whether a column is given by its number from 1, and not by its name."""
-    return bool(_COLUMN_NUMBER.fullmatch(column))
+    return delimited.stripped(list(itertools.islice(rows, _LINES_TO_SNIFF)))
 
 
 def under_header(header: Row, rows: list[Row], original: Original, layout: Layout) -> Table:
@@ -297,24 +267,11 @@ def _repeats(row: Row, header: Row) -> bool:
     return all(a.casefold() == b.casefold() for a, b in pairs)
 
 
-def find_header(rows: Sequence[Row], layout: Layout) -> Row | None:
-    """The first row that names all the layout's needed columns."""
-    if needed := {column for column in layout.columns if not is_number(column)}:
-        return next((row for row in rows if needed <= set(layout.names(row.cells))), None)
-    if not rows:
-        return None
-    # Numbers are names only in a first row of nothing else, such as pandas writes.
-    names = layout.names(rows[0].cells)
-    if set(layout.columns) <= set(names) and all(name.isdigit() for name in filter(None, names)):
-        return rows[0]
-    return None if layout.columns else rows[0]
-
-
 def _check_single_lines(table: Table) -> None:
     """Only a column that is not read may hold a line break."""
     last = table.original.rows[-1]  # it is blank, unless a quote is open at the file's end
     for row in table.original.rows:
-        if splitting.runs_over(row if row is last else _select(row, table.places)):
+        if delimited.runs_over(row if row is last else _select(row, table.places)):
             raise UserError(
                 f"{table.original.path}, line {row.line}: a quote is not closed on this line"
             )
@@ -341,15 +298,15 @@ def sheet_of(contents: Contents, chosen: str) -> Original:
 
 
 def _split(contents: Contents, layout: Layout) -> Original:
-    path, (declared, text) = contents.path, splitting.take_sep_line(contents.text)
+    path, (declared, text) = contents.path, delimited.take_sep_line(contents.text)
     delimiter, quoted = declared or _find_delimiter(contents, layout), True
     if layout.quotes == "stray":
-        rows = splitting.split_each_line(text, delimiter)
+        rows = delimited.split_each_line(text, delimiter)
     elif not layout.prose:
-        rows = splitting.split(path, text + "\n", delimiter)
+        rows = delimited.split(path, text + "\n", delimiter)
     else:
         try:
-            rows, quoted = splitting.split_prose(path, text, delimiter)
+            rows, quoted = delimited.split_prose(path, text, delimiter)
         except UserError as error:
             raise UserError(f"{error}. {layout.quotes_advice}") from None
     return Original(path, rows[1:] if declared else rows, delimiter, bool(declared), quoted)
