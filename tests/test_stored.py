@@ -67,7 +67,7 @@ def test_an_edits_run_goes_on_with_its_own_features_and_todays_generator(l3, tmp
     (folder / "run.json").write_text(json.dumps(record))
     flags = f"--config={folder}/config.json", f"--workdir={folder}", f"--data={data}"
     assert "resuming from step 20" in l3("train", *flags, "--config.steps=22").err
-    assert load_model(folder).drawer.features == record["vocabulary"]["features"]
+    assert load_model(folder).sampler.features == record["vocabulary"]["features"]
 
 
 def test_a_version_1_workdir_resumes(l3, tmp_path):

@@ -4,22 +4,16 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from l3_jax.edits.constructs.arithmetic import Arithmetic, Summary
-from l3_jax.edits.constructs.measures import InUnit
-from l3_jax.edits.constructs.moments import Gap, Later, Rezoned
-from l3_jax.edits.decimal_marks import with_decimal_marks
-from l3_jax.edits.doubts import Verdict, follow, weigh
-from l3_jax.edits.english.names import Columns
-from l3_jax.edits.english.reader import read_rule
+from l3_jax.edits.confidence.evidence import Evidence
+from l3_jax.edits.confidence.verdicts import Verdict, follow, weigh
+from l3_jax.edits.english.reader import read_rule, read_written
 from l3_jax.edits.english.writer import write_rule
-from l3_jax.edits.explaining import explain, likely_typos
-from l3_jax.edits.hearing import Hearing
-from l3_jax.edits.imitator import Imitator
-from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.language.numbers import Number
-from l3_jax.edits.language.rules import Example, Piece, Row, Rule
-from l3_jax.edits.language.selections import Count
-from l3_jax.edits.learner import Learner
+from l3_jax.edits.language.decimal_marks import with_decimal_marks
+from l3_jax.edits.language.names import Columns
+from l3_jax.edits.language.pieces import Piece, Row
+from l3_jax.edits.language.rules import Example, Rule
+from l3_jax.edits.learner import Learner, explain, likely_typos
+from l3_jax.edits.meta.learner import MetaLearner
 from l3_jax.edits.tasks import Input, as_example, as_lookup_table, as_row
 
 _ALTERNATIVES = 3
@@ -52,7 +46,7 @@ class Inference(NamedTuple):
 
 
 def infer(
-    learner: Learner | Imitator,
+    learner: Learner | MetaLearner,
     examples: Sequence[tuple[Input, str]],
     inputs: Sequence[Input] = (),
     *,
@@ -98,7 +92,7 @@ def infer(
     names = dataclasses.replace(names, tables=tables)
     if description is None and not shown:
         raise ValueError("there is no example to learn from")
-    if isinstance(learner, Imitator):
+    if isinstance(learner, MetaLearner):
         if description is not None:
             raise ValueError("a meta model follows no description; only an l3 model does")
         made, verdicts = (
@@ -118,11 +112,11 @@ def infer(
         empty = [Verdict("", 0.0, NO_RULE, applies=False)] * len(rows)
         return _result(None, empty, shown, [""] * len(shown))
     description = write_rule(fit.rule, names)
-    rule = read_rule(description, names)
+    rule = read_written(description, names)
     shown, rows = _with_decimal_marks(rule, shown, rows)
-    hearing = Hearing(rule, list(dict.fromkeys(shown)))
-    verdicts, next_row = weigh(fit, hearing, learner.judge, rows, names)
-    mistyped = set(likely_typos(learner.judge, hearing))
+    evidence = Evidence(rule, list(dict.fromkeys(shown)))
+    verdicts, next_row = weigh(fit, evidence, learner.judge, rows, names)
+    mistyped = set(likely_typos(learner.judge, evidence))
     typos = [index for index, example in enumerate(shown) if example in mistyped]
     alternatives = [
         Alternative(write_rule(rival.rule, names), _fitted(_made(rival.rule, shown), shown))
@@ -165,12 +159,7 @@ def _computed_kind(rule: Rule) -> str:
     def of_branch(pieces: Sequence[Piece]) -> str:
         if len(pieces) != 1 or isinstance(pieces[0], str) or not pieces[0].steps:
             return ""
-        last = pieces[0].steps[-1]
-        if isinstance(last, Number):  # in any other style, it is meant as text
-            return "number" if last.digits == 1 and last.point == "." else ""
-        if isinstance(last, Moment | Later | Rezoned):
-            return "date"
-        return "number" if isinstance(last, Arithmetic | Summary | Gap | InUnit | Count) else ""
+        return pieces[0].steps[-1].computes()
 
     kinds = {of_branch(branch.pieces) for branch in rule.branches} - {""}
     return kinds.pop() if len(kinds) == 1 else ""

@@ -4,9 +4,10 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from l3_jax.edits.decimal_marks import with_decimal_marks
+from l3_jax.edits.language.decimal_marks import with_decimal_marks
 from l3_jax.edits.language.lookup_tables import LookupTable
-from l3_jax.edits.language.rules import Example, Row, clean
+from l3_jax.edits.language.pieces import Row
+from l3_jax.edits.language.rules import Example, clean
 
 MAX_CELL_LENGTH = 500
 MAX_COLUMNS = 10

@@ -4,12 +4,12 @@ import functools
 import re
 from typing import TypeVar
 
-from l3_jax.edits.english.names import Columns, quoted, unit_name
 from l3_jax.edits.english.wording import Wording
-from l3_jax.edits.language.construct import Construct
+from l3_jax.edits.language.names import Columns, quoted, unit_name
+from l3_jax.edits.language.pieces import Step
 from l3_jax.edits.language.units import KINDS, LINE, UNSPACED, Unit, literal, whole_word
 
-Kind = TypeVar("Kind", bound=Construct)
+Kind = TypeVar("Kind", bound=Step)
 UNIT_NAMES = {
     unit_name(Unit(kind), plural).replace("-", " "): Unit(kind)
     for kind in KINDS

@@ -7,14 +7,13 @@ import collections
 import functools
 import re
 
-from l3_jax.edits.constructs import CONSTRUCTS
 from l3_jax.edits.english.cursor import Cursor
-from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.wording import Wording
-from l3_jax.edits.language.construct import Construct, Rewriting
 from l3_jax.edits.language.lookup_tables import LookupTable
-from l3_jax.edits.language.rules import Extract
-from l3_jax.edits.language.selections import nth
+from l3_jax.edits.language.names import Columns
+from l3_jax.edits.language.pieces import Extract, Rewriting, Step
+from l3_jax.edits.language.steps import CONSTRUCTS
+from l3_jax.edits.language.steps.selections import nth
 from l3_jax.edits.language.units import Unit
 
 _INDICES = {"first": 1, "second": 2, "third": 3, "last": -1}
@@ -69,7 +68,7 @@ def with_constructs(wording: Wording, columns: Columns) -> Wording:
     """The description, with a word in the place of each construct."""
     slots, words = _Slots(wording, columns), wording.words
 
-    def replaced(kind: type[Construct], match: re.Match[str]) -> str:
+    def replaced(kind: type[Step], match: re.Match[str]) -> str:
         construct = kind.from_words(collections.defaultdict(str, match.groupdict("")), slots)
         if construct is None:
             return match[0]

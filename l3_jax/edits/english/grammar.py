@@ -4,8 +4,8 @@ import dataclasses
 from decimal import Decimal
 
 from l3_jax.edits.english.cursor import Cursor, Stuck
-from l3_jax.edits.english.date_samples import read_order
 from l3_jax.edits.english.piece_phrases import take_pieces
+from l3_jax.edits.language.date_samples import read_order
 from l3_jax.edits.language.rules import COMPARISONS, Branch, Condition, Rule
 
 # Each word's test, and whether it is that test's opposite.

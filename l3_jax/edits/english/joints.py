@@ -7,10 +7,11 @@ so they stand only where the description settles it, and are otherwise refused.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from l3_jax.edits.language.numbers import Number
-from l3_jax.edits.language.rewrites import Restyle
-from l3_jax.edits.language.rules import Extract, Piece, joined
-from l3_jax.edits.language.selections import Each, Pick
+from l3_jax.edits.language.pieces import Extract, Piece
+from l3_jax.edits.language.rules import joined
+from l3_jax.edits.language.steps.numbers import Number
+from l3_jax.edits.language.steps.rewrites import Restyle
+from l3_jax.edits.language.steps.selections import Each, Pick
 from l3_jax.edits.language.units import CHARACTER, GATHERED, NUMBER
 
 NO_ARITHMETIC = (

@@ -3,13 +3,13 @@
 import re
 
 from l3_jax.edits.english.cursor import Cursor, Stuck
-from l3_jax.edits.english.date_samples import FIELD_NAMES, claims_utc
 from l3_jax.edits.english.joints import NO_ARITHMETIC, Joint, Part, joined_by, without_joints
 from l3_jax.edits.english.rewrite_clauses import take_clause
 from l3_jax.edits.english.selection_phrases import Subject, settled, take_subject
-from l3_jax.edits.language.dates import Moment
-from l3_jax.edits.language.rewrites import CASES, Replace, Restyle
-from l3_jax.edits.language.rules import Extract, Piece, Step, finds_its_subject
+from l3_jax.edits.language.date_samples import FIELD_NAMES, claims_utc
+from l3_jax.edits.language.pieces import Extract, Piece, Rewriting, Step
+from l3_jax.edits.language.steps.dates import Moment
+from l3_jax.edits.language.steps.rewrites import CASES, Replace, Restyle
 
 FIELDS = {name.replace(" the", ""): pattern for pattern, name in FIELD_NAMES.items()}
 FIELDS |= {
@@ -53,7 +53,7 @@ class _PieceReader:
             word = connective and (connective[1] or connective[2])
             self.joint = Joint(word) if word and word != "then" else None
             needs_none = isinstance(self.parts[-1], str) or cursor.sees(
-                f"<text>|{_JOINING}|all|prefixed|with <text> (?:in front|at start|at end)"
+                f"<text>|{_JOINING}|all|prefixed|surround|with <text> (?:in front|at start|at end)"
             )
             if not connective and not needs_none:
                 raise Stuck
@@ -142,7 +142,8 @@ class _PieceReader:
             steps.append(Moment(FIELDS[field[1]]))
         steps += leading
         self._take_clauses(steps)
-        if is_bare and steps[selected:] and finds_its_subject(steps[selected]):
+        clause = steps[selected] if steps[selected:] else None
+        if is_bare and isinstance(clause, Rewriting) and clause.subject:
             del steps[0]  # the clause finds the number or the date itself, in any notation
         finished = _finished(steps)
 

@@ -4,22 +4,25 @@ A description is only ever matched against phrases. None of it is run as code, o
 """
 
 import collections
+import contextlib
 import difflib
 import functools
 import re
 import unicodedata
 from collections.abc import Sequence
 
-from l3_jax.edits.constructs import CONSTRUCTS
 from l3_jax.edits.english.cursor import UNIT_NAMES, Cursor, Stuck
 from l3_jax.edits.english.declared import with_constructs
 from l3_jax.edits.english.grammar import take_rule
-from l3_jax.edits.english.names import CARDINALS, ONE_COLUMN, ORDINALS, Columns, ordinal, quoted
+from l3_jax.edits.english.paraphrases import paraphrased
 from l3_jax.edits.english.piece_phrases import FIELDS
-from l3_jax.edits.english.wording import TOKEN, in_words, simplified
+from l3_jax.edits.english.wording import TOKEN, as_written, in_words
 from l3_jax.edits.english.writer import write_piece, write_rule
 from l3_jax.edits.language.calendar_names import LANGUAGES
-from l3_jax.edits.language.rules import Extract, Rule
+from l3_jax.edits.language.names import CARDINALS, ONE_COLUMN, ORDINALS, Columns, ordinal, quoted
+from l3_jax.edits.language.pieces import Extract
+from l3_jax.edits.language.rules import Rule
+from l3_jax.edits.language.steps import CONSTRUCTS
 
 MAX_DESCRIPTION_LENGTH = 4000
 _STEM = 5  # letters by which words are compared
@@ -87,31 +90,34 @@ VOCABULARY = frozenset(
 )
 
 
-class UnreadableDescription(ValueError):
-    """A description that is not a rule. The message names the words, and the nearest wording."""
-
-    def __init__(self, message: str, unknown_words: Sequence[str] = ()) -> None:
-        super().__init__(message)
-        self.unknown_words = list(unknown_words)
+def read_written(description: str, columns: Columns = ONE_COLUMN) -> Rule:
+    """The inverse of `write_rule`. It knows no paraphrase, so none can change a searched rule."""
+    wording = with_constructs(in_words(description, Columns((), ())), columns)
+    return take_rule(Cursor(as_written(wording), columns))
 
 
 def read_rule(description: str, columns: Columns = ONE_COLUMN) -> Rule:
     """The rule that a description gives, for a table with these input columns.
 
-    Raises UnreadableDescription, a ValueError, if there is none.
+    A rule's own English means that rule. Any other text is taken as a paraphrase.
+
+    Raises ValueError if there is none. The message names the words, and the nearest wording.
     """
     if not 0 < len(description.strip()) <= MAX_DESCRIPTION_LENGTH:
-        raise UnreadableDescription(
+        raise ValueError(
             f"the description has {len(description.strip())} characters; "
             f"it takes 1 to {MAX_DESCRIPTION_LENGTH}"
         )
     description = unicodedata.normalize("NFC", description)
+    with contextlib.suppress(ValueError):
+        if write_rule(rule := read_written(description, columns), columns) == description:
+            return rule
     try:
         return _read(description, columns)
     except Stuck as stuck:
         raise _explained(description, columns, *stuck.args) from None
     except ValueError as error:
-        raise UnreadableDescription(f"cannot read the description: {error}") from None
+        raise ValueError(f"cannot read the description: {error}") from None
 
 
 def _read(description: str, columns: Columns) -> Rule:
@@ -125,7 +131,7 @@ def _read(description: str, columns: Columns) -> Rule:
     ):
         cursor = None
         try:
-            cursor = Cursor(simplified(with_constructs(in_words(text, names), columns)), columns)
+            cursor = Cursor(paraphrased(with_constructs(in_words(text, names), columns)), columns)
             rule = take_rule(cursor)
         except Stuck:
             problems.append(Stuck(cursor))
@@ -162,7 +168,7 @@ def _with_quotes(description: str) -> str:
     )
 
 
-def _explained(description: str, columns: Columns, cursor: Cursor) -> UnreadableDescription:
+def _explained(description: str, columns: Columns, cursor: Cursor) -> ValueError:
     typed = {token["word"].lower() for token in TOKEN.finditer(description) if token["word"]}
     unknown = [
         word
@@ -180,7 +186,7 @@ def _explained(description: str, columns: Columns, cursor: Cursor) -> Unreadable
         problem += ". Examples that are filled in may show what no description can"
         nearest = _on_the_same_subject(description)
     advice = f". The nearest wording is: {nearest}" if nearest else ""
-    return UnreadableDescription(problem + advice, unknown)
+    return ValueError(problem + advice)
 
 
 def _on_the_same_subject(description: str) -> str | None:

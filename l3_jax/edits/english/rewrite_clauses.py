@@ -5,17 +5,17 @@ from decimal import Decimal
 from typing import Any
 
 from l3_jax.edits.english.cursor import Cursor, Stuck
-from l3_jax.edits.english.date_samples import read_layout, read_order
-from l3_jax.edits.english.names import DURATIONS
 from l3_jax.edits.english.selection_phrases import UNSAID, counted_end, without_end
 from l3_jax.edits.language.calendar_names import LANGUAGES
-from l3_jax.edits.language.construct import Rewriting
+from l3_jax.edits.language.date_patterns import FIELD_KINDS, fields_of
 from l3_jax.edits.language.date_reading import read_time
-from l3_jax.edits.language.dates import FIELD_KINDS, Moment, fields_of
-from l3_jax.edits.language.numbers import Number
-from l3_jax.edits.language.rewrites import STYLES, Pad, Replace, Restyle
-from l3_jax.edits.language.rules import Step
-from l3_jax.edits.language.selections import Each, Pick
+from l3_jax.edits.language.date_samples import read_layout, read_order
+from l3_jax.edits.language.names import DURATIONS
+from l3_jax.edits.language.pieces import Rewriting, Step
+from l3_jax.edits.language.steps.dates import Moment
+from l3_jax.edits.language.steps.numbers import Number
+from l3_jax.edits.language.steps.rewrites import STYLES, Pad, Replace, Restyle
+from l3_jax.edits.language.steps.selections import Each, Pick
 from l3_jax.edits.language.units import CHARACTER, Unit
 
 _STYLES = {style.replace(" its", ""): style for style in STYLES}

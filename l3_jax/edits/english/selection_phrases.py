@@ -5,10 +5,9 @@ import re
 from typing import NamedTuple
 
 from l3_jax.edits.english.cursor import Cursor, Stuck, is_plural
-from l3_jax.edits.language.construct import Across, Selecting
-from l3_jax.edits.language.rewrites import Replace
-from l3_jax.edits.language.rules import Step
-from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, nth
+from l3_jax.edits.language.pieces import Across, Selecting, Step
+from l3_jax.edits.language.steps.rewrites import Replace
+from l3_jax.edits.language.steps.selections import NEXT, Between, Count, Each, Landmark, Pick, nth
 from l3_jax.edits.language.units import CHARACTER, GATHERED, UNSPACED, Unit
 
 UNSAID = "\0"  # the joiner of an Each, until a clause gives one

@@ -1,7 +1,7 @@
-"""Bringing the many ways to say a thing down to the one that the reader's phrases match.
+"""A description as the words that the grammar's phrases match.
 
 The result is lower-case words with single spaces. Quoted text becomes Q0, Q1 and so on, an
-ordinal #2, and "last" #-1. Articles and polite verbs are left out.
+ordinal #2, and "last" #-1. Articles are left out.
 """
 
 import functools
@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import regex
 
-from l3_jax.edits.english.names import Columns
-from l3_jax.edits.english.synonyms import ENCLOSE, MARKS, PAIRS, SHORTHANDS, SYNONYMS
-from l3_jax.edits.language.construct import Construct
+from l3_jax.edits.language.names import ORDINALS, Columns
+from l3_jax.edits.language.pieces import Step
 
 _DATE_CODES = r"(?:yyyy|yy|mmmm|mmm|mm|dd|hh|ss|day|month|year|[dmh])"
 TOKEN = regex.compile(
@@ -29,7 +28,30 @@ _GRAMMAR_MARKS = {",": ",", ";": ";", ":": ",", "+": "plus", "&": "then"}
 _OPERATORS = {"*": "times", "×": "times", "/": "divided by", ">": "more than", "<": "less than"}
 
 
-def _whole_words(pattern: str) -> re.Pattern[str]:
+# All that sets the writer's English apart from the grammar's words. In order.
+_OWN_WORDING = (
+    (r"the|an?|its", ""),
+    (r"decimal comma", "decimal_comma"),
+    (r"(?<=\d )seconds?(?= *(?:[,;]|$|counted))", "secs"),
+    *((word, f"#{number}") for number, word in enumerate(ORDINALS, 1)),
+    (r"(\d+)(?:st|nd|rd|th)", r"#\1"),
+    (r"#(\d+) last", r"#-\1"),
+    (r"last", "#-1"),
+    (r"in reverse order", "reversed"),
+    (r"up to and including", "through"),
+    (r"without any", "without"),
+    (r"with no zero", "without zero"),
+    (r"zeros", "zero"),
+    (r"decimals", "decimal"),
+    (r"contains?|have", "has"),
+    (r"(start|end) with", r"\1s with"),
+    (r"\(if any\)", "optional"),
+)
+_SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t"}
+
+
+def whole_words(pattern: str) -> re.Pattern[str]:
+    """The pattern, where it starts and ends with a word."""
     return re.compile(rf"(?<!\S)(?:{pattern})(?!\S)")
 
 
@@ -40,7 +62,11 @@ class Wording(NamedTuple):
     quotes: list[str]  # the text of Q0, Q1 and so on
     plurals: set[str]  # the words for marks that were named in the plural, as "dashes" is
     commas_are_plain: bool  # whether each "," was a comma and a space, and not a colon, say
-    constructs: list[Construct]  # what X0, X1 and so on stand for
+    constructs: list[Step]  # what X0, X1 and so on stand for
+
+    def quote(self, text: str) -> str:
+        """Adds a text to `quotes`, and gives the word that stands for it."""
+        return _quote(self.quotes, text)
 
 
 def _quote(quotes: list[str], text: str) -> str:
@@ -65,42 +91,29 @@ def in_words(description: str, columns: Columns) -> Wording:
             # Those in `looked up in "prices" from "sku" to "price"` are the other table's.
             if not re.search(rf"up (?:it )?in Q\d+ from (?:Q\d+ to )?Q{index}(?!\S)", words):
                 pattern = f"(?:column )?Q{index}(?: column)?"
-                words = _whole_words(pattern).sub(f"column {number}", words)
+                words = whole_words(pattern).sub(f"column {number}", words)
     for number, name in sorted(named, key=lambda pair: -len(pair[1])):
         bare = " ".join(filter(None, (_word(token, quote) for token in TOKEN.finditer(name))))
         if bare:
             follows = r"(?! (?:\d+ )?(?:words?|letters?|characters?|digits?|parts?)(?!\S))"
             pattern = rf"(?:column )?{re.escape(bare)}(?: column)?{follows}"
-            words = _whole_words(pattern).sub(f"column {number}", words)
+            words = whole_words(pattern).sub(f"column {number}", words)
             as_count = rf"(first|last) {re.escape(bare)} characters"
-            words = _whole_words(as_count).sub(rf"\1 column {number} characters", words)
+            words = whole_words(as_count).sub(rf"\1 column {number} characters", words)
     if not any(token.lastgroup != "mark" and token[0][1:-1] in ("*", "×") for token in tokens):
         stars = "|".join(f"Q{index}" for index, text in enumerate(quotes) if text in ("*", "×"))
         words = re.sub(rf"(?<=\d) (?:x|{stars or 'x'}) (?=column )", " times ", words)
     return Wording(words, quotes, {"spaces"}, commas_are_plain, [])
 
 
-def simplified(wording: Wording) -> Wording:
-    """A description in the words of the grammar."""
-    words, plurals = wording.words, wording.plurals
-    quote = functools.partial(_quote, wording.quotes)
-    for name, meaning in SHORTHANDS.items():
-        words = _whole_words(name).sub(meaning, words)
-    for name, pair in PAIRS.items():
-        opening, closing = quote(pair[0]), quote(pair[1])
-        around = rf"{ENCLOSE} (?:in|with|by) {name}"
-        words = _whole_words(around).sub(f"surround with {opening} and {closing}", words)
-        within = rf"(?:in|inside|within|between)(?: the)? {name}"
-        words = _whole_words(within).sub(f"between {opening} and {closing}", words)
-        if pair[0] != pair[1]:
-            words = _whole_words(name).sub(f"{opening} and {closing}", words)
-    words = words.replace("decimal comma", "decimal_comma")
-    for name, mark in MARKS.items():
-        plurals.add(plural := quote(mark))
-        words = _whole_words(f"{name}e?s").sub(plural, _whole_words(name).sub(quote(mark), words))
-    for pattern, replacement in SYNONYMS:
-        words = " ".join(_whole_words(pattern).sub(replacement, words).split())
-    return wording._replace(words=words.strip(" ,;"))
+def as_written(wording: Wording) -> Wording:
+    """A description that `write_rule` wrote, in the words of the grammar."""
+    words = whole_words(f"({'|'.join(_SEPARATORS)})(?= separated)").sub(
+        lambda name: wording.quote(_SEPARATORS[name[0]]), wording.words
+    )
+    for pattern, replacement in _OWN_WORDING:
+        words = " ".join(whole_words(pattern).sub(replacement, words).split())
+    return wording._replace(words=words)
 
 
 def _word(token: regex.Match, quote: Callable[[str], str]) -> str:

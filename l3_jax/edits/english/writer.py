@@ -3,26 +3,18 @@
 import itertools
 from collections.abc import Sequence
 
-from l3_jax.edits.english.date_samples import FIELD_NAMES, write_layout
-from l3_jax.edits.english.names import (
+from l3_jax.edits.language.names import (
     ONE_COLUMN,
     Columns,
-    counted,
-    duration,
-    ordinal,
     quoted,
     unit_name,
 )
-from l3_jax.edits.language.construct import Rewriting, Selecting
-from l3_jax.edits.language.dates import HOUR, MINUTE, Moment, needs_of
-from l3_jax.edits.language.numbers import Number, plain
-from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
-from l3_jax.edits.language.rules import Condition, Extract, Piece, Rule, Step, finds_its_subject
-from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick, Selection
-from l3_jax.edits.language.units import CHARACTER, GATHERED
-
-_SELECTION = Selection | Selecting
-_QUALIFIERS = {"every": "", "leading": "leading ", "trailing": "trailing "}
+from l3_jax.edits.language.pieces import Extract, Piece, Rewriting, Selecting, Step
+from l3_jax.edits.language.rules import Condition, Rule
+from l3_jax.edits.language.steps.numbers import plain
+from l3_jax.edits.language.steps.selections import (
+    Pick,
+)
 
 
 def write_rule(rule: Rule, columns: Columns = ONE_COLUMN) -> str:
@@ -92,14 +84,14 @@ def write_piece(piece: Piece, columns: Columns) -> str:
     steps = list(piece.steps)
     if piece.across:
         source, steps = piece.across.words(lambda part: _operand(part, columns)), steps[1:]
-        if not steps or not isinstance(steps[0], _SELECTION):
+        if not steps or not isinstance(steps[0], Selecting):
             text = source
-            while steps and not isinstance(steps[0], _SELECTION):
-                text = ", ".join([text, *_clauses(steps.pop(0), is_named=False)])
+            while steps and not isinstance(steps[0], Selecting):
+                text = f"{text}, {steps.pop(0).words(str)}"
     while steps or not text:
-        selections = list(itertools.takewhile(lambda step: isinstance(step, _SELECTION), steps))
+        selections = list(itertools.takewhile(lambda step: isinstance(step, Selecting), steps))
         steps = steps[len(selections) :]
-        rewrites = list(itertools.takewhile(lambda step: not isinstance(step, _SELECTION), steps))
+        rewrites = list(itertools.takewhile(lambda step: not isinstance(step, Selecting), steps))
         steps = steps[len(rewrites) :]
         if text:
             text += ", and of that " + _stage(selections, rewrites, "the text")
@@ -116,164 +108,28 @@ def _operand(piece: Extract, columns: Columns) -> str:
 
 
 def _stage(selections: Sequence[Step], rewrites: Sequence[Step], source: str) -> str:
+    """Some selections from a source, and the clauses that change what they select."""
     first = rewrites[0] if rewrites else None
     subject = ""
-    for selection in reversed(selections):
-        phrase = _selection(selection)
+    for phrase in (selection.words(str) for selection in reversed(selections)):
         if subject and phrase.startswith(("the text after", "the text before")):
             subject += phrase.removeprefix("the text")
         else:
             subject += f" of {phrase}" if subject else phrase
-    if not subject and first and not isinstance(first, Moment) and finds_its_subject(first):
-        subject = "the number"
-    if not subject and isinstance(first, Moment):
-        subject = "the time" if needs_of(first.pattern) == {"time"} else "the date"
+    if not subject and isinstance(first, Rewriting):
+        subject = first.subject
     if not subject:
         subject = source
     elif source != "the text":
         subject += f" {'of' if selections and isinstance(selections[0], Pick) else 'in'} {source}"
 
-    is_named = isinstance(first, Moment) and first.pattern in FIELD_NAMES
-    if isinstance(first, Moment) and is_named:
-        subject = f"the {FIELD_NAMES[first.pattern]} of {subject}"
-    clauses = [clause for step in selections if isinstance(step, Each) for clause in _joining(step)]
-    for index, step in enumerate(rewrites):
-        clauses += _clauses(step, is_named and index == 0)
+    clauses = [
+        text for step in selections if isinstance(step, Selecting) for text in step.clauses()
+    ]
+    if isinstance(first, Rewriting):
+        subject, clause = first.said_of(subject)
+        clauses += [clause] if clause else []
+    clauses += [step.words(str) for step in rewrites[1:]]
     if clauses and clauses[0].startswith(("in ", "with ", "without ")):
         subject += f" {clauses.pop(0)}"
     return ", ".join([subject, *clauses])
-
-
-def _selection(step: Step) -> str:
-    if isinstance(step, Selecting):
-        return step.words(str)
-    if isinstance(step, Pick):
-        return _pick(step)
-    if isinstance(step, Count):
-        return f"the count of {unit_name(step.unit, plural=True)}"
-    if isinstance(step, Each):
-        if step.inner:
-            return f"{_pick(step.inner)} of each {unit_name(step.unit)}"
-        return f"all the {unit_name(step.unit, plural=True)}"
-    assert isinstance(step, Between)
-    start, end = step.start, step.end
-    if start and end and not start.included and not end.included:
-        return f"the text between {_landmark(start)} and {_landmark(end)}"
-    words = ["the text"]
-    if start:
-        words += ["from" if start.included else "after", _landmark(start)]
-    if end:
-        exclusive = "up to" if start else "before"
-        words += ["up to and including" if end.included else exclusive, _landmark(end)]
-    elif start and start.included:
-        words.append("to the end")
-    return " ".join(words)
-
-
-def _pick(pick: Pick) -> str:
-    first, last, units = pick.first, pick.last, unit_name(pick.unit, plural=True)
-    if first == last:
-        return f"the {ordinal(first)} {unit_name(pick.unit)}"
-    if first == 1 and last > 0:
-        return f"the first {last} {units}"
-    if last == -1 and first < 0:
-        return f"the last {-first} {units}"
-    if first > 0 and last > 0:
-        return f"{units} {first} to {last}"
-    if pick.unit == CHARACTER and (first == 1) != (last == -1):
-        end, count = ("last", -last - 1) if first == 1 else ("first", first - 1)
-        return f"all but the {end} {'character' if count == 1 else f'{count} characters'}"
-    return f"the {units} from the {ordinal(first)} through the {ordinal(last)}"
-
-
-def _landmark(landmark: Landmark) -> str:
-    which = "next" if landmark.index == NEXT else ordinal(landmark.index)
-    return f"the {which} {unit_name(landmark.unit)}{' (if any)' if landmark.optional else ''}"
-
-
-def _joining(each: Each) -> list[str]:
-    clauses = ["in reverse order"] if each.reverse else []
-    if each.joiner:
-        clauses.append(f"joined by {quoted(each.joiner)}")
-    elif not each.inner and each.unit.kind not in GATHERED and each.unit != CHARACTER:
-        clauses.append("run together")
-    return clauses
-
-
-def _clauses(step: Step, is_named: bool) -> list[str]:
-    match step:
-        case Restyle(style):
-            return [style]
-        case Replace(unit, "", "every" | "leading" | "trailing" as which):
-            return [f"without any {_QUALIFIERS[which]}{unit_name(unit, plural=True)}"]
-        case Replace(unit, new, which):
-            chosen = (
-                f"the {which} " if which in ("first", "last") else f"every {_QUALIFIERS[which]}"
-            )
-            return [f"with {chosen}{unit_name(unit)} replaced by {quoted(new)}"]
-        case Pad(width, fill, side):
-            return [f"padded on the {side} with {quoted(fill)} to {counted(width, 'character')}"]
-        case Rewriting():
-            return [step.words(str)]
-        case Number():
-            return _number_clauses(step)
-    assert isinstance(step, Moment)
-    return _moment_clauses(step, is_named)
-
-
-def _number_clauses(step: Number) -> list[str]:
-    clauses = ["read with a decimal comma"] if step.decimal_comma else []
-    if step.modulus:
-        clauses.append(f"modulo {plain(step.modulus)}")
-    if step.times != 1:
-        clauses.append(f"times {plain(step.times)}")
-    if step.divisor != 1:
-        clauses.append(f"divided by {plain(step.divisor)}")
-    if step.multiple is not None:
-        size = "whole number" if step.multiple == 1 else plain(step.multiple)
-        if step.direction == "nearest":
-            clauses.append(f"rounded to the nearest {size}")
-        else:
-            target = size if step.multiple == 1 else f"multiple of {size}"
-            clauses.append(f"rounded {step.direction} to a {target}")
-    if step.plus:
-        clauses.append(f"{'plus' if step.plus > 0 else 'minus'} {plain(abs(step.plus))}")
-    if step.significant:
-        clauses.append(f"rounded to {counted(step.significant, 'significant digit')}")
-    if step.decimals is not None:
-        places = counted(step.decimals, "decimal") if step.decimals else "no decimals"
-        is_rounding = step.multiple is None and step.decimals
-        clauses.append(f"rounded to {places}" if is_rounding else f"with {places}")
-    if step.trimmed:
-        clauses.append("without trailing zeros")
-    if step.fewest_decimals:
-        clauses.append(f"with at least {counted(step.fewest_decimals, 'decimal')}")
-    if step.digits == 0:
-        clauses.append("with no zero before the point")
-    if step.digits > 1:
-        clauses.append(f"with at least {step.digits} digits before the point")
-    if step.thousands:
-        clauses.append(f"with {quoted(step.thousands)} between thousands")
-    if step.point == ",":
-        clauses.append("with a decimal comma")
-    if step.ordinal:
-        clauses.append("as an ordinal")
-    return clauses or ["written plainly"]
-
-
-def _moment_clauses(step: Moment, is_named: bool) -> list[str]:
-    clauses = [f"read as {step.order}"] if step.order else []
-    if step.in_utc:
-        clauses.append("in UTC")
-    if step.multiple:
-        how = "to the nearest" if step.direction == "nearest" else f"{step.direction} to"
-        clauses.append(f"rounded {how} {duration(step.multiple)}")
-    if step.origin:
-        clauses[-1] += f" counted from {step.origin // HOUR}:{step.origin % HOUR // MINUTE:02}"
-    if step.shift:
-        clauses.append(f"{'plus' if step.shift > 0 else 'minus'} {duration(abs(step.shift))}")
-    if not is_named:
-        clauses.append(write_layout(step.pattern, step.language))
-    if step.language != "English":
-        clauses.append(f"in {step.language}")
-    return clauses

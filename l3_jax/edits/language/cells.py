@@ -3,7 +3,10 @@
 For most cells the two are one, and a plain string stands for both.
 """
 
+import unicodedata
 from typing import Self
+
+import regex
 
 # What a spreadsheet shows where a formula failed. The 0 and the 502 in them are no numbers.
 ERROR_CODES = frozenset(
@@ -12,6 +15,9 @@ ERROR_CODES = frozenset(
         *(f"Err:{number}" for number in range(501, 550)),
     )
 )
+_ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}])\p{Mn}+")
+# Letters that Unicode does not take apart into a plain letter and an accent.
+_STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi") | str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe"})
 
 
 class Cell(str):
@@ -51,3 +57,11 @@ def with_value_of(cell: str, look: str) -> str:
 def moment_of(cell: str) -> str:
     """The text to read a date or a time from."""
     return cell.moment if isinstance(cell, Cell) and cell.moment else cell
+
+
+def without_accents(text: str) -> str:
+    """Latin and Greek letters without their accents. Other alphabets need their marks."""
+    if text.isascii():
+        return text
+    bare = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)

@@ -5,7 +5,7 @@ import functools
 import re
 from collections.abc import Sequence
 
-from l3_jax.edits.language.rewrites import without_accents
+from l3_jax.edits.language.cells import without_accents
 
 ANY_COLUMN = -1  # as a key
 _NOT_AVAILABLE = re.compile(r"[Nn]\.[Aa]\.?|[Nn]a")  # and not Namibia, which is NA

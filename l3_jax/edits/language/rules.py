@@ -13,37 +13,14 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from l3_jax.edits.language.cells import ERROR_CODES, with_value_of
-from l3_jax.edits.language.construct import Across, Construct, Rewriting
-from l3_jax.edits.language.dates import Moment, whole_date
+from l3_jax.edits.language.cells import with_value_of
+from l3_jax.edits.language.date_patterns import whole_date
 from l3_jax.edits.language.number_reading import read_lone_number
-from l3_jax.edits.language.numbers import Number
-from l3_jax.edits.language.rewrites import Pad, Replace, Restyle
-from l3_jax.edits.language.selections import Selection
+from l3_jax.edits.language.pieces import Extract, Piece, Row
+from l3_jax.edits.language.steps.bands import Band
 from l3_jax.edits.language.units import CHARACTER, Unit, find
 
-Row = tuple[str, ...]  # the input cells, as `clean` leaves them
-
-
-@dataclasses.dataclass(frozen=True, slots=True)
-class Band:
-    """Both ends of a range, such as "40-49". The search weighs them as one, so that they match.
-
-    It never reaches a rule: `joined` spells it out as three pieces.
-    """
-
-    low: Number | Moment
-    joiner: str
-    high: Number | Moment
-
-    def apply(self, text: str) -> str | None:
-        low, high = self.low.apply(text), self.high.apply(text)
-        return low + self.joiner + high if low and high else None
-
-
-Step = Selection | Restyle | Replace | Pad | Number | Moment | Band | Construct
 COMPARISONS = ("more than", "less than", "later than", "earlier than")
-_LONGEST_TEXT = 10_000  # replacements, one after another, could grow a text without bound
 
 
 class Example(NamedTuple):
@@ -56,59 +33,6 @@ class Example(NamedTuple):
 def clean(cell: str) -> str:
     """A cell as rules see it: accents composed, and no space at either end."""
     return with_value_of(cell, unicodedata.normalize("NFC", cell).strip())
-
-
-class Extract(NamedTuple):
-    """A piece that is made from a cell. Columns count from 0."""
-
-    column: int
-    steps: tuple[Step, ...] = ()
-
-    def then(self, *steps: Step) -> "Extract":
-        """This piece, with further steps."""
-        return Extract(self.column, self.steps + steps)
-
-    @property
-    def across(self) -> Across | None:
-        """The first step, if it reads several cells."""
-        return self.steps[0] if self.steps and isinstance(self.steps[0], Across) else None
-
-    @property
-    def columns(self) -> list[int]:
-        """All those that it reads."""
-        return [part.column for part in self.across.operands] if self.across else [self.column]
-
-    def apply(self, row: Row) -> str | None:
-        """The piece's text, or None if the cell is blank or a step does not apply.
-
-        None applies to an error code.
-        """
-        text: str | None = row[self.column] or None
-        steps = self.steps
-        if steps and isinstance(steps[0], Across):
-            text, steps = steps[0].read(row), steps[1:]
-        for step in steps:
-            if text is None or text in ERROR_CODES:
-                return None
-            text = step.apply(text)
-            if text and len(text) > _LONGEST_TEXT:
-                return None
-        return text
-
-
-Piece = str | Extract
-
-
-def across(step: Across) -> Extract:
-    """The piece that starts with a step on several cells."""
-    return Extract(step.operands[0].column, (step,))
-
-
-def finds_its_subject(step: Step) -> bool:
-    """Whether a step picks the first number, date or time out of a text by itself."""
-    return isinstance(step, Number | Moment) or (
-        isinstance(step, Rewriting) and step.reads_a_number
-    )
 
 
 def texts_of(pieces: Iterable[Piece], row: Row) -> list[str] | None:

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from l3_jax.edits.inference import Inference
-from l3_jax.edits.language.rules import Example, Row
+from l3_jax.edits.language.pieces import Row
+from l3_jax.edits.language.rules import Example
 from l3_jax.edits.tasks import as_example
 
 CHECK = "check: "  # starts the note of a row that needs a look

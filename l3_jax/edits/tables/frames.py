@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from etils import epy
 
-from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.inference import Inference, infer
 from l3_jax.edits.learner import Learner
+from l3_jax.edits.meta.learner import MetaLearner
 from l3_jax.edits.tables.filling import ColumnToFill, Mark, joined_marks
 from l3_jax.edits.tables.own_columns import OWN_COLUMNS, EarlierMarks
 from l3_jax.edits.tables.typed_cells import as_texts, parser
@@ -35,7 +35,7 @@ class Filled(NamedTuple):
 
 
 def fill(
-    learner: Learner | Imitator,
+    learner: Learner | MetaLearner,
     frame: Any,
     output: Any,
     *,

@@ -4,12 +4,12 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from l3_jax.edits import two_readings
-from l3_jax.edits.constructs import CONSTRUCTS
-from l3_jax.edits.doubts import SURE
-from l3_jax.edits.english.reader import read_rule
+from l3_jax.edits.confidence import ambiguity
+from l3_jax.edits.confidence.signs import SIGNS
+from l3_jax.edits.confidence.verdicts import SURE
+from l3_jax.edits.english.reader import read_written
 from l3_jax.edits.inference import NO_RULE
-from l3_jax.edits.signs import SIGNS
+from l3_jax.edits.language.steps import CONSTRUCTS
 from l3_jax.edits.tables.filling import CHECK, Mark
 
 OWN_COLUMNS = ("confidence", "note")  # that a filled-in table gains
@@ -127,14 +127,14 @@ def _is_our_note(note: str, outputs: Sequence[str]) -> bool:
 def _fixed_notes() -> re.Pattern[str]:
     unlike = (f"the row is unlike the examples in {sign.view}" for sign in SIGNS)
     lacks = (getattr(construct, "LACK", NO_RULE) for construct in CONSTRUCTS)
-    literal = map(re.escape, (NO_RULE, *two_readings.NOTES, *unlike, *lacks))
+    literal = map(re.escape, (NO_RULE, *ambiguity.NOTES, *unlike, *lacks))
     return re.compile("|".join((*_NOTES, *literal)))
 
 
 @functools.lru_cache(maxsize=256)
 def _is_a_piece(words: str) -> bool:
     try:
-        read_rule(re.sub(rf"column (?:\d+|{_QUOTED})", "the text", words))
+        read_written(re.sub(rf"column (?:\d+|{_QUOTED})", "the text", words))
     except ValueError:
         return False
     return True

@@ -9,11 +9,11 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from l3_jax.edits import infer
-from l3_jax.edits.evaluation import Attempt, attempt, calibration, row_scores
-from l3_jax.edits.imitator import Imitator
 from l3_jax.edits.language.rules import Example
 from l3_jax.edits.learner import Learner
+from l3_jax.edits.meta.learner import MetaLearner
 from l3_jax.edits.tasks import Task, as_given
+from l3_jax.edits.training.evaluation import Attempt, attempt, calibration, row_scores
 from launch.reports import markup
 from launch.runtime.errors import UserError
 from launch.runtime.progress import with_progress
@@ -53,7 +53,7 @@ def with_rows_to_fill(tasks: Sequence[Task], shown: int, source: str) -> list[Ta
 
 
 def attempt_all(
-    learner: Learner | Imitator, tasks: Sequence[Task], config: ConfigDict
+    learner: Learner | MetaLearner, tasks: Sequence[Task], config: ConfigDict
 ) -> list[Attempt]:
     """Shows the learner each task's first rows, and has it fill in the others."""
     return [

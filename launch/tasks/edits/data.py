@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 
 from ml_collections import ConfigDict
 
-from l3_jax.edits.generator.tasks import GeneratedTasks
 from l3_jax.edits.tasks import Task, as_example
+from l3_jax.edits.training.generator.tasks import GeneratedTasks
 from launch.data.files import json_lines, parse_each, read_text
 from launch.data.sources import read_source
 from launch.data.splits import (

@@ -8,15 +8,15 @@ import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
-from l3_jax.edits.copier import Copier
-from l3_jax.edits.generator.tasks import GeneratedTasks
-from l3_jax.edits.imitator import Episodes
-from l3_jax.edits.judge import Assessor
-from l3_jax.edits.lessons import Lessons
-from l3_jax.edits.proposer import Proposer
-from l3_jax.edits.signs import SIGNS, Sign
+from l3_jax.edits.confidence.judge import JudgeNetwork
+from l3_jax.edits.confidence.signs import SIGNS, Sign
+from l3_jax.edits.meta.copier import Copier
+from l3_jax.edits.meta.learner import Episodes
+from l3_jax.edits.search.proposer import Proposer
 from l3_jax.edits.tasks import Task
-from l3_jax.edits.trials import Trials
+from l3_jax.edits.training.generator.tasks import GeneratedTasks
+from l3_jax.edits.training.judge_data import JudgeData
+from l3_jax.edits.training.proposer_data import ProposerData
 from l3_jax.methods import Method
 from launch.runtime.errors import blaming_input
 from launch.runtime.progress import with_progress
@@ -84,14 +84,14 @@ def _surveyed(count: int, doing: str, flags: DataFlags) -> Iterable[int]:
 
 def _proposer(config: ConfigDict, tasks: Sequence[Task], flags: DataFlags) -> _Recipe:
     known = flags.own_vocabulary or flags.earlier_vocabulary
-    lessons = Lessons(tasks, config.data.train_tasks, known.get("features", ()))
-    lessons.survey(_surveyed(config.data.train_tasks, "finding features", flags))
+    proposer_data = ProposerData(tasks, config.data.train_tasks, known.get("features", ()))
+    proposer_data.survey(_surveyed(config.data.train_tasks, "finding features", flags))
     proposer = Proposer(config.model.width)
     return _Recipe(
-        init=lambda key: proposer.init(key, len(lessons.features)),
-        batch=lambda rng: lessons.batch(rng, config.batch_size),
+        init=lambda key: proposer.init(key, len(proposer_data.features)),
+        batch=lambda rng: proposer_data.batch(rng, config.batch_size),
         losses=lambda params, batch, _: jax.vmap(proposer.loss, (None, 0, 0))(params, *batch),
-        vocabulary={"features": lessons.features},
+        vocabulary={"features": proposer_data.features},
     )
 
 
@@ -100,24 +100,26 @@ def _with_judge(proposer: _Recipe, config: ConfigDict, flags: DataFlags) -> _Rec
     known = flags.own_vocabulary or flags.earlier_vocabulary
     signs = [Sign(*sign) for sign in flags.own_vocabulary.get("signs", SIGNS)]
     tasks = GeneratedTasks(config.data.seed, "train", config.judge.tasks)
-    trials = Trials(tasks, known.get("facts", ()), signs)
-    trials.survey(_surveyed(len(tasks), "finding facts", flags))
-    assessor = Assessor(config.judge.width, len(signs))
+    judge_data = JudgeData(tasks, known.get("facts", ()), signs)
+    judge_data.survey(_surveyed(len(tasks), "finding facts", flags))
+    network = JudgeNetwork(config.judge.width, len(signs))
 
     def init(key: jax.Array) -> Params:
-        judge = assessor.init(jax.random.fold_in(key, 1), jnp.zeros(len(trials.facts), jnp.float32))
+        judge = network.init(
+            jax.random.fold_in(key, 1), jnp.zeros(len(judge_data.facts), jnp.float32)
+        )
         return {**proposer.init(key), "judge": judge["params"]}
 
     def batch(rng: np.random.Generator) -> Batch:
-        return proposer.batch(rng), trials.batch(rng, config.batch_size, _CASES_FOR_A_LESSON)
+        return proposer.batch(rng), judge_data.batch(rng, config.batch_size, _CASES_FOR_A_LESSON)
 
     def losses(params: Params, batch: Batch, key: jax.Array) -> jax.Array:
-        lessons, cases = batch
+        proposer_data, cases = batch
         keys = jax.random.split(key, len(cases.right))
-        of_judge = jax.vmap(assessor.loss, (None, 0, 0))(params["judge"], cases, keys)
-        return proposer.losses(params, lessons, key) + of_judge
+        of_judge = jax.vmap(network.loss, (None, 0, 0))(params["judge"], cases, keys)
+        return proposer.losses(params, proposer_data, key) + of_judge
 
-    vocabulary = {**proposer.vocabulary, "facts": trials.facts, "signs": signs}
+    vocabulary = {**proposer.vocabulary, "facts": judge_data.facts, "signs": signs}
     return _Recipe(init, batch, losses, vocabulary)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from l3_jax.edits.english.names import counted
+from l3_jax.edits.language.names import counted
 from l3_jax.edits.tasks import MAX_CELL_LENGTH
 from launch.data.files import JsonObject
 

@@ -3,12 +3,13 @@
 import jax
 from ml_collections import ConfigDict
 
-from l3_jax.edits.copier import Copier
-from l3_jax.edits.imitator import Imitator
-from l3_jax.edits.judge import Judge
-from l3_jax.edits.learner import Drawer, Learner
-from l3_jax.edits.proposer import Proposer
-from l3_jax.edits.signs import Sign
+from l3_jax.edits.confidence.judge import Judge
+from l3_jax.edits.confidence.signs import Sign
+from l3_jax.edits.learner import Learner
+from l3_jax.edits.meta.copier import Copier
+from l3_jax.edits.meta.learner import MetaLearner
+from l3_jax.edits.search.proposer import Proposer
+from l3_jax.edits.search.sampler import RuleSampler
 from launch.data.files import JsonObject
 from launch.storage import models
 from launch.storage.models import StoredModel
@@ -17,21 +18,23 @@ from launch.training.experiment import Params
 from launch.training.task import NamedRows
 
 
-def make_learner(config: ConfigDict, vocabulary: JsonObject, params: Params) -> Learner | Imitator:
+def make_learner(
+    config: ConfigDict, vocabulary: JsonObject, params: Params
+) -> Learner | MetaLearner:
     """It works on one device of each host, since a search is one small graph after another."""
     params = jax.device_get(params)
     if config.method == "meta":
-        return Imitator(Copier(config.model.width), params)
+        return MetaLearner(Copier(config.model.width), params)
     proposer = Proposer(config.model.width, learned=config.search.prior == "learned")
-    drawer = Drawer(proposer, params, vocabulary["features"], config.search.hypotheses)
+    sampler = RuleSampler(proposer, params, vocabulary["features"], config.search.hypotheses)
     if not config.judge.tasks:
         shipped = models.load(config.task, SCHEMA)
         config, vocabulary, params = shipped.config, shipped.vocabulary, shipped.params
     signs = [Sign(*sign) for sign in vocabulary["signs"]]
-    return Learner(drawer, Judge(config.judge.width, params["judge"], vocabulary["facts"], signs))
+    return Learner(sampler, Judge(config.judge.width, params["judge"], vocabulary["facts"], signs))
 
 
-def open_model(stored: StoredModel) -> Learner | Imitator:
+def open_model(stored: StoredModel) -> Learner | MetaLearner:
     """The learner that `l3_jax.edits.infer` takes."""
     return make_learner(stored.config, stored.vocabulary, stored.params)
 

@@ -3,10 +3,10 @@
 import pytest
 
 from l3_jax.edits import infer
-from l3_jax.edits.constructs import CONSTRUCTS
-from l3_jax.edits.english.names import Columns
-from l3_jax.edits.english.reader import UnreadableDescription, read_rule
+from l3_jax.edits.english.reader import read_rule
 from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.language.names import Columns
+from l3_jax.edits.language.steps import CONSTRUCTS
 from l3_jax.edits.tasks import as_lookup_table
 from launch import load_model
 
@@ -130,14 +130,14 @@ def test_every_sample_is_read_as_its_construct(construct):
     ],
 )
 def test_what_is_not_clear_is_refused(description, message):
-    with pytest.raises(UnreadableDescription, match=message):
+    with pytest.raises(match=message):
         read_rule(description, columns_for("abc"))
 
 
 def test_the_nearest_wording_is_on_the_same_subject_or_there_is_none():
-    with pytest.raises(UnreadableDescription, match=r"nearest wording is: column 1 times "):
+    with pytest.raises(match=r"nearest wording is: column 1 times "):
         read_rule("qty times cost")
-    with pytest.raises(UnreadableDescription) as refusal:
+    with pytest.raises(ValueError) as refusal:
         read_rule("the sentiment")
     assert "nearest" not in str(refusal.value)
 

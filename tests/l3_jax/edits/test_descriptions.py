@@ -2,9 +2,9 @@
 
 import pytest
 
-from l3_jax.edits.english.names import Columns
-from l3_jax.edits.english.reader import UnreadableDescription, read_rule
+from l3_jax.edits.english.reader import read_rule
 from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.language.names import Columns
 
 NAME, CODE, CARD = "Mira Ann Holt", "AB-12_x (old), 50%", "4111 2222 3333 4444"
 STAMP = "2021-03-04T22:38:09-05:00"
@@ -125,7 +125,7 @@ def test_it_makes_its_cell_and_so_does_the_english_that_repeats_it(description, 
     ("message", "description"), [(key, each) for key, listed in REFUSED.items() for each in listed]
 )
 def test_what_has_two_meanings_or_a_word_left_over_is_refused(message, description):
-    with pytest.raises(UnreadableDescription, match=message):
+    with pytest.raises(ValueError, match=message):
         read_rule(description)
 
 
@@ -139,5 +139,5 @@ def test_what_has_two_meanings_or_a_word_left_over_is_refused(message, descripti
     ],
 )
 def test_columns_are_never_run_together_unasked(description, message):
-    with pytest.raises(UnreadableDescription, match=message):
+    with pytest.raises(ValueError, match=message):
         read_rule(description, COLUMNS)

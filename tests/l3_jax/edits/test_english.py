@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from l3_jax.edits.english.names import Columns
 from l3_jax.edits.english.reader import PHRASEBOOK, read_rule
 from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.language.names import Columns
 from l3_jax.edits.tasks import as_lookup_table
 
 MANUAL = (Path(__file__).parents[3] / "docs/edits.md").read_text("utf-8")

@@ -4,30 +4,30 @@ import jax
 import numpy as np
 import pytest
 
-from l3_jax.edits.english.names import Columns
+from l3_jax.edits.confidence.evidence import Evidence
+from l3_jax.edits.confidence.judge import Cases, Chances, JudgeNetwork
+from l3_jax.edits.confidence.signs import SIGNS, Sign
 from l3_jax.edits.english.reader import read_rule
-from l3_jax.edits.generator.blemishes import mistyped
-from l3_jax.edits.hearing import Hearing
-from l3_jax.edits.judge import Assessor, Cases, Chances
+from l3_jax.edits.language.names import Columns
 from l3_jax.edits.language.rules import Example
-from l3_jax.edits.signs import SIGNS, Sign
 from l3_jax.edits.tasks import Task
-from l3_jax.edits.trials import Trials, trial
+from l3_jax.edits.training.generator.blemishes import mistyped
+from l3_jax.edits.training.judge_data import JudgeData, trial
 
 UNIT, LENGTH = Sign("its unit", "new"), Sign("its length", "new")
 
 
-def hearing(description, *pairs):
+def evidence(description, *pairs):
     rule = read_rule(description, Columns.in_order([""]))
-    return Hearing(rule, [Example((cell,), output) for cell, output in pairs])
+    return Evidence(rule, [Example((cell,), output) for cell, output in pairs])
 
 
 def test_the_loss_is_that_of_a_product_of_chances():
     """Untrained, a rule holds with the chance sigmoid(2), and each sign leaves sigmoid(4) of it."""
-    assessor, key = Assessor(width=4, signs=2), jax.random.key(0)
+    network, key = JudgeNetwork(width=4, signs=2), jax.random.key(0)
     facts, signs = np.ones((2, 3), np.float32), np.array([[0, 0], [1, 1]], np.float32)
     cases = Cases(facts, signs, right=np.array([1.0, 0.0]), weights=np.array([1.0, 0.5]))
-    loss = jax.jit(lambda: assessor.loss(assessor.init(key, facts[0])["params"], cases, key))()
+    loss = jax.jit(lambda: network.loss(network.init(key, facts[0])["params"], cases, key))()
     holds, in_spite = 0.880797, 0.982014
     assert loss == pytest.approx(-(np.log(holds) + np.log(1 - holds * in_spite**2) / 2) / 2, 1e-4)
 
@@ -40,7 +40,7 @@ def test_a_sign_is_the_reason_only_if_signs_weigh_more_than_the_rule():
 
 
 def test_a_row_is_compared_with_the_examples_of_its_own_branch():
-    heard = hearing(
+    heard = evidence(
         'if the text ends with "kg": the number, times 1000; otherwise: the number',
         *(("5 kg", "5000"), ("30 g", "30"), ("45 g", "45")),
     )
@@ -51,7 +51,7 @@ def test_a_row_is_compared_with_the_examples_of_its_own_branch():
 
 
 def test_a_miss_is_described_by_what_was_typed_and_where():
-    heard = hearing('"Mr. ", then the text', ("Lee", "Mr. Lee"), ("Holt", "Mr. Hlot"))
+    heard = evidence('"Mr. ", then the text', ("Lee", "Mr. Lee"), ("Holt", "Mr. Hlot"))
     facts, question = heard.about_miss(heard.missed[0])
     assert question.output == "Mr. Holt"
     assert facts["miss swaps keys"] and facts["miss in what is taken"]
@@ -71,7 +71,7 @@ def test_a_trial_says_on_which_rows_the_rule_was_wrong():
     assert [case.right for case in cases] == [True] * (len(cases) - 1) + [False]
     assert UNIT in cases[-1].signs
 
-    batch = Trials([Task("", tuple(rows))], ["cost", "unheard of"], SIGNS).batch(
+    batch = JudgeData([Task("", tuple(rows))], ["cost", "unheard of"], SIGNS).batch(
         np.random.default_rng(0), 2, len(cases)
     )
     assert batch.signs[1, :, SIGNS.index(UNIT)].tolist() == (1 - batch.right[1]).tolist()

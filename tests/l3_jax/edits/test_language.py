@@ -7,11 +7,11 @@ import pytest
 from openpyxl.utils.datetime import from_excel
 
 from l3_jax.edits.english.reader import read_rule
-from l3_jax.edits.graph import build_graph
 from l3_jax.edits.language.date_reading import ORDERS, Date, read_date, valid_orders
 from l3_jax.edits.language.number_reading import read_number
 from l3_jax.edits.language.rules import Example
-from l3_jax.edits.lessons import best_edges
+from l3_jax.edits.search.graph import build_graph
+from l3_jax.edits.training.proposer_data import best_edges
 
 
 def made(description, cell):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from l3_jax.edits import infer
-from l3_jax.edits.language.dates import Moment
+from l3_jax.edits.language.steps.dates import Moment
 from l3_jax.edits.tables.filling import ColumnToFill, Mark, joined_marks
 from l3_jax.edits.tables.own_columns import is_our_mark
 from launch import load_model

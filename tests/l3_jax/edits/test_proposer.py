@@ -4,11 +4,11 @@ import jax
 import numpy as np
 import pytest
 
-from l3_jax.edits.generator.tasks import GeneratedTasks
-from l3_jax.edits.graph import build_graph
 from l3_jax.edits.language.rules import Example, plain_rule
-from l3_jax.edits.lessons import Lessons, best_edges
-from l3_jax.edits.proposer import NO_EDGE, Lattice, Proposer, draw_path, log_totals
+from l3_jax.edits.search.graph import build_graph
+from l3_jax.edits.search.proposer import NO_EDGE, Lattice, Proposer, draw_path, log_totals
+from l3_jax.edits.training.generator.tasks import GeneratedTasks
+from l3_jax.edits.training.proposer_data import ProposerData, best_edges
 
 # Two edges from node 0 to 1, one from 1 to 2, one from 0 to 2, and one of padding.
 WEIGHTS = np.array([1, 2, 3, 11, 99], np.float32)
@@ -80,9 +80,9 @@ def test_every_edge_writes_its_stretch_of_every_example():
 
 
 def test_a_batch_does_not_depend_on_what_was_drawn_before():
-    fresh, used = (Lessons(GeneratedTasks(0, "train", 3), count=5) for _ in range(2))
-    for lessons in fresh, used:
-        lessons.survey([0, 1])
+    fresh, used = (ProposerData(GeneratedTasks(0, "train", 3), count=5) for _ in range(2))
+    for proposer_data in fresh, used:
+        proposer_data.survey([0, 1])
     used.batch(np.random.default_rng(1), 4)
-    batches = [lessons.batch(np.random.default_rng(2), 4) for lessons in (fresh, used)]
+    batches = [proposer_data.batch(np.random.default_rng(2), 4) for proposer_data in (fresh, used)]
     jax.tree.map(np.testing.assert_array_equal, *batches)

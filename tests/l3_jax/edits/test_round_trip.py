@@ -6,18 +6,20 @@ from random import Random
 
 import pytest
 
-from l3_jax.edits.english.names import Columns
-from l3_jax.edits.english.reader import read_rule
+from l3_jax.edits.english.reader import read_rule, read_written
 from l3_jax.edits.english.writer import write_rule
-from l3_jax.edits.generator.tasks import generate_task
-from l3_jax.edits.graph import build_graph
+from l3_jax.edits.language.date_patterns import FIELD_KINDS
 from l3_jax.edits.language.date_reading import NOTATIONS
-from l3_jax.edits.language.dates import FIELD_KINDS, Moment
-from l3_jax.edits.language.numbers import Number
-from l3_jax.edits.language.rewrites import STYLES, Pad, Replace, Restyle
-from l3_jax.edits.language.rules import Branch, Condition, Extract, Rule, joined, plain_rule
-from l3_jax.edits.language.selections import NEXT, Between, Count, Each, Landmark, Pick
+from l3_jax.edits.language.names import Columns
+from l3_jax.edits.language.pieces import Extract
+from l3_jax.edits.language.rules import Branch, Condition, Rule, joined, plain_rule
+from l3_jax.edits.language.steps.dates import Moment
+from l3_jax.edits.language.steps.numbers import Number
+from l3_jax.edits.language.steps.rewrites import STYLES, Pad, Replace, Restyle
+from l3_jax.edits.language.steps.selections import NEXT, Between, Count, Each, Landmark, Pick
 from l3_jax.edits.language.units import KINDS, Unit, literal
+from l3_jax.edits.search.graph import build_graph
+from l3_jax.edits.training.generator.tasks import generate_task
 
 TEXTS = [
     *[
@@ -148,7 +150,8 @@ def random_rule(rng, width):
 def assert_reads_back(rule, names, rows):
     columns = Columns(names, range(1, 2 * len(names), 2))
     description = write_rule(rule, columns)
-    again = read_rule(description, columns)
+    again = read_written(description, columns)
+    assert read_rule(description, columns) == again, description
     assert list(map(again.apply, rows)) == list(map(rule.apply, rows)), description
 
 

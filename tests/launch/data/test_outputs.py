@@ -16,7 +16,7 @@ from launch.sheets.write_back import OwnColumns, write_back, write_json_back
 
 TEXT = Layout(("text",), prose=True)
 OWN = OwnColumns(
-    ("size", "share"), "part_.*", lambda name, cell: name != "share" or float(cell) <= 1
+    ("size", "share"), "part_.*", lambda name, cell: name != "share" or cell[0].isdigit()
 )
 
 

@@ -1,0 +1,1 @@
+"""How far to trust each filled cell, and why one stays empty."""

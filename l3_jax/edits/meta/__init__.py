@@ -1,0 +1,1 @@
+"""The baseline `meta`, which writes an output with no rule in between."""

@@ -1,0 +1,1 @@
+"""Finding the rules that fit some examples: candidate pieces, their graph, and the proposer."""

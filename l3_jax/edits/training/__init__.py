@@ -1,0 +1,1 @@
+"""The generated tasks, the networks' training data, and scoring a model."""
