@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
@@ -8,14 +7,7 @@ from launch import configs
 from launch.settings.schema import flatten
 from launch.tasks.registry import Registry
 from launch.tasks.strings.task_files import parse_record
-
-DOCS = Path(__file__).parent.parent / "docs"
-
-
-def blocks(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text("utf-8"), re.DOTALL)
-    assert found
-    return found
+from tests.manual import DOCS, blocks
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Who may import whom: the cores stand alone, and the shell's folders are layers."""
+"""Who may import whom: the cores stand alone, and folders are layers."""
 
 import ast
 import graphlib
@@ -9,85 +9,111 @@ import pytest
 from launch.tasks.registry import Registry
 
 ROOT = Path(__file__).parent.parent
-SHELL = sorted((ROOT / "launch").rglob("*.py"))
+PACKAGES = ("launch", "l3_jax", "tree_jax", "pretrained_jax")
 EFFECTS = {"absl", "argparse", "logging", "ml_collections", "orbax", "os", "pathlib", "requests"}
+# In each package, a folder may import only those after it. Loose modules may import any.
+LAYERS = {
+    "launch": (
+        *("cli", "tasks", "reports", "training", "storage", "settings"),
+        *("pretrained", "sheets", "data", "runtime"),
+    ),
+    "l3_jax.edits": ("tables", "training", "meta", "confidence", "search", "english", "language"),
+}
+PATHS = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for package in PACKAGES
+    for path in sorted((ROOT / package).rglob("*.py"))
+}
 
 
-def imported_by_file(path):
+def imported_by(module):
+    """The modules that it imports, at once or later."""
     names = set()
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+    for node in ast.walk(ast.parse(PATHS[module].read_text("utf-8"))):
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            names.add(node.module)
-    return {name.split(".")[0] for name in names}
+        elif isinstance(node, ast.ImportFrom):
+            inner = (f"{node.module}.{alias.name}" for alias in node.names)
+            names |= {name if name in PATHS else node.module for name in inner}
+    return names
 
 
-def imported_by(package):
-    return set().union(*map(imported_by_file, (ROOT / package).rglob("*.py")))
+GRAPH = {module: imported_by(module) for module in PATHS}
 
 
-@pytest.mark.parametrize("core", ["l3_jax", "tree_jax"])
-def test_a_core_stands_alone(core):
-    assert imported_by(core) & {"l3_jax", "tree_jax", "launch", "tests", *EFFECTS} == {core}
+def packages_imported_by(package):
+    inside = (module for module in GRAPH if f"{module}.".startswith(f"{package}."))
+    return {name.split(".")[0] for module in inside for name in GRAPH[module]}
 
 
-def test_the_layers_that_the_cores_share_need_neither():
-    assert not imported_by("pretrained_jax") & {"l3_jax", "tree_jax", "launch", *EFFECTS}
+def test_these_are_all_the_packages():
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(PACKAGES)
+
+
+@pytest.mark.parametrize("package", ["l3_jax", "tree_jax", "pretrained_jax"])
+def test_a_pure_package_has_no_effects_and_needs_only_the_pretrained_towers(package):
+    others = {*PACKAGES, "tests", *EFFECTS} - {package, "pretrained_jax"}
+    assert packages_imported_by(package) & others == set()
 
 
 def test_the_shell_needs_no_tensorflow_and_no_pickle():
-    assert imported_by("launch") & {"tensorflow", "pickle", "tests", "jax"} == {"jax"}
+    assert packages_imported_by("launch") & {"tensorflow", "pickle", "tests", "jax"} == {"jax"}
 
 
-# Each may import only those after it.
-LAYERS = ("cli", "tasks", "reports", "training", "storage", "settings", "data", "runtime")
+def test_no_modules_import_each_other_in_a_circle():
+    graphlib.TopologicalSorter(GRAPH).prepare()
 
 
-def shell_imports():
-    """For each module of the shell, those that it imports, at once or later."""
-    paths = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in SHELL}
-    graph = {}
-    for module, path in paths.items():
-        names = set()
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                names |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        graph[module] = {name for name in names if name in paths or name == "launch"}
-    return graph
+@pytest.mark.parametrize("package", LAYERS)
+def test_each_folder_imports_only_those_below_it(package):
+    layers, folder = LAYERS[package], ROOT / package.replace(".", "/")
+    assert {path.parent.name for path in folder.glob("*/__init__.py")} == set(layers)
+    depth = {
+        module: number
+        for number, layer in enumerate(layers)
+        for module in GRAPH
+        if f"{module}.".startswith(f"{package}.{layer}.")
+    }
+    pairs = ((module, name) for module in depth for name in GRAPH[module] if name in depth)
+    assert [(module, name) for module, name in pairs if depth[name] < depth[module]] == []
 
 
-def test_each_folder_of_the_shell_imports_only_those_below_it():
-    def depth(module):
-        folder = [*module.split("."), ""][1]
-        return LAYERS.index(folder) if folder in LAYERS else -1
-
-    assert {path.parent.name for path in ROOT.glob("launch/*/*.py")} == set(LAYERS)
-    assert len(list(ROOT.glob("launch/*.py"))) <= 8
-    graph = shell_imports()
-    upwards = [(a, b) for a in graph for b in graph[a] if depth(b) < depth(a)]
-    assert upwards == []
-    graphlib.TopologicalSorter(graph).prepare()  # raises if there is a circle
+def test_the_shells_folders_import_none_of_its_loose_modules():
+    loose = {"launch", *(f"launch.{path.stem}" for path in ROOT.glob("launch/*.py"))}
+    assert [module for module in GRAPH.keys() - loose if GRAPH[module] & loose] == []
 
 
-def test_only_the_registry_and_a_tasks_own_folder_know_of_it():
+@pytest.mark.parametrize(
+    ("modules", "unwanted"),
+    [
+        ("launch.sheets.guessing, launch.sheets.records, launch.sheets.write_back", "jax"),
+        ("launch.tasks.listops.answers, launch.tasks.grammar.answers", "l3_jax"),
+    ],
+)
+def test_sheets_load_no_jax_and_the_tree_tasks_nothing_of_l3(python, modules, unwanted):
+    assert (
+        python("-c", f"import sys, {modules}; print({unwanted!r} in sys.modules)").out == "False\n"
+    )
+
+
+def test_only_the_registry_the_migration_and_a_tasks_own_folder_know_of_it():
     folders = {path.parent.name for path in ROOT.glob("launch/tasks/*/task.py")}
     names = set(Registry().tasks) - {"text"}  # an ordinary word
     strays = []
-    for module, imported in shell_imports().items():
+    for module, imported in GRAPH.items():
+        if not module.startswith("launch.") or module == "launch.storage.migration":
+            continue
         home = set(module.split(".")[2:3]) & folders if module.startswith("launch.tasks") else set()
         if module != "launch.tasks.registry":
             home |= {"text"} if "grammar" in home else set()  # whose files and models it reads
             used = {name.split(".")[2] for name in imported if name.startswith("launch.tasks.")}
             strays += [(module, name) for name in used & folders - home]
         if not home:
-            tree = ast.parse((ROOT / f"{module.replace('.', '/')}.py").read_text("utf-8"))
+            tree = ast.parse(PATHS[module].read_text("utf-8"))
             constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
             strays += [(module, text) for text in constants if str(text).split("/")[0] in names]
     assert strays == []
 
 
 def test_only_the_parser_sees_argparse():
-    assert [path.name for path in SHELL if "argparse" in imported_by_file(path)] == ["parsing.py"]
+    assert [module for module in GRAPH if "argparse" in GRAPH[module]] == ["launch.cli.parsing"]

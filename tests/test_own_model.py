@@ -9,7 +9,7 @@ import pytest
 
 from launch import load_encoder
 from tests.launch.tasks.text import encoders
-from tests.test_docs import blocks
+from tests.manual import blocks
 
 NNX, PRETRAINED = blocks("own-model.md", "python")
 

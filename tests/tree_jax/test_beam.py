@@ -8,7 +8,7 @@ import jax
 import numpy as np
 import pytest
 
-from tests.tree_jax.test_layers import close, embeddings, random_like
+from tests.tree_jax.helpers import close, embeddings, random_like
 from tree_jax import Classifier, Composer, Frame, Parser
 from tree_jax.trees import spans
 

@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from tests.tree_jax.helpers import close, embeddings, random_like
 from tests.tree_jax.paths import linear_cell, taking
 from tree_jax import Composer, Parser, composition, parsing, ppo_loss, reinforce_loss, replaying
 from tree_jax.cells import BilinearCell, DeepBilinearCell, GatedCell, TreeLSTMCell
@@ -16,18 +17,6 @@ from tree_jax.leaves import Leaves
 from tree_jax.planning import plan_tree
 
 KEY = jax.random.key(0)
-close = functools.partial(np.testing.assert_allclose, rtol=2e-3, atol=2e-4)
-
-
-def random_like(init, *args, seed=0, scale=0.7):
-    """Larger than fresh parameters, so that the parser has opinions."""
-    rng = np.random.default_rng(seed)
-    shapes = jax.eval_shape(init, KEY, *args)
-    return jax.tree.map(lambda leaf: np.float32(scale * rng.normal(size=leaf.shape)), shapes)
-
-
-def embeddings(*shape, seed=0):
-    return np.float32(np.random.default_rng(seed).normal(size=(*shape, 3)))
 
 
 def everything(cell, quadratic):

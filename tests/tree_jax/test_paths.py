@@ -8,8 +8,8 @@ import numpy as np
 import optax
 import pytest
 
+from tests.tree_jax.helpers import close, embeddings, random_like
 from tests.tree_jax.paths import PATHS, linear_cell, taking
-from tests.tree_jax.test_layers import close, embeddings, random_like
 from tree_jax import Batch, Classifier, Composer, Frame, Parser, Trainer
 from tree_jax.composition import compose
 from tree_jax.planning import WAVE, plan_tree

@@ -242,6 +242,7 @@ CASES = [
         'with every digit replaced by "*", then the text from the fourth-last digit to the end',
     ),
 ]
+AMBIGUOUS = "make the first letter uppercase"
 
 
 def columns_of(own_wording):
@@ -269,6 +270,8 @@ def test_every_rewrite_has_a_case(monkeypatch):
     monkeypatch.setattr(paraphrases, "whole_words", Watched)
     for typed, own_wording in CASES:
         read_rule(typed, columns_of(own_wording))
+    with pytest.raises(ValueError, match="not clear whether the rest of the cell stays"):
+        read_rule(AMBIGUOUS)
     patterns = [*paraphrases.SHORTHANDS, *(pattern for pattern, _ in paraphrases.REWRITES)]
     assert [pattern for pattern in patterns if pattern not in used] == []
 
