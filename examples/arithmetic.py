@@ -3,7 +3,8 @@
     python examples/arithmetic.py arithmetic
     latent-tree train --config=text/formal --workdir=runs/arithmetic --data=arithmetic
 
-Training has short expressions, and the test far longer ones. docs/formal-languages.md has scores.
+Training has short expressions, and the test far longer ones.
+docs/trees/formal-languages.md has scores.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""A task of one's own, in one file: are these brackets balanced? See docs/new-task.md.
+"""A task of one's own, in one file: are these brackets balanced? See docs/guides/new-task.md.
 
 python examples/brackets.py train --config=brackets/quick --workdir=runs/brackets
 """

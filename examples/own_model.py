@@ -1,7 +1,7 @@
 """A model of your own, whose parser learns the grammar of short ListOps from the answers alone.
 
 The embeddings, the head, the loss, the optimisers and the loop are all here. `tree_jax` gives the
-two layers, the update and the data. Run it as `python examples/own_model.py [SEED]`.
+two layers, the update, its recipe and the data. Run it as `python examples/own_model.py [SEED]`.
 """
 
 import json
@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from tree_jax import Composer, Cooperative, Parser, Replay
+from tree_jax import Composer, Cooperative, Parser, Recipe, Replay
 from tree_jax.tasks.listops import TOKENS, Example, generate
 
 SHORTEST, LONGEST = 8, 14  # tokens
@@ -95,12 +95,16 @@ def main(seed: int = 0, steps: int = STEPS) -> None:
         return optax.chain(optax.clip_by_global_norm(1.0), muon)
 
     trainer = Cooperative(parse, replay, cost, optimizer(0.01), optimizer(6e-3), updates=2, trees=4)
-    state, update = trainer.init(params), jax.jit(trainer.update)
+
+    def schedule(step: Any) -> jax.Array:
+        """The rates fall to 0, and so does the bonus that keeps the parser from settling early."""
+        return jnp.minimum(1.0, (steps - step) / (0.6 * steps))
+
+    recipe = Recipe(trainer, lambda _: trainer.init(params), schedule, entropy_weight=0.1)
+    state, update = recipe.init(key), jax.jit(recipe.update)
     for step in range(steps):
         batch = {name: rows[step * BATCH_SIZE :][:BATCH_SIZE] for name, rows in train.items()}
-        # The rates fall to 0, and so does the bonus that keeps the parser from settling early.
-        share = min(1.0, (steps - step) / (0.6 * steps))
-        state, _ = update(state, batch, jax.random.fold_in(key, step), 0.1 * share, share)
+        state, _ = update(state, batch, jax.random.fold_in(key, step))
         if (step + 1) % 500 == 0:
             print(f"step {step + 1}: validation {accuracy(state['params'], val):.3f}", flush=True)
     print(json.dumps({"accuracy": round(float(accuracy(state["params"], test)), 4)}))

@@ -1,4 +1,4 @@
-"""A new domain for L³, in one file: rules for sequences of digits. See docs/new-domain.md.
+"""A new domain for L³, in one file: rules for sequences of digits. See docs/guides/new-domain.md.
 
 python examples/sequences.py train --config=sequences/quick --workdir=runs/sequences
 """

@@ -11,7 +11,7 @@ from launch import load_encoder
 from tests.launch.tasks.text import encoders
 from tests.manual import blocks
 
-NNX, PRETRAINED = blocks("own-model.md", "python")
+NNX, PRETRAINED = blocks("guides/own-model.md", "python")
 
 
 @pytest.mark.long

@@ -1,7 +1,7 @@
 """Choosing merges, with three cell evaluations for each token.
 
 A candidate is the parent that two adjacent nodes would have. A merge ends three candidates and
-starts two, and leaves all the others as they were. docs/latent-trees.md works through the tables
+starts two, and leaves all the others as they were. docs/trees/method.md works through the tables
 for four tokens.
 """
 

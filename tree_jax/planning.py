@@ -2,7 +2,7 @@
 
 A tree over n tokens is its `order`: the n - 1 gaps between tokens, in the order that merges close
 them. Gap g lies between tokens g and g + 1, and the gaps in the padding come last. Nodes are
-numbered too: first the n leaves, then node n + t for merge t. docs/latent-trees.md works through
+numbered too: first the n leaves, then node n + t for merge t. docs/trees/method.md works through
 the tables for four tokens.
 """
 

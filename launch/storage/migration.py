@@ -63,7 +63,7 @@ def upgrade_notes(notes: JsonObject) -> dict[str, Any]:
 
 
 def check_weights(path: Path, weights: Mapping[str, Any]) -> None:
-    """For an export of the first release, which has no checksum: refuses what is not finite."""
+    """For an export with no checksum, as the first release made: refuses what is not finite."""
     for name, array in weights.items():
         if not math.isfinite(array.sum()):
             raise UserError(f"{path}: damaged, since {name} is not finite. Export the model again")

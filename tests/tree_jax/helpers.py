@@ -7,6 +7,8 @@ import numpy as np
 
 close = functools.partial(np.testing.assert_allclose, rtol=2e-3, atol=2e-4)
 
+KEY = jax.random.key(0)
+
 
 def embeddings(*shape, seed=0):
     return np.float32(np.random.default_rng(seed).normal(size=(*shape, 3)))

@@ -1,4 +1,4 @@
-"""The tables of docs/latent-trees.md are those that the code makes."""
+"""The tables of docs/trees/method.md are those that the code makes."""
 
 import itertools
 import re
@@ -14,7 +14,7 @@ from tree_jax import composition, parsing, replaying
 from tree_jax.planning import NO_NODE, plan_tree
 from tree_jax.tables import rows
 
-PAGE = (Path(__file__).parents[2] / "docs/latent-trees.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/trees/method.md").read_text(encoding="utf-8")
 LEAVES, ORDER = np.float32([[1], [2], [4], [8]]), np.array([1, 0, 2])
 
 

@@ -1,4 +1,4 @@
-"""The presets and flags of spreadsheet edits. docs/edits.md has the presets' scores."""
+"""The presets and flags of spreadsheet edits. docs/l3/edits.md has the presets' scores."""
 
 from collections.abc import Sequence
 from pathlib import Path

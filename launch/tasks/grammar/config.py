@@ -1,4 +1,4 @@
-"""Presets for grammar. docs/grammar.md has their times and scores.
+"""Presets for grammar. docs/trees/grammar.md has their times and scores.
 
 latent-tree train --config=grammar/quick --workdir=runs/grammar --data=sentences.txt
 """

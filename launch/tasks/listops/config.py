@@ -1,4 +1,4 @@
-"""The presets and flags of ListOps. docs/listops.md has the presets' times and scores."""
+"""The presets and flags of ListOps. docs/trees/listops.md has the presets' times and scores."""
 
 import re
 from collections.abc import Sequence

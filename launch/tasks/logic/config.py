@@ -1,4 +1,4 @@
-"""Presets for logical inference. docs/logic.md has their times and scores."""
+"""Presets for logical inference. docs/trees/logic.md has their times and scores."""
 
 from ml_collections import ConfigDict
 

@@ -1,4 +1,4 @@
-"""The presets and flags of navigation. docs/navigation.md has the presets' times and scores."""
+"""The presets and flags of navigation. docs/l3/navigation.md has the presets' times and scores."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The presets and flags of photographs. docs/photos.md has the shipped model's scores."""
+"""The presets and flags of photographs. docs/l3/photos.md has the shipped model's scores."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The presets and flags of ShapeWorld. docs/shapes.md has the presets' times and scores."""
+"""The presets and flags of ShapeWorld. docs/l3/shapes.md has the presets' times and scores."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The presets and flags of string editing. docs/strings.md has the presets' times and scores."""
+"""The presets and flags of string editing. docs/l3/strings.md has the presets' times and scores."""
 
 from ml_collections import ConfigDict
 

@@ -1,6 +1,6 @@
 """Presets for sentiment, inference and users' own text.
 
-docs/text.md and docs/encoders.md have their times and scores.
+docs/trees/text.md and docs/trees/encoders.md have their times and scores.
 
 latent-tree train --config=sst2/quick --workdir=runs/sst2
 latent-tree train --config=text/quick --workdir=runs/mine --data=mine.csv

@@ -85,7 +85,7 @@ def rehearsal() -> dict[str, Any]:
 
 
 def use_formal_recipe(config: ConfigDict) -> None:
-    """Sets what finds the grammar of a formal language. docs/formal-languages.md says why."""
+    """Sets what finds the grammar of a formal language. docs/trees/formal-languages.md says why."""
     config.update(batch_size=32, embedding_scale=1.0, log_every=100, checkpoint_every=500)
     config.parser.update(width=16, cell="lstm", leaves="affine")
     config.composer.update(width=64, cell="bilinear", leaves="affine")

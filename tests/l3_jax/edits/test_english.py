@@ -10,7 +10,7 @@ from l3_jax.edits.english.writer import write_rule
 from l3_jax.edits.language.names import Columns
 from l3_jax.edits.tasks import as_lookup_table
 
-MANUAL = (Path(__file__).parents[3] / "docs/edits.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[3] / "docs/l3/edits.md").read_text("utf-8")
 DOCUMENTED = re.findall(r"^\| `(.+)` \| `(.+)` \| `(.+)` \|$", MANUAL, re.MULTILINE)
 NAME = "Ann Marie Lee"
 WORDINGS = [

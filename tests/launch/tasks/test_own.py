@@ -1,4 +1,4 @@
-"""The example of docs/new-task.md."""
+"""The example of docs/guides/new-task.md."""
 
 import dataclasses
 import functools

@@ -24,8 +24,9 @@ def outputs(done):
     return [row["output"] for row in done.json["predictions"]]
 
 
-def test_the_readmes_example_prints_what_it_shows(l3):
-    shown = re.search(r"```\n(Filling in .*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+def test_the_manuals_example_prints_what_it_shows(l3):
+    page = (ROOT / "docs/l3/edits.md").read_text("utf-8")
+    shown = re.search(r"```\n(Filling in .*?)```", page, re.S)
     printed = l3("infer", "--model=edits", ROOT / "examples/people.csv").out
     assert re.sub(r"\s+", " ", printed).startswith(re.sub(r"\s+", " ", shown[1]))
 
