@@ -13,6 +13,7 @@ from l3_jax import edits
 from l3_jax.strings import infer
 from l3_jax.strings.tasks import Pairs
 from launch import UserError, configs, load_model
+from launch.tasks.registry import Registry
 from tests.launch.tasks.photos import albums
 
 STORED = Path(__file__).parent / "stored/v1"
@@ -263,3 +264,8 @@ def test_a_dense_model_with_dropout_gives_the_same_answer(l3):
     flags = query, "--description=a red shape is above a cross", "--json"
     (found,) = l3("infer", f"--model={STORED}/shapes_dense_exported", *flags).json["predictions"]
     assert found["probability"] == pytest.approx(0.493474, abs=1e-4)
+
+
+def test_a_model_still_knows_the_file_that_it_was_tested_on():
+    assert Registry().load_model(STORED / "listops_tested_exported").test_data == "tests.tsv"
+    assert Registry().load_model(STORED / "listops_exported").test_data == ""

@@ -30,6 +30,7 @@ _OF_TEXT = {
 _BEFORE_THE_FIELD: dict[str, JsonObject] = {
     **dict.fromkeys(("sst2", "sst5", "snli", "multinli", "text"), _OF_TEXT),
     "grammar": {"penn_tokens": False},
+    "shapes": {"episodes.augment": False, "search.by_count": False},
     "edits": {"judge.tasks": 0},  # such a model has no judge, and takes the shipped one
     "photos": {"search.everyday_words": False},
 }

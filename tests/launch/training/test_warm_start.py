@@ -10,9 +10,16 @@ import numpy as np
 import pytest
 from flax.traverse_util import flatten_dict
 
+from l3_jax.strings.vocabulary import Vocabulary as Letters
+from l3_jax.words import Vocabulary as Words
 from launch import configs
 from launch.storage.models import StoredModel
+from launch.tasks.navigation import model as navigation
 from launch.tasks.registry import Registry
+from launch.tasks.shapes import model as shapes
+from launch.tasks.strings import model as strings
+from launch.tasks.text import model as text
+from launch.tasks.trees.methods import make_classifier
 from launch.training import warm_start
 from launch.training.experiment import Experiment
 
@@ -21,6 +28,22 @@ VOCABULARY = {
     **{"letters": ["a", "b"], "words": ["x", "y"], "labels": ["no", "yes"]},
     **{"trained_words": 2, "vector_size": 0, "features": (6, 261)},
 }
+
+
+def shapes_of(config, names):
+    """Those of the weights of a model with this vocabulary."""
+    words = tuple(names["words"])
+    if config.task == "strings":
+        vocabulary = Letters(tuple(names["letters"]), words, config.language)
+        init = strings.make_method(config, vocabulary).init
+    elif config.task == "shapes":
+        method = shapes.make_method(config, Words(words))
+        init = lambda key: method.init(key, jax.numpy.zeros(names["features"]), 1)  # noqa: E731
+    elif config.task == "navigation":
+        init = navigation.make_agent(config, 2 + len(words)).init
+    else:
+        init = make_classifier(config, text.make_frame(config, names)).init
+    return jax.eval_shape(init, jax.random.key(0))
 
 
 @pytest.mark.parametrize(
@@ -36,13 +59,7 @@ def test_named_rows_cover_every_axis_that_grows_with_the_vocabulary(preset, fact
     small = VOCABULARY | facts
     large = small | {name: [*small[name], name] for name in ("letters", "words", "labels")}
     large["trained_words"] = 3
-    before, after = (
-        flatten_dict(
-            task.model.weight_shapes(StoredModel("", None, config, {}, names, "", "", 0, {})),
-            sep="/",
-        )
-        for names in (small, large)
-    )
+    before, after = (flatten_dict(shapes_of(config, names), sep="/") for names in (small, large))
     grown = {
         (path, axis, size)
         for path in after
@@ -71,7 +88,7 @@ def test_rows_follow_their_names_and_new_vectors_join_the_old_ones_basis():
         given_params={"vectors": turned[[0, 6, 1, 2, 3, 4, 5]]},
     )
     model, task = (
-        StoredModel("m", None, config, old, known, "", "", 0, {}),
+        StoredModel("m", None, config, old, known, "", "", "", 0, {}),
         Registry().task_of(config),
     )
     given = warm_start.starting_from(model, experiment, task, config).given_params
