@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from launch.runtime.allocator import seldom_collecting
 from launch.runtime.terminal import exiting_on_interrupt
 
 if TYPE_CHECKING:
@@ -96,7 +97,10 @@ def run_task(
     Returns:
       The exit status: 0, or 2 after a user's mistake.
     """
-    with exiting_on_interrupt(name, is_command=argv is None):
+    with (
+        exiting_on_interrupt(name, is_command=argv is None),
+        seldom_collecting(is_command=argv is None),
+    ):
         from launch.cli import models, program, training
         from launch.tasks.own import make_task
         from launch.tasks.registry import BUILT_IN, Registry

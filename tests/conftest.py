@@ -1,4 +1,5 @@
 import functools
+import gc
 import http.server
 import json
 import os
@@ -14,6 +15,7 @@ ROOT = Path(__file__).parent.parent
 
 # Set before JAX is imported. The tests spend their time compiling, not running.
 os.environ.setdefault("JAX_DISABLE_MOST_OPTIMIZATIONS", "1")
+gc.set_threshold(100_000)  # as in a command, since tracing makes many objects and little garbage
 
 
 class Outcome(NamedTuple):

@@ -14,7 +14,7 @@ from l3_jax.edits.language.pieces import Piece, Row
 from l3_jax.edits.language.rules import Example, Rule
 from l3_jax.edits.learner import Learner, explain, likely_typos
 from l3_jax.edits.meta.learner import MetaLearner
-from l3_jax.edits.tasks import Input, as_example, as_lookup_table, as_row
+from l3_jax.edits.tasks import Input, as_example, as_lookup_table, as_rows
 
 _ALTERNATIVES = 3
 _LEAST_ALTERNATIVE = 0.01  # in weight
@@ -86,7 +86,7 @@ def infer(
                 f"{name} is a list, with an entry for each row, and not a {type(given).__name__}"
             )
     shown = [as_example(given, output) for given, output in examples]
-    rows = [as_row(given) for given in inputs]
+    rows = as_rows(inputs)
     names = _columns([*(example.row for example in shown), *rows], columns, column_numbers)
     tables = [as_lookup_table(name, table) for name, table in (lookups or {}).items()]
     names = dataclasses.replace(names, tables=tables)
@@ -135,9 +135,7 @@ def infer(
 def _columns(
     rows: Sequence[Row], names: Sequence[str] | None, numbers: Sequence[int] | None
 ) -> Columns:
-    widths = {len(row) for row in rows} | {
-        len(given) for given in (names, numbers) if given is not None
-    }
+    widths = set(map(len, rows)) | {len(given) for given in (names, numbers) if given is not None}
     if len(widths) > 1:
         raise ValueError(f"every input needs the same number of columns, not {sorted(widths)}")
     names = list(names) if names else [""] * max(widths, default=1)

@@ -1,8 +1,9 @@
 """A task, and the limits on what a user gives."""
 
+import itertools
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from l3_jax.edits.language.decimal_marks import with_decimal_marks
 from l3_jax.edits.language.lookup_tables import LookupTable
@@ -25,11 +26,25 @@ class Task(NamedTuple):
 def as_row(given: Input) -> Row:
     """An input as rules see it. Raises ValueError if it is past a limit."""
     cells = (given,) if isinstance(given, str) else given
+    if type(cells) in (tuple, list) and _is_plain(cells):
+        return tuple(map(str.strip, cells))
     if not isinstance(cells, Sequence) or not all(isinstance(cell, str) for cell in cells):
         raise ValueError(f"an input is a string or a list of strings, not {given!r}")
     if not 0 < len(cells) <= MAX_COLUMNS:
         raise ValueError(f"there are {len(cells)} input columns; it takes 1 to {MAX_COLUMNS}")
     return tuple(_within_limit(clean(cell)) for cell in cells)
+
+
+def as_rows(inputs: Sequence[Input]) -> list[Row]:
+    """As `as_row` for each. Rows that it gave before are only checked, and all at once."""
+    rows: Any = list(inputs)
+    if set(map(type, rows)) == {tuple} and set(map(len, rows)) <= set(range(1, MAX_COLUMNS + 1)):
+        cells = list(itertools.chain.from_iterable(rows))
+        are_short = set(map(type, cells)) == {str} and max(map(len, cells)) <= MAX_CELL_LENGTH
+        is_composed = are_short and unicodedata.is_normalized("NFC", "\n".join(cells))
+        if is_composed and cells == list(map(str.strip, cells)):
+            return rows
+    return list(map(as_row, rows))
 
 
 def as_given(row: Row) -> Input:
@@ -60,6 +75,14 @@ def as_lookup_table(name: str, rows: Sequence[Sequence[str]]) -> LookupTable:
     if any(len(row) != len(header) for row in body):
         raise ValueError(f"{name}: every row needs as many cells as the header's {len(header)}")
     return LookupTable(name, header, with_decimal_marks(list(map(tuple, body))))
+
+
+def _is_plain(cells: Sequence[str]) -> bool:
+    """Whether a row is short and in ASCII, as most are, and so needs no closer look."""
+    if not 0 < len(cells) <= MAX_COLUMNS or set(map(type, cells)) != {str}:
+        return False
+    text = "".join(cells)
+    return text.isascii() and len(text) <= MAX_CELL_LENGTH
 
 
 def _within_limit(cell: str) -> str:

@@ -1,7 +1,6 @@
 """The one way into every command: logging, printing the result, and the exit status."""
 
 import functools
-import gc
 import io
 import logging
 import sys
@@ -28,7 +27,6 @@ def run(
     argv: Sequence[str] | None,
 ) -> int:
     """Runs the subcommand that the arguments name, and gives the exit status."""
-    gc.set_threshold(100_000)  # importing and tracing JAX make many objects and little garbage
     _log_to_stderr()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # results hold users' words, whatever the locale

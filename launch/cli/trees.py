@@ -9,12 +9,12 @@ from launch.cli.calls import Call, Subcommand
 from launch.cli.models import MODEL_HELP
 from launch.data.outputs import TABLE_SUFFIXES
 from launch.settings.flags import flag, flag_set, output_flag
-from launch.sheets.writing import write_rows
 from launch.storage.configs import preset_names
 from launch.training.task import Output, Task
 
 with epy.lazy_imports():
     from launch.runtime import hosts
+    from launch.sheets import writing
     from launch.tasks.trees import comparison
 
 
@@ -48,7 +48,7 @@ def evaluate(call: Call, flags: EvalFlags) -> Output:
         evaluations.append(call.hand_to_task(task, task.evaluate, model))
     report = comparison.report_on(evaluations)
     if flags.out and hosts.is_first():
-        write_rows(flags.out, comparison.rows_of(evaluations))
+        writing.write_rows(flags.out, comparison.rows_of(evaluations))
     return Output(report, comparison.format_report)
 
 

@@ -1,36 +1,35 @@
 """A cache of traced programs. Tracing a search takes far longer than loading and running it."""
 
 import contextlib
-import dataclasses
 import functools
 import hashlib
 import secrets
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import flax
 import jax
 import optax
 from jax import export
 
-import l3_jax
-
-Learner = TypeVar("Learner")
-export.register_namedtuple_serialization(l3_jax.Hypotheses, serialized_name="l3_jax.Hypotheses")
+_PACKAGES = ("l3_jax", "launch", "pretrained_jax", "tree_jax")
 
 
-def remembering(learner: Learner) -> Learner:
-    """The learner, keeping its traces beside the compiled programs, if it runs on one device."""
+def bind(function: Any, static: Any) -> Callable[..., Any]:
+    """Gives a jitted function its static first argument, and keeps its traces on one device."""
     settings = jax.config.values
     caches = settings["jax_enable_compilation_cache"] and settings["jax_compilation_cache_dir"]
-    if jax.device_count() > 1 or not caches or "://" in caches:
-        return learner
-    given: Any = learner
-    bind = functools.partial(_bound, Path(caches) / "traces")
-    remembers: Learner = dataclasses.replace(given, batching=given.batching._replace(bind=bind))
-    return remembers
+    is_nameable = " at 0x" not in repr(static)  # an address says nothing to another process
+    if jax.device_count() > 1 or not caches or "://" in caches or not is_nameable:
+        return functools.partial(function, static)
+    return _bound(Path(caches) / "traces", function, static)
+
+
+def register(record: type) -> None:
+    """Lets a function whose traces are kept return this named tuple. Call it once."""
+    export.register_namedtuple_serialization(record, serialized_name=record.__name__)
 
 
 def _bound(folder: Path, function: Any, static: Any) -> Callable[..., Any]:
@@ -47,7 +46,8 @@ def _program(folder: Path, function: Any, static: Any, structure: Any, types: An
     def of_leaves(*leaves: jax.Array) -> Any:
         return function(static, *jax.tree.unflatten(structure, leaves))
 
-    facts = function.__module__, function.__name__, static, structure, types, _surroundings()
+    code, settings = _code(), sorted(jax.config.values.items())
+    facts = function.__module__, function.__name__, static, structure, types, code, settings
     path = folder / hashlib.sha256(repr(facts).encode()).hexdigest()
     try:
         content = zlib.decompress(path.read_bytes())  # its checksum shows any damage
@@ -61,10 +61,11 @@ def _program(folder: Path, function: Any, static: Any, structure: Any, types: An
     return jax.jit(export.deserialize(bytearray(content)).call)
 
 
-def _surroundings() -> Any:
-    """All else that a trace depends on: the code, the platform and JAX's settings."""
-    code = hashlib.sha256()
-    for path in sorted(Path(l3_jax.__file__).parent.rglob("*.py")):
-        code.update(path.read_bytes())
+@functools.cache
+def _code() -> Any:
+    """Changes whenever the code does, or the platform that it is traced for."""
+    root = Path(__file__).parents[2]
+    sources = (path for package in _PACKAGES for path in sorted((root / package).rglob("*.py")))
+    code = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, sources)]
     versions = jax.__version__, flax.__version__, optax.__version__
-    return code.hexdigest(), versions, jax.default_backend(), sorted(jax.config.values.items())
+    return code, versions, jax.default_backend()

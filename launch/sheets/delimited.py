@@ -32,22 +32,23 @@ def take_sep_line(text: str) -> tuple[str, str]:
 
 def stripped(rows: Sequence[Row]) -> list[Row]:
     """Without spaces around cells, and without blank rows."""
-    bare = ((row, tuple(map(str.strip, row.cells))) for row in rows)
-    # A row that has no such spaces is used again, which halves the memory of a large table.
-    return [
-        row if row.cells == cells else Row(row.line, cells) for row, cells in bare if any(cells)
-    ]
+    kept = []
+    for row in rows:
+        if any(cells := tuple(map(str.strip, row.cells))):
+            # A row that has no such spaces is used again, which halves the memory of a large table.
+            kept.append(row if row.cells == cells else Row(row.line, cells))
+    return kept
 
 
 def runs_over(row: Row) -> bool:
     """Whether a quoted cell holds a line break."""
-    return any("\n" in cell for cell in row.cells)
+    return "\n" in "".join(row.cells)
 
 
 def split(path: Path, text: str, delimiter: str, **options: Any) -> list[Row]:
     """Every row, blank ones too. The options are those of `csv.reader`."""
     # Spaces after a delimiter belong to the cell, unless the file puts them before its quotes.
-    padded = re.search(rf'(^|{re.escape(delimiter)}) +"(?!")', text, re.MULTILINE)
+    padded = ' "' in text and re.search(rf'(^|{re.escape(delimiter)}) +"(?!")', text, re.MULTILINE)
     lines = io.StringIO(text + "\n")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=bool(padded), **options)
     rows, line = [], 1

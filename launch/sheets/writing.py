@@ -2,6 +2,7 @@
 
 import csv
 import io
+import itertools
 import json
 import logging
 import math
@@ -16,6 +17,7 @@ from launch.sheets.tables import Original
 from launch.sheets.xlsx.writing import new_workbook
 
 _STARTS_FORMULA = re.compile(r'[\s"]*[=+\-@＝＋－＠]')
+_MAY_START_FORMULA = re.compile(r'\n(?:[^\S\n]|")*[=+\-@＝＋－＠]')
 _CURRENCY = "[$¢-¥֏؋৳฿₠-⃀]"
 # None of these can call a function or reach another file: no bracket follows a letter.
 _RUNS_NOTHING = re.compile(
@@ -87,8 +89,11 @@ def as_cell(value: Any) -> Any:
 
 def _as_safe_text(out: Path, rows: Iterable[Sequence[object]]) -> list[list[str]]:
     """With an apostrophe before each cell that a spreadsheet could run."""
-    texts, guarded = [[str(as_cell(value)) for value in row] for row in rows], []
-    for row in texts:
+    texts = [[v if type(v) is str else str(as_cell(v)) for v in row] for row in rows]
+    guarded = []
+    # One search of all the cells clears most tables.
+    everything = "\n" + "\n".join(itertools.chain.from_iterable(texts))
+    for row in texts if _MAY_START_FORMULA.search(everything) else ():
         for place, cell in enumerate(row):
             if _STARTS_FORMULA.match(cell) and not _RUNS_NOTHING.fullmatch(cell.strip()):
                 row[place] = "'" + cell

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from l3_jax.edits.confidence import judge_features
 from l3_jax.edits.confidence.signs import Comparison, Sign
+from l3_jax.edits.language.many_rows import ManyRows
 from l3_jax.edits.language.pieces import Row
 from l3_jax.edits.language.rules import Example, Rule, texts_of
 from l3_jax.edits.search.edge_features import Features
@@ -43,13 +44,17 @@ class Evidence:
 
     def question(self, row: Row) -> Question | None:
         """None where the rule does not apply."""
-        number = self.rule.branch_for(row)
-        if number is None or number not in self._comparisons:
-            return None
-        texts = texts_of(self.rule.branches[number].pieces, row)
-        if texts is None:
-            return None
-        return Question("".join(texts), number, self._comparisons[number].signs(row, texts))
+        return self.questions(ManyRows([row]))[0]
+
+    def questions(self, many: ManyRows) -> list[Question | None]:
+        """As `question`, for each of many rows."""
+        questions: list[Question | None] = [None] * len(many.rows)
+        for number, indices, texts in many.by_branch(self.rule):
+            if indices and number in self._comparisons:
+                signs = self._comparisons[number].signs([many.rows[n] for n in indices], texts)
+                for index, output, of_row in zip(indices, map("".join, texts), signs, strict=True):
+                    questions[index] = Question(output, number, of_row)
+        return questions
 
     def about_miss(self, example: Example) -> tuple[Features, Question] | None:
         """Is the rule right, and this example a typo? None where the rule does not apply to it."""

@@ -4,17 +4,18 @@ A view gives a set of traits. A row shows one sign if it has a trait that no exa
 another if it lacks one that they all have. What each sign is worth, the judge learns.
 """
 
-import functools
+import itertools
 import re
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from operator import add, eq, not_
+from typing import Any, NamedTuple
 
-from l3_jax.edits.language.cell_shapes import classes, outline, shape
+from l3_jax.edits.language.cell_shapes import all_classes, outline, shape
+from l3_jax.edits.language.many_rows import for_each
 from l3_jax.edits.language.pieces import Extract, Piece, Row
 from l3_jax.edits.language.rules import texts_of
 
-T = TypeVar("T")
-Views = Mapping[str, Callable[[T], Collection[Hashable]]]
+Traits = Collection[Hashable]  # of one row, in one view
 _TAKEN = "\0"  # stands in a cell for the text that a piece took
 _WORD, _FIGURES = re.compile(r"[^\W\d_]+"), re.compile(r"\d+")
 _UNIT = re.compile(r"\d ?([^\W\d_]{1,5}|%)(?![^\W\d_])")
@@ -32,6 +33,9 @@ class Sign(NamedTuple):
     kind: str  # "new" or "lacking"
 
 
+Signs = tuple[Sign, ...]
+
+
 class _Form(NamedTuple):
     """Characters' classes alone. Most rows of a long table share these with others."""
 
@@ -42,10 +46,12 @@ class _Form(NamedTuple):
     unread: str
 
 
-class _Text(NamedTuple):
-    cells: str
-    output: str
-    unread: str
+class _Texts(NamedTuple):
+    """The texts themselves, which rows seldom share. So each field has those of many rows."""
+
+    cells: Sequence[str]
+    outputs: Sequence[str]
+    unread: Sequence[str]
     constants: frozenset[str]  # the words and figures that the rule writes for every row
 
 
@@ -59,22 +65,29 @@ def _number_sizes(form: str) -> tuple[int, int]:
     return (found[1].count("0"), len(found[2] or "")) if found else (0, 0)
 
 
-def _constants_in_row(text: _Text) -> Collection[Hashable]:
-    row = f"{text.cells} {text.unread}".lower()
-    may_have_one = any(map(row.__contains__, text.constants))  # seldom, and far quicker to ask
-    return text.constants & _tokens(row) if may_have_one else ()
+def _constants_in_rows(texts: _Texts) -> Iterable[Traits]:
+    def in_row(cells: str, unread: str) -> Traits:
+        row = f"{cells} {unread}".lower()
+        may_have_one = any(map(row.__contains__, texts.constants))  # seldom, and far quicker to ask
+        return texts.constants & _tokens(row) if may_have_one else ()
+
+    return map(in_row, texts.cells, texts.unread) if texts.constants else [()] * len(texts.cells)
+
+
+def _count_digits(output: str) -> int:
+    return len("".join(_FIGURES.findall(output)).lstrip("0"))
 
 
 def _of_pieces(
-    view: Callable[[str], Collection[Hashable]],
-) -> Callable[[_Form], Collection[Hashable]]:
+    view: Callable[[str], Traits],
+) -> Callable[[_Form], Traits]:
     return lambda form: [
         (place, trait) for place, piece in enumerate(form.pieces) for trait in view(piece)
     ]
 
 
 # A range stands for a size: a larger one has a new trait, and a smaller one lacks one.
-_FORM_VIEWS: Views[_Form] = {
+_FORM_VIEWS: Mapping[str, Callable[[_Form], Traits]] = {
     "its pattern": lambda form: [form.cells],
     "its shape": lambda form: [shape(form.cells)],
     "its layout": lambda form: [outline(form.cells)],
@@ -100,19 +113,18 @@ _FORM_VIEWS: Views[_Form] = {
     "its output's layout": lambda form: [outline(form.output)],
     "the layout of another column": lambda form: [outline(form.unread)],
 }
-_TEXT_VIEWS: Views[_Text] = {
-    "its words": lambda text: _WORD.findall(text.cells),
-    "its figures": lambda text: _FIGURES.findall(text.cells),
-    "its unit": lambda text: _UNIT.findall(text.cells),
-    "its alphabet": lambda text: [text.cells.isascii()],
-    "having a value": lambda text: [text.cells.lower() in _NO_VALUE],
-    "a leading zero": lambda text: [_LEADING_ZERO.search(text.output) is None],
-    "the digits in its output": lambda text: [
-        len("".join(_FIGURES.findall(text.output)).lstrip("0"))
-    ],
-    "whether the rule changes it": lambda text: [text.cells == text.output],
-    "what the rule takes to be constant": _constants_in_row,
-    "a column that the rule ignores": lambda text: text.unread.split("\n"),
+# `zip` of one iterable makes each of its values a row's only trait.
+_TEXT_VIEWS: Mapping[str, Callable[[_Texts], Iterable[Traits]]] = {
+    "its words": lambda texts: map(_WORD.findall, texts.cells),
+    "its figures": lambda texts: map(_FIGURES.findall, texts.cells),
+    "its unit": lambda texts: map(_UNIT.findall, texts.cells),
+    "its alphabet": lambda texts: zip(map(str.isascii, texts.cells)),
+    "having a value": lambda texts: zip([cells.lower() in _NO_VALUE for cells in texts.cells]),
+    "a leading zero": lambda texts: zip(map(not_, map(_LEADING_ZERO.search, texts.outputs))),
+    "the digits in its output": lambda texts: zip(map(_count_digits, texts.outputs)),
+    "whether the rule changes it": lambda texts: zip(map(eq, texts.cells, texts.outputs)),
+    "what the rule takes to be constant": _constants_in_rows,
+    "a column that the rule ignores": lambda texts: [cells.split("\n") for cells in texts.unread],
 }
 SIGNS = tuple(
     Sign(view, kind) for view in (*_FORM_VIEWS, *_TEXT_VIEWS) for kind in ("new", "lacking")
@@ -125,25 +137,29 @@ def _tokens(text: str) -> frozenset[str]:
     return frozenset((*_WORD.findall(text.lower()), *filter(None, figures)))
 
 
-class _Known(Generic[T]):
-    """The traits that some example has, and those that all have, in each view."""
+class _Known:
+    """The traits that some example has, and those that all have, in one view."""
 
-    def __init__(self, views: Views[T], examples: Sequence[T]) -> None:
-        self._views = []
-        for name, view in views.items():
-            traits = [set(view(example)) for example in examples]
-            of_some, of_all = set.union(*traits), set.intersection(*traits)
-            self._views.append((view, of_some, of_all, Sign(name, "new"), Sign(name, "lacking")))
+    def __init__(self, view: str, of_examples: Iterable[Traits]) -> None:
+        traits = list(map(set, of_examples))
+        self._of_some, self._of_all = set.union(*traits), set.intersection(*traits)
+        self.signs = Sign(view, "new"), Sign(view, "lacking")
 
-    def signs(self, seen: T) -> tuple[Sign, ...]:
-        found = []
-        for view, of_some, of_all, new, lacking in self._views:
-            traits = view(seen)
-            if not of_some.issuperset(traits):
-                found.append(new)
-            if of_all and not of_all.issubset(traits):
-                found.append(lacking)
-        return tuple(found)
+    def is_alike(self, of_rows: Iterable[Traits]) -> tuple[Iterable[bool], Iterable[bool]]:
+        """Whether each row is without the first of `signs`, and without the second."""
+        traits = list(of_rows)
+        lacks_none = map(self._of_all.issubset, traits) if self._of_all else [True] * len(traits)
+        return list(map(self._of_some.issuperset, traits)), list(lacks_none)
+
+
+def _signs_of(views: Sequence[_Known], traits: Iterable[Iterable[Traits]]) -> list[Signs]:
+    """Each row's, from its traits in each view."""
+    signs = [sign for known in views for sign in known.signs]
+    alike = (flags for known, of in zip(views, traits, strict=True) for flags in known.is_alike(of))
+    return for_each(
+        lambda flags: tuple(itertools.compress(signs, map(not_, flags))),
+        list(zip(*alike, strict=True)),
+    )
 
 
 class Comparison:
@@ -158,28 +174,42 @@ class Comparison:
         self._read = sorted({c for piece in extracts.values() for c in piece.columns} or everything)
         self._unread = [column for column in everything if column not in self._read]
         self._constants = _tokens(" ".join(piece for piece in pieces if isinstance(piece, str)))
-        forms, texts = zip(
-            *(self._look(row, texts_of(pieces, row) or []) for row in examples), strict=True
-        )
-        self._form_signs = functools.lru_cache(1 << 14)(_Known(_FORM_VIEWS, forms).signs)
-        self._text_signs = _Known(_TEXT_VIEWS, texts).signs
+        forms, texts = self._look(examples, [texts_of(pieces, row) or [] for row in examples])
+        of_examples = list(map(_Form._make, forms))
+        self._form_views = [_Known(name, map(of, of_examples)) for name, of in _FORM_VIEWS.items()]
+        self._text_views = [_Known(name, view(texts)) for name, view in _TEXT_VIEWS.items()]
 
-    def signs(self, row: Row, texts: Sequence[str]) -> tuple[Sign, ...]:
-        """How a row differs from the examples. `texts` is what `texts_of` gave for it."""
-        form, text = self._look(row, texts)
-        return self._form_signs(form) + self._text_signs(text)
+    def signs(self, rows: Sequence[Row], written: Sequence[Sequence[str]]) -> list[Signs]:
+        """How each row differs from the examples. `written` has its text for each of the pieces."""
+        forms, texts = self._look(rows, written)
+        distinct = list(map(_Form._make, dict.fromkeys(forms)))
+        by_form = _signs_of(self._form_views, (map(of, distinct) for of in _FORM_VIEWS.values()))
+        of_forms = map(dict(zip(distinct, by_form, strict=True)).__getitem__, forms)
+        of_texts = _signs_of(self._text_views, (view(texts) for view in _TEXT_VIEWS.values()))
+        return list(map(add, of_forms, of_texts))
 
-    def _look(self, row: Row, texts: Sequence[str]) -> tuple[_Form, _Text]:
-        cells = "\n".join([row[column] for column in self._read])
-        unread = "\n".join([row[column] for column in self._unread])
-        output, taken = "".join(texts), [texts[place] for place in self._taking]
-        rest = cells.lower()
-        for text in taken:
-            rest = rest.replace(text.lower(), _TAKEN, 1) if text else rest
-        form = _Form(
-            classes(cells),
-            classes(rest),
-            tuple(map(classes, taken)),
-            *map(classes, (output, unread)),
+    def _look(
+        self, rows: Sequence[Row], written: Sequence[Sequence[str]]
+    ) -> tuple[list[Any], _Texts]:
+        """The fields of each row's `_Form`, and the rows' texts."""
+
+        def joined(columns: Sequence[int]) -> list[str]:
+            cells = zip(*([row[column] for row in rows] for column in columns), strict=True)
+            return list(map("\n".join, cells)) if columns else [""] * len(rows)
+
+        cells, unread, outputs = joined(self._read), joined(self._unread), [*map("".join, written)]
+        taken = [[texts[place] for texts in written] for place in self._taking]
+        rests = list(map(str.lower, cells))
+        for of_piece in taken:
+            pairs = zip(rests, of_piece, strict=True)
+            rests = [
+                rest.replace(text.lower(), _TAKEN, 1) if text else rest for rest, text in pairs
+            ]
+        pieces = zip(*map(all_classes, taken), strict=True) if taken else [()] * len(rows)
+        fields = (
+            all_classes(cells),
+            all_classes(rests),
+            pieces,
+            *map(all_classes, (outputs, unread)),
         )
-        return form, _Text(cells, output, unread, self._constants)
+        return list(zip(*fields, strict=True)), _Texts(cells, outputs, unread, self._constants)

@@ -2,9 +2,10 @@
 
 import collections
 import functools
+import itertools
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from l3_jax.edits.confidence import ambiguity
 from l3_jax.edits.confidence.empty_cells import why_not
@@ -12,7 +13,8 @@ from l3_jax.edits.confidence.evidence import Evidence
 from l3_jax.edits.confidence.judge import Judge
 from l3_jax.edits.confidence.signs import Sign
 from l3_jax.edits.language.cell_shapes import row_shape
-from l3_jax.edits.language.date_reading import valid_orders
+from l3_jax.edits.language.date_reading import is_valid_date, valid_orders
+from l3_jax.edits.language.many_rows import ManyRows
 from l3_jax.edits.language.names import Columns, counted, quoted
 from l3_jax.edits.language.pieces import Row
 from l3_jax.edits.language.rules import Example, Rule
@@ -49,6 +51,9 @@ class _Ground(NamedTuple):
     note: str
 
 
+_UNANIMOUS = _Ground(1.0, "")
+
+
 class _Record:
     """What the examples say against any rule's output, whoever chose the rule."""
 
@@ -57,25 +62,33 @@ class _Record:
     ) -> None:
         fitted = [shown for shown in examples[:_COMPARED] if rule.apply(shown.row) == shown.output]
         self._tests = ambiguity.tests_for(rule, fitted, rows[:_COMPARED])
-        self._misses = []
+        self._misses: tuple[_Ground, ...] = ()
         if missed:
             # Laplace's rule of succession: the chance that the rule fits one more example.
             chance = (len(examples) - missed + 1) / (len(examples) + 2)
             note = f"the rule misses {missed} of {counted(len(examples), 'example')}"
-            self._misses.append(_Ground(chance, note))
+            self._misses = (_Ground(chance, note),)
         orders = [valid_orders(output) for _, output in examples[:_COMPARED]]
         self._date_orders = frozenset.intersection(*orders) if orders else frozenset()
 
-    def grounds(self, row: Row, output: str) -> list[_Ground]:
-        if self._date_orders and not self._date_orders & valid_orders(output):
-            return [_Ground(0.0, "the examples are valid dates, and this is none")]
-        notes = (test(row, output) for test in self._tests)
-        return [*self._misses, *(_Ground(_ONE_OF_TWO, note) for note in notes if note)]
+    def grounds(self, row: Row, output: str) -> tuple[_Ground, ...]:
+        if self._date_orders and not self._is_valid_date(output):
+            return (_Ground(0.0, "the examples are valid dates, and this is none"),)
+        grounds = self._misses
+        for test in self._tests:
+            if note := test(row, output):
+                grounds += (_Ground(_ONE_OF_TWO, note),)
+        return grounds
+
+    def _is_valid_date(self, output: str) -> bool:
+        return any(map(is_valid_date, itertools.repeat(output), self._date_orders))
 
 
-def _verdict(output: str, grounds: Sequence[_Ground]) -> Verdict:
+@functools.lru_cache(1 << 14)  # a long table has few different ones
+def _rating(grounds: tuple[_Ground, ...]) -> tuple[float, str]:
+    """A confidence and its note."""
     confidence = math.floor(1000 * math.prod([ground.chance for ground in grounds])) / 1000
-    return Verdict(output, confidence, min(grounds).note if confidence < SURE else "")
+    return confidence, min(grounds).note if confidence < SURE else ""
 
 
 def follow(
@@ -86,12 +99,12 @@ def follow(
     if 0 < missed == len(examples):
         return [Verdict("", 0.0, "the description fits no example", applies=False)] * len(rows)
     record, verdicts = _Record(rule, examples, missed, rows), {}
-    for row in dict.fromkeys(rows):
-        output = rule.apply(row)
-        if output is None:
-            verdicts[row] = Verdict("", 0.0, why_not(rule, row, columns), applies=False)
-        else:
-            verdicts[row] = _verdict(output, record.grounds(row, output))
+    for many in ManyRows.in_parts(list(dict.fromkeys(rows))):
+        for row, output in zip(many.rows, many.outputs(rule), strict=True):
+            if output is None:
+                verdicts[row] = Verdict("", 0.0, why_not(rule, row, columns), applies=False)
+            else:
+                verdicts[row] = Verdict(output, *_rating(record.grounds(row, output)))
     return [verdicts[row] for row in rows]
 
 
@@ -103,7 +116,7 @@ def weigh(
     A confidence is the weight of the drawn rules that agree with the output, times the judge's
     chance that such a rule is right on such a row, and less if the rule misses examples.
     """
-    distinct = dict.fromkeys(rows)
+    distinct = list(dict.fromkeys(rows))
     best, *rivals = fit.rivals[: max(3, _MOST_VOTES // max(len(distinct), 1))]
     rivals = [rival for rival in rivals if rival.weight >= _LEAST_WEIGHT]
     record = _Record(evidence.rule, evidence.examples, len(evidence.missed), rows)
@@ -123,21 +136,20 @@ def weigh(
     verdicts = {}
     # Rows on which the same rules dissent, or of one shape, are settled by one more example.
     disputes: dict[object, list[Row]] = collections.defaultdict(list)
-    for row in distinct:
-        question = evidence.question(row)
+    for row, question, *others in _answers(distinct, evidence, rivals):
         if question is None:
             verdicts[row] = Verdict("", 0.0, why_not(evidence.rule, row, columns), applies=False)
             if any(row):
                 disputes[row_shape(row)].append(row)
             continue
-        output, others = question.output, [rival.rule.apply(row) for rival in rivals]
+        output, branch, signs = question
         grounds = record.grounds(row, output)
         if (row, output) not in shown:
-            vote = _vote(output, best.weight, others, rivals)
-            grounds = [*grounds, vote, judged(question.branch, question.signs)]
-        verdicts[row] = _verdict(output, grounds)
-        if verdicts[row].doubtful:
-            disputes[tuple(other == output for other in others)].append(row)
+            grounds += _vote(output, best.weight, others, rivals), judged(branch, signs)
+        confidence, note = _rating(grounds)
+        verdicts[row] = Verdict(output, confidence, note)
+        if confidence < SURE:
+            disputes[tuple([other == output for other in others])].append(row)
     weighed = [verdicts[row] for row in rows]
     if not disputes:
         return weighed, None
@@ -145,6 +157,13 @@ def weigh(
         disputes.values(), key=lambda group: sum(1 - verdicts[row].confidence for row in group)
     )
     return weighed, rows.index(min(settled, key=lambda row: verdicts[row].confidence))
+
+
+def _answers(rows: Sequence[Row], evidence: Evidence, rivals: Sequence[Rival]) -> Iterator[Any]:
+    """Each row, the judge's question about it, and then each rival's output."""
+    for many in ManyRows.in_parts(rows):
+        others = (many.outputs(rival.rule) for rival in rivals)
+        yield from zip(many.rows, evidence.questions(many), *others, strict=True)
 
 
 def _has_a_rare_step(rule: Rule) -> bool:
@@ -156,13 +175,13 @@ def _vote(
     output: str, weight: float, others: Sequence[str | None], rivals: Sequence[Rival]
 ) -> _Ground:
     """The share of the weight that agrees with the output, among the rules that apply."""
+    if others.count(output) + others.count(None) == len(others):
+        return _UNANIMOUS
     dissent: dict[str, float] = {}
     for other, rival in zip(others, rivals, strict=True):
         if other == output:
             weight += rival.weight
         elif other is not None:
             dissent[other] = dissent.get(other, 0.0) + rival.weight
-    if not dissent:
-        return _Ground(1.0, "")
     note = f"another rule that fits gives {quoted(max(dissent, key=dissent.__getitem__))}"
     return _Ground(weight / (weight + sum(dissent.values())), note)

@@ -29,11 +29,18 @@ class _Classes(dict[int, str]):
 
 
 _CLASSES = _Classes()
+_APART = "\x01"  # its class is itself, and hardly any text has it
 
 
 def classes(text: str) -> str:
     """Each character's class: "Ann 42" gives "Aaa 00"."""
     return text.translate(_CLASSES)
+
+
+def all_classes(texts: Sequence[str]) -> list[str]:
+    """The `classes` of many texts. One translation of them all is far quicker than one of each."""
+    translated = _APART.join(texts).translate(_CLASSES).split(_APART)
+    return translated if len(translated) == len(texts) else list(map(classes, texts))
 
 
 def shape(text: str) -> str:
@@ -63,8 +70,9 @@ def varied(rows: Sequence[Row], count: int) -> list[int]:
     Common shapes come first, and within a shape, rows of different lengths.
     """
     groups: dict[tuple[str, ...], dict[Row, int]] = {}
-    for index, row in enumerate(rows):
-        groups.setdefault(row_shape(row), {}).setdefault(row, index)
+    columns = (map(_without_repeats, all_classes(cells)) for cells in zip(*rows, strict=True))
+    for index, (row, of_row) in enumerate(zip(rows, zip(*columns, strict=True), strict=True)):
+        groups.setdefault(of_row, {}).setdefault(row, index)
     ranked = []
     for group in groups.values():
         seen: dict[int, int] = {}

@@ -144,7 +144,7 @@ def read_count(text: str, notation: str) -> tuple[Date | None, int | None]:
     return date, 3600 * when.hour + 60 * when.minute + when.second
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=1 << 17)  # a century has 36,525 days, and a table repeats them
 def read_date(text: str, order: str) -> Date | None:
     """The first date in the text. `order` settles figures such as 03/04/21.
 
@@ -175,8 +175,13 @@ def valid_orders(text: str) -> frozenset[str]:
 
     There is none for 2021-25-12, 31/02/2021 or March 2021.
     """
-    dates = {order: read_date(text, order) for order in ORDERS}
-    return frozenset(order for order, date in dates.items() if date and None not in date)
+    return frozenset(order for order in ORDERS if is_valid_date(text, order))
+
+
+def is_valid_date(text: str, order: str) -> bool:
+    """Whether the text, read in this order, has a whole date that the calendar has."""
+    date = read_date(text, order)
+    return date is not None and None not in date
 
 
 def _from_loose_figures(text: str, order: str) -> Date | None:

@@ -1,5 +1,6 @@
 """A column has one decimal mark. So 4,50 in one cell says that 1,125 in another is no thousand."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -20,7 +21,7 @@ def with_decimal_marks(rows: Sequence[Row]) -> list[Row]:
     A number such as 1,125 gets no value if its column has both marks, or if it shows neither and
     other columns have commas.
     """
-    if not any(_HAS_COMMA.search(cell) for row in rows for cell in row):
+    if not _HAS_COMMA.search("\n".join(itertools.chain.from_iterable(rows))):
         return list(rows)
     marks = [{cell: _mark_of(cell) for cell in set(cells)} for cells in zip(*rows, strict=True)]
     if not any(_COMMA in of_column.values() for of_column in marks):

@@ -122,8 +122,13 @@ class Across(Step):
 
     def read(self, row: Row) -> str | None:
         """What it makes of a row."""
-        texts = [operand.apply(row) or "" for operand in self.operands]
-        return self.combine(texts) if self.TAKES_BLANKS or all(texts) else None
+        return self.of_operands([operand.apply(row) for operand in self.operands])
+
+    def of_operands(self, texts: Sequence[str | None]) -> str | None:
+        """As `combine`, where an operand may have no text."""
+        if self.TAKES_BLANKS or all(texts):
+            return self.combine([text or "" for text in texts])
+        return None
 
 
 class Extract(NamedTuple):
@@ -156,15 +161,19 @@ class Extract(NamedTuple):
         if steps and isinstance(steps[0], Across):
             text, steps = steps[0].read(row), steps[1:]
         for step in steps:
-            if text is None or text in ERROR_CODES:
-                return None
-            text = step.apply(text)
-            if text and len(text) > _LONGEST_TEXT:
-                return None
+            text = through(step, text)
         return text
 
 
 Piece = str | Extract
+
+
+def through(step: Step, text: str | None) -> str | None:
+    """What a step makes of the text that the steps before it gave, if they gave one."""
+    if text is None or text in ERROR_CODES:
+        return None
+    made = step.apply(text)
+    return None if made and len(made) > _LONGEST_TEXT else made
 
 
 def across(step: Across) -> Extract:

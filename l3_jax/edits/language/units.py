@@ -1,12 +1,18 @@
 """The things that a rule can count in a cell: words, numbers, delimiters and so on."""
 
 import functools
+import string
 from typing import NamedTuple
 
 import regex
 
 from l3_jax.edits.language.date_reading import date_spans, time_spans
-from l3_jax.edits.language.number_reading import NUMBER_PATTERN, number_spans
+from l3_jax.edits.language.number_reading import (
+    NUMBER_PATTERN,
+    NumberPattern,
+    is_plain_around_numbers,
+    number_spans,
+)
 
 Span = tuple[int, int]
 
@@ -56,7 +62,14 @@ _FINDERS = {"number": number_spans, "date": date_spans, "time": time_spans}
 KINDS = (*PATTERNS, *_FINDERS)
 # Several of these are gathered without what lies between them: "the last 4 digits" of 12-34.
 GATHERED = frozenset({"letter", "capital letter", "small letter", "digit"})
-_COMPILED = {kind: regex.compile(pattern) for kind, pattern in PATTERNS.items()}
+# These kinds tell no capital from another, nor a small letter or a digit.
+_BY_CLASS = {*PATTERNS} - {"name", "measurement", "vowel", "link"}
+_ONE_OF_EACH_CLASS = bytes.maketrans(
+    (string.ascii_uppercase + string.ascii_lowercase + string.digits).encode(),
+    b"A" * 26 + b"a" * 26 + b"0" * 10,
+)
+_MEASUREMENT = NumberPattern(PATTERNS["measurement"])
+_compiled = functools.cache(lambda kind: regex.compile(PATTERNS[kind]))
 _ONE_SURNAME = regex.compile(rf"(?i:{_PARTICLES}){_NAME}")
 _UNSPACED = regex.compile(r"\S+")
 
@@ -88,11 +101,23 @@ def whole_word(text: str) -> Unit:
     return Unit("whole word", text)
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def find(unit: Unit, text: str) -> tuple[Span, ...]:
     """Where the unit occurs in the text, from left to right and without overlap."""
-    if unit.kind in _COMPILED:
-        return tuple(match.span() for match in _COMPILED[unit.kind].finditer(text))
+    # In a long table most texts are new, but few of their patterns are.
+    if text.isascii() and (
+        unit.kind in _BY_CLASS or (unit.kind == "number" and is_plain_around_numbers(text))
+    ):
+        text = text.encode().translate(_ONE_OF_EACH_CLASS).decode()
+    return _find(unit, text)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _find(unit: Unit, text: str) -> tuple[Span, ...]:
+    if unit.kind in PATTERNS:
+        pattern = (
+            _MEASUREMENT.for_text(text) if unit.kind == "measurement" else _compiled(unit.kind)
+        )
+        return tuple([match.span() for match in pattern.finditer(text)])
     if unit == UNSPACED:
         return tuple(match.span() for match in _UNSPACED.finditer(text))
     if unit.kind in _FINDERS:

@@ -3,10 +3,11 @@
 import collections
 import dataclasses
 import functools
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import jax
+import numpy as np
 from jaxtyping import Array, PyTree
 
 from l3_jax.edits.language.pieces import Piece
@@ -47,10 +48,11 @@ class _Drawn(NamedTuple):
     edges: list[Edge]
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
+@functools.partial(jax.jit, static_argnums=0)
 def _draw(
-    proposer: Proposer, count: int, params: PyTree, lattice: Lattice, seed: Array
+    settings: tuple[Proposer, int], params: PyTree, lattice: Lattice, seed: Array
 ) -> tuple[Hypotheses, Array]:
+    proposer, count = settings
     drawn = search(proposer.propose, score_path, params, lattice, jax.random.key(seed), count)
     return drawn, proposer.doubt(params, lattice)
 
@@ -63,14 +65,15 @@ class RuleSampler:
     params: PyTree
     features: Sequence[str]  # the names of the proposer's inputs
     hypotheses: int
+    # Gives a jitted function its static first argument. A caller may answer from a cache of traces.
+    bind: Callable[[Any, Any], Callable[..., Any]] = functools.partial
 
     def fit(self, graph: Graph, seed: int) -> Fit:
         """Draws paths, and pools those that give the same outputs on the graph's other rows."""
         feature_ids = {name: index for index, name in enumerate(self.features)}
         lattice = pack(graph, feature_ids).unpack(len(self.features))
-        drawn, doubt = jax.device_get(
-            _draw(self.proposer, self.hypotheses, self.params, lattice, seed)
-        )
+        draw = self.bind(_draw, (self.proposer, self.hypotheses))
+        drawn, doubt = jax.device_get(draw(self.params, lattice, np.uint32(seed)))
         fitting = drawn.scores == 1
         paths = [tuple(path) for path in drawn.descriptions[fitting].tolist()]
         log_probs = dict(zip(paths, drawn.log_probs[fitting].tolist(), strict=True))

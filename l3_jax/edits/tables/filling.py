@@ -7,7 +7,7 @@ from typing import NamedTuple
 from l3_jax.edits.inference import Inference
 from l3_jax.edits.language.pieces import Row
 from l3_jax.edits.language.rules import Example
-from l3_jax.edits.tasks import as_example
+from l3_jax.edits.tasks import as_example, as_row
 
 CHECK = "check: "  # starts the note of a row that needs a look
 
@@ -38,14 +38,12 @@ class ColumnToFill:
     def add(self, number: int, inputs: Sequence[str], output: str) -> None:
         """Sorts in a row, whose output is empty if it is to be filled in."""
         try:
-            example = as_example(inputs, output)
+            if output:
+                self.examples[number] = as_example(inputs, output)
+            else:
+                self.unfilled[number] = as_row(inputs)
         except ValueError as error:
             self.unusable[number] = Unusable(tuple(inputs), str(error), is_finished=bool(output))
-            return
-        if output:
-            self.examples[number] = example
-        else:
-            self.unfilled[number] = example.row
 
     def marks(self, found: Inference) -> dict[int, Mark]:
         """Given what `infer` found: for each row, but the examples that the rule reproduces."""

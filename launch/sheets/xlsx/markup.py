@@ -7,10 +7,14 @@ refers in the values of attributes.
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
-from xml.sax.saxutils import escape, quoteattr
+
+from etils import epy
 
 from launch.sheets.xlsx.areas import area_of, letters_of, place_of
 from launch.sheets.xlsx.package import Tab
+
+with epy.lazy_imports():
+    from xml.sax import saxutils  # it imports all of urllib
 
 MAX_CHARACTERS = 2**15 - 1  # of a cell, in Excel
 # XML cannot hold control characters, so Excel writes _x001B_, and that text as _x005F_x001B_.
@@ -64,7 +68,7 @@ def cell_markup(line: int, place: int, cell: Cell, prefix: str = "") -> str:
 
 
 def _escaped(found: re.Match[str]) -> str:
-    return escape(found[0]) if found[0] in "&<>" else f"_x{ord(found[0]):04X}_"
+    return saxutils.escape(found[0]) if found[0] in "&<>" else f"_x{ord(found[0]):04X}_"
 
 
 def with_cells(
@@ -154,7 +158,7 @@ def with_table_columns(table: str, names: Sequence[str]) -> str:
     def extended(columns: re.Match[str]) -> str:
         prefix = columns["prefix"]
         more = "".join(
-            f'<{prefix}tableColumn id="{number}" name={quoteattr(name)}/>'
+            f'<{prefix}tableColumn id="{number}" name={saxutils.quoteattr(name)}/>'
             for number, name in enumerate(names, max(map(int, taken)) + 1)
         )
         tag = f'<{prefix}tableColumns count="{len(taken) + len(names)}">'
@@ -191,7 +195,7 @@ def with_formats(styles: str, numbers: Sequence[int]) -> str:
 def with_column_names(workbook: str, tab: Tab, names: Mapping[int, str]) -> str:
     """Names columns of a sheet, by place. A spreadsheet keeps track of them as they move."""
     last = _last_end(workbook, "sheets|functionGroups|externalReferences")
-    prefix, title = last[1], escape(tab.title.replace("'", "''"))
+    prefix, title = last[1], saxutils.escape(tab.title.replace("'", "''"))
     new = "".join(
         f'<{prefix}definedName name="{name}" localSheetId="{tab.number}">'
         f"'{title}'!${letters_of(place)}:${letters_of(place)}</{prefix}definedName>"

@@ -10,12 +10,15 @@ from l3_jax.edits import Inference, infer
 from l3_jax.edits.tables.filling import ColumnToFill, joined_marks
 from l3_jax.edits.tables.own_columns import OWN_COLUMNS
 from l3_jax.edits.tasks import as_given, as_lookup_table
+from launch.data.files import plain_suffix
+from launch.runtime.allocator import never_collecting
 from launch.runtime.errors import UserError, blaming_input
 from launch.sheets import tables
 from launch.sheets.guessing import read_headed_table
 from launch.sheets.write_back import write_back
 from launch.sheets.xlsx.computed import as_computed
 from launch.storage.models import StoredModel
+from launch.tasks.concepts import traces
 from launch.tasks.edits.config import InferFlags
 from launch.tasks.edits.formatting import format_report
 from launch.tasks.edits.jobs import Job, earlier_marks, read_jobs, with_values
@@ -23,10 +26,11 @@ from launch.tasks.edits.model import open_model
 from launch.training.task import Output
 
 
+@never_collecting()
 def fill_table(stored: StoredModel, flags: InferFlags) -> Output:
     """Finds the rule of a table's finished rows, and fills in the others with a confidence."""
     path, stored = flags.table(), stored.with_overrides(flags.overrides)
-    learner, config = open_model(stored), stored.config
+    learner, config = traces.remembering(open_model(stored)), stored.config
     search = functools.partial(infer, learner, lookups=_lookups(flags.lookup), seed=config.seed)
     jobs, new_column = read_jobs(path, flags, search), "".join(flags.output[:1]) or "output"
     for job in jobs:
@@ -93,7 +97,9 @@ def _write(out: Path, done: Sequence[tuple[Job, Inference]], new_column: str) ->
     marks |= joined_marks([(names[job.output], job.column.marks(found)) for job, found in done])
     filled = {}
     for job, found in done:
-        cells = (as_computed(text, found.computes) for text in found.outputs)
+        cells = found.outputs
+        if found.computes and plain_suffix(out) == ".xlsx":  # no other format stores a type
+            cells = [as_computed(text, found.computes) for text in cells]
         filled[job.output] = dict(zip(job.column.unfilled, cells, strict=True))
     if outputs:
         write_back(out, table, OWN_COLUMNS, marks, filled, earlier)

@@ -2,9 +2,9 @@
 
 from l3_jax.shapes import infer
 from launch.data.images import read_image
-from launch.runtime import traces
 from launch.runtime.errors import blaming_input
 from launch.storage.models import StoredModel
+from launch.tasks.concepts import traces
 from launch.tasks.shapes import familiarity
 from launch.tasks.shapes.config import InferFlags
 from launch.tasks.shapes.model import open_model

@@ -9,12 +9,12 @@ from l3_jax.strings.inference import Inference, infer
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Pair, check_pair
 from l3_jax.strings.vocabulary import Vocabulary
-from launch.runtime import traces
 from launch.runtime.errors import UserError, blaming_input
 from launch.sheets.layouts import Layout
 from launch.sheets.tables import Table, read_whole_table
 from launch.sheets.write_back import write_back
 from launch.storage.models import StoredModel
+from launch.tasks.concepts import traces
 from launch.tasks.concepts.flags import FillFlags
 from launch.tasks.strings.model import open_model
 from launch.training.task import Output, Report

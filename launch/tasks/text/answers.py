@@ -97,7 +97,7 @@ def parse(stored: StoredModel, flags: TextParseFlags, opener: Opener = open_mode
     if not examples:
         raise UserError(f"{flags.file}: no row has a text")
     _warn_of_unknown_tokens(model, (example.texts for example in examples))
-    return output_of(Parsed(inputs, model.answer(examples), file), flags)
+    return output_of(Parsed(inputs, model.keeping_traces().answer(examples), file), flags)
 
 
 def _open_for(

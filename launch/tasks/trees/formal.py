@@ -155,7 +155,9 @@ def parse(language: Language, stored: StoredModel, flags: ParseFlags) -> Output:
     if not read:
         raise UserError(f"{flags.file}: no row has an input")
     model = language.open_model(stored.with_overrides(flags.overrides)).with_beam(flags.beam)
-    return output_of(Parsed([given for _, given in placed], model.answer(read), file), flags)
+    return output_of(
+        Parsed([given for _, given in placed], model.keeping_traces().answer(read), file), flags
+    )
 
 
 def make_experiment(

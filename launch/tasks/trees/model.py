@@ -7,6 +7,7 @@ from typing import Generic, Self, TypeVar
 
 from ml_collections import ConfigDict
 
+from launch.runtime import traces
 from launch.runtime.errors import UserError
 from launch.storage.models import StoredModel
 from launch.tasks.trees.answers import Answers
@@ -86,6 +87,11 @@ class TreeModel(abc.ABC, Generic[Read]):
         if size > 1 and self.config.method not in ("cooperative", IMITATION):
             raise UserError(f"a beam needs the method cooperative, not {self.config.method}")
         return dataclasses.replace(self, predictor=dataclasses.replace(self.predictor, beam=size))
+
+    def keeping_traces(self) -> Self:
+        """For a command, whose next call then need not trace the model again."""
+        predictor = dataclasses.replace(self.predictor, bind=traces.bind)
+        return dataclasses.replace(self, predictor=predictor)
 
     def _checked(self, texts: Collection[object]) -> Read:
         if len(texts) != self.texts:

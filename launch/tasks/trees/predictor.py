@@ -4,7 +4,7 @@ import collections
 import dataclasses
 import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import jax
@@ -74,6 +74,7 @@ class Predictor:
     batch_size: int  # the most inputs at once on each device; 0 suits the device
     beam: int = 1
     at_nodes: bool = False  # whether to classify every node too; a beam does not
+    bind: Callable[[Any, Any], Callable[..., Any]] = functools.partial  # or `traces.bind`
 
     def __call__(
         self,
@@ -92,7 +93,7 @@ class Predictor:
             by_size[padded_size(max(map(len, texts)))].append(index)
         limits.check_fits(self.classifier, max(by_size, default=0))
         params = devices.on_all(self.params)
-        predict = functools.partial(_predict, self.classifier, self.at_nodes, params)
+        predict = functools.partial(self.bind(_predict, (self.classifier, self.at_nodes)), params)
         if self.beam > 1:
             predict = functools.partial(_search, self.classifier, self.beam, params)
         found = {}
@@ -144,8 +145,9 @@ def score(
     }
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def _predict(classifier: Any, at_nodes: bool, params: Params, batch: Batch) -> Any:
+@functools.partial(jax.jit, static_argnums=0)
+def _predict(settings: tuple[Any, bool], params: Params, batch: Batch) -> Any:
+    classifier, at_nodes = settings
     if isinstance(classifier, Imitator):
         return {"orders": classifier.parse(params, *batch)}
     found = classifier.encode(params, *batch)

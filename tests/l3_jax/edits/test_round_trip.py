@@ -8,8 +8,10 @@ import pytest
 
 from l3_jax.edits.english.reader import read_rule, read_written
 from l3_jax.edits.english.writer import write_rule
+from l3_jax.edits.language import units
 from l3_jax.edits.language.date_patterns import FIELD_KINDS
 from l3_jax.edits.language.date_reading import NOTATIONS
+from l3_jax.edits.language.many_rows import ManyRows
 from l3_jax.edits.language.names import Columns
 from l3_jax.edits.language.pieces import Extract
 from l3_jax.edits.language.rules import Branch, Condition, Rule, joined, plain_rule
@@ -62,8 +64,8 @@ HEADERS = [("",), ("", ""), ("first word", "Имя"), ('a "b"', "-"), ("x", "X")
 
 def random_unit(rng, countable=False):
     text = rng.choice(TEXTS[:-1])
-    units = [Unit(rng.choice(KINDS)), Unit("part", text), Unit("fixed digits", "4")]
-    unit = rng.choice(units if countable else [*units, literal(text)])
+    kinds = [Unit(rng.choice(KINDS)), Unit("part", text), Unit("fixed digits", "4")]
+    unit = rng.choice(kinds if countable else [*kinds, literal(text)])
     return Unit("word") if countable and unit.kind in ("space", "time") else unit
 
 
@@ -171,3 +173,21 @@ def test_the_pieces_that_the_search_finds():
         graph = build_graph(task.examples[:2], rows[2:5])
         for edge in graph.edges[::3] if graph else ():
             assert_reads_back(plain_rule("<", edge.pieces[-1], ">"), [""] * len(rows[0]), rows)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_rows_at_once_give_what_each_gives_alone(seed):
+    rng = Random(seed)
+    rows = [(rng.choice(CELLS), rng.choice([*CELLS, "#N/A"])) for _ in range(20)]
+    many = ManyRows(rows)
+    for rule in (random_rule(rng, 2) for _ in range(100)):
+        assert many.outputs(rule) == list(map(rule.apply, rows)), rule
+
+
+def test_a_texts_pattern_has_its_units_where_the_text_has():
+    rng = Random(0)
+    parts = [*"aeEZx019 .,-+()%$@'<>[]/:", "USD", "Dr", "www.", "kg", "12", "000"]
+    for _ in range(2000):
+        text = "".join(rng.choices(parts, k=rng.randint(1, 10)))
+        for unit in map(Unit, {*KINDS} - {"date", "time"}):
+            assert units.find(unit, text) == units._find(unit, text), (unit, text)

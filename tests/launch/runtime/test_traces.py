@@ -1,8 +1,16 @@
+from typing import NamedTuple
+
 import jax.numpy as jnp
 import numpy as np
 
-from l3_jax import Hypotheses
 from launch.runtime import traces
+
+
+class Scaled(NamedTuple):
+    values: object
+
+
+traces.register(Scaled)
 
 
 def test_a_trace_is_reused_only_for_the_same_program(tmp_path):
@@ -10,12 +18,12 @@ def test_a_trace_is_reused_only_for_the_same_program(tmp_path):
 
     def scale(factor, inputs, absent):
         traced.append(factor)
-        return Hypotheses(*[factor * inputs["x"]] * 3)
+        return Scaled(factor * inputs["x"])
 
     def in_a_new_process(factor, values):
         traces._program.cache_clear()
         found = traces._bound(tmp_path, scale, factor)({"x": np.float32(values)}, None)
-        assert isinstance(found, Hypotheses)
+        assert isinstance(found, Scaled)
         return jnp.asarray(found[0]).tolist()
 
     assert [in_a_new_process(2, [1, 2]), in_a_new_process(2, [3, 4])] == [[2, 4], [6, 8]]
