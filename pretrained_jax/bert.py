@@ -6,7 +6,7 @@ They differ in their sizes, their tokenizers and where their positions start, an
 import dataclasses
 import functools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -48,20 +48,34 @@ class Architecture:
         return self.positions - self.first_position
 
 
+class Packed(NamedTuple):
+    """Rows that each hold several texts, one after another, so that little of them is padding.
+
+    Attributes:
+      pieces: `[*batch, n]`, each text's with the marks at both its ends.
+      segments: `[*batch, n]`, which text of a pair each piece belongs to.
+      positions: `[*batch, n]`, which count from 0 in each text. Those of padding are all 0.
+    """
+
+    pieces: Int[Array, "*batch n"]
+    segments: Int[Array, "*batch n"]
+    positions: Int[Array, "*batch n"]
+
+
 class Embedding(nn.Module):
     """Gives the states that enter the first layer."""
 
     sizes: Architecture
 
     @nn.compact
-    def __call__(self, pieces: Int[Array, "*batch n"], segments: Int[Array, "*batch n"]) -> States:
+    def __call__(self, rows: Packed) -> States:
         """Sums each piece's embedding, its position's and its segment's, and normalises."""
         sizes = self.sizes
-        positions = sizes.first_position + jnp.arange(pieces.shape[-1])
-        states = nn.Embed(sizes.pieces, sizes.width, name="pieces")(pieces)
+        positions = sizes.first_position + rows.positions
+        states = nn.Embed(sizes.pieces, sizes.width, name="pieces")(rows.pieces)
         states += nn.Embed(sizes.positions, sizes.width, name="positions")(positions)
         if sizes.segments:
-            states += nn.Embed(sizes.segments, sizes.width, name="segments")(segments)
+            states += nn.Embed(sizes.segments, sizes.width, name="segments")(rows.segments)
         return norm(sizes, "norm")(states)
 
 
@@ -88,32 +102,34 @@ def encode(
     Returns:
       `[*batch, n, width]`.
     """
-    states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
+    places = jnp.arange(pieces.shape[-1])
+    positions = jnp.where(places < lengths[..., None], places, 0)
+    return encode_packed(sizes, params, Packed(pieces, segments, positions), dot)
+
+
+def encode_packed(
+    sizes: Architecture, params: Mapping[str, Any], rows: Packed, dot: Dot = jnp.dot
+) -> States:
+    """Does what `encode` does, for rows of several texts. No text attends to another."""
+    states, texts = _embed(sizes, params["embedding"], rows)
     for layer in params["layers"]:
-        states = run_layer(Layer(sizes, dot), layer, states, real)
+        states = run_layer(Layer(sizes, dot), layer, states, texts)
     return states
 
 
 def attention(
-    sizes: Architecture,
-    params: Mapping[str, Any],
-    pieces: Int[Array, "*batch n"],
-    segments: Int[Array, "*batch n"],
-    lengths: Int[Array, "*batch"],
-    dot: Dot = jnp.dot,
+    sizes: Architecture, params: Mapping[str, Any], rows: Packed, dot: Dot = jnp.dot
 ) -> Float[Array, "*batch layers*heads n n"]:
     """Gives how much each piece attends to each, in every head of the layers that `encode` runs."""
-    states, real = _embed(sizes, params["embedding"], pieces, segments, lengths)
+    states, texts = _embed(sizes, params["embedding"], rows)
     by_layer = []
     for layer in params["layers"]:
-        states, weights = watch_layer(Layer(sizes, dot), layer, states, real)
+        states, weights = watch_layer(Layer(sizes, dot), layer, states, texts)
         by_layer.append(weights)
     return jnp.concatenate(by_layer, -3)
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def _embed(
-    sizes: Architecture, params: Any, pieces: jax.Array, segments: jax.Array, lengths: jax.Array
-) -> tuple[Any, jax.Array]:
-    real = jnp.arange(pieces.shape[-1]) < lengths[..., None]
-    return Embedding(sizes).apply({"params": params}, pieces, segments), real
+def _embed(sizes: Architecture, params: Any, rows: Packed) -> tuple[Any, jax.Array]:
+    """Also numbers the texts of each row. Each piece of padding counts as a text of its own."""
+    return Embedding(sizes).apply({"params": params}, rows), jnp.cumsum(rows.positions == 0, -1)

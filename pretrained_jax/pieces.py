@@ -1,7 +1,8 @@
-"""From an encoder's pieces of words back to words, also past the end of its window."""
+"""Cutting texts into an encoder's windows, packing those in rows, and pooling their pieces."""
 
+import collections
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,36 @@ def cuts_of(length: int, window: int) -> list[Cut]:
     return [
         Cut(range(start, start + window), part) for start, part in zip(starts, kept, strict=True)
     ]
+
+
+class Row(NamedTuple):
+    """Windows that are read side by side."""
+
+    size: int
+    places: dict[int, slice]  # of each window, by its index
+
+
+def pack(lengths: Sequence[int], size_for: Callable[[int], int]) -> list[Row]:
+    """Puts each window, from the longest down, in the row that it leaves with the least room.
+
+    Args:
+      lengths: each window's.
+      size_for: gives the size of a new row, from the length of the window that opens it.
+    """
+    rows: list[Row] = []
+    by_room: dict[int, list[Row]] = collections.defaultdict(list)
+    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+        length = lengths[index]
+        if room := min((room for room in by_room if room >= length), default=0):
+            row = by_room[room].pop()
+            if not by_room[room]:
+                del by_room[room]
+        else:
+            room = size_for(length)
+            rows.append(row := Row(room, {}))
+        row.places[index] = slice(row.size - room, row.size - room + length)
+        by_room[room - length].append(row)
+    return rows
 
 
 def pooled(states: np.ndarray, pieces: Sequence[range]) -> np.ndarray:

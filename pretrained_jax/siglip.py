@@ -8,10 +8,18 @@ from typing import Any
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, Float, Int, UInt8
 
-from pretrained_jax.transformer import Dense, Layer, States, attend, feed_forward, norm, run_layer
+from pretrained_jax.transformer import (
+    Dense,
+    Dot,
+    Layer,
+    States,
+    attend,
+    feed_forward,
+    norm,
+    run_layer,
+)
 
 Tower = Mapping[str, Any]  # "embedding", a list of "layers", and "head"
 
@@ -64,6 +72,7 @@ class PictureHead(nn.Module):
     """Pools a picture's states by the attention of one learned query."""
 
     sizes: Architecture
+    dot: Dot = jnp.dot
 
     @nn.compact
     def __call__(self, states: States) -> Float[Array, "batch width"]:
@@ -71,8 +80,8 @@ class PictureHead(nn.Module):
         sizes, states = self.sizes, norm(self.sizes, "norm")(states)
         probe = self.param("probe", nn.initializers.normal(), (1, 1, sizes.width))
         asking = jnp.broadcast_to(probe, (len(states), 1, sizes.width))
-        pooled, _ = attend(sizes, asking, states, jnp.ones(states.shape[:-1], bool))
-        pooled += feed_forward(sizes, norm(sizes, "output_norm")(pooled), tanh_gelu=True)
+        pooled, _ = attend(sizes, asking, states, dot=self.dot)
+        pooled += feed_forward(sizes, norm(sizes, "output_norm")(pooled), self.dot, tanh_gelu=True)
         return pooled[:, 0]
 
 
@@ -101,7 +110,10 @@ class TextHead(nn.Module):
 
 
 def encode_pictures(
-    sizes: Architecture, params: Tower, pixels: UInt8[Array, "batch side side 3"]
+    sizes: Architecture,
+    params: Tower,
+    pixels: UInt8[Array, "batch side side 3"],
+    dot: Dot = jnp.dot,
 ) -> Float[Array, "batch width"]:
     """Gives each picture's vector, of length 1.
 
@@ -112,14 +124,15 @@ def encode_pictures(
       params: a `PictureEmbedding`'s under "embedding", a list of `Layer`s' under "layers", and a
         `PictureHead`'s under "head".
       pixels: `uint8[batch, side, side, 3]`.
+      dot: multiplies states by weights, and so sets the precision of that.
     """
     states = _apply(PictureEmbedding(sizes), params["embedding"], pixels)
-    states = _run_layers(sizes, params, states)
-    return unit(_apply(PictureHead(sizes), params["head"], states))
+    states = _run_layers(sizes, params, states, dot)
+    return unit(_apply(PictureHead(sizes, dot), params["head"], states))
 
 
 def encode_texts(
-    sizes: Architecture, params: Tower, pieces: Int[Array, "batch positions"]
+    sizes: Architecture, params: Tower, pieces: Int[Array, "batch positions"], dot: Dot = jnp.dot
 ) -> Float[Array, "batch width"]:
     """Gives each text's vector, of length 1.
 
@@ -127,9 +140,10 @@ def encode_texts(
       sizes: the text tower's.
       params: as for `encode_pictures`, of a `TextEmbedding` and a `TextHead`.
       pieces: each text's, padded with its end mark. The tower attends to that padding.
+      dot: multiplies states by weights, and so sets the precision of that.
     """
     states = _apply(TextEmbedding(sizes), params["embedding"], pieces)
-    states = _run_layers(sizes, params, states)
+    states = _run_layers(sizes, params, states, dot)
     return unit(_apply(TextHead(sizes), params["head"], states))
 
 
@@ -139,10 +153,9 @@ def unit(vectors: Float[Array, "*batch width"]) -> Float[Array, "*batch width"]:
     return vectors * jax.lax.rsqrt(jnp.sum(vectors**2, -1, keepdims=True) + 1e-12)
 
 
-def _run_layers(sizes: Architecture, params: Tower, states: States) -> States:
-    real = np.ones(states.shape[:-1], bool)
+def _run_layers(sizes: Architecture, params: Tower, states: States, dot: Dot) -> States:
     for layer in params["layers"]:
-        states = run_layer(Layer(sizes, norms_first=True, tanh_gelu=True), layer, states, real)
+        states = run_layer(Layer(sizes, dot, norms_first=True, tanh_gelu=True), layer, states, None)
     return states
 
 

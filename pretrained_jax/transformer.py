@@ -7,11 +7,10 @@ from typing import Any, Protocol
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Shaped
 
 States = Float[Array, "*batch n width"]
 Dot = Callable[[jax.Array, jax.Array], jax.Array]  # `jnp.dot`, or one at a lower precision
-_UNSEEN = -1e9  # finite, so that a row of nothing but padding is not NaN
 
 
 class Sizes(Protocol):
@@ -50,13 +49,20 @@ class Layer(nn.Module):
     tanh_gelu: bool = False
 
     @nn.compact
-    def __call__(self, states: States, real: Bool[Array, "*batch n"]) -> States:
-        """Gives the next states. Only those that are `real` are attended to."""
+    def __call__(self, states: States, groups: Shaped[Array, "*batch n"] | None = None) -> States:
+        """Gives the next states.
+
+        Args:
+          states: `[*batch, n, width]`.
+          groups: `[*batch, n]`. A state attends only to those with the same value here, such as
+            whether it is padding, or the number of its text. With None, it attends to all.
+        """
+        seen = None if groups is None else groups[..., :, None] == groups[..., None, :]
         sizes = self.sizes
         first_norm, second_norm = norm(sizes, "attended_norm"), norm(sizes, "output_norm")
 
         def attention(states: States) -> States:
-            attended, weights = attend(sizes, states, states, real, self.dot)
+            attended, weights = attend(sizes, states, states, seen, self.dot)
             self.sow("intermediates", "attention", weights)
             return attended
 
@@ -69,15 +75,15 @@ class Layer(nn.Module):
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def run_layer(layer: Layer, params: Any, states: States, real: jax.Array) -> Any:
+def run_layer(layer: Layer, params: Any, states: States, groups: jax.Array | None) -> Any:
     """Applies a layer. Outside `jit`, all layers of one shape then share a compiled program."""
-    return layer.apply({"params": params}, states, real)
+    return layer.apply({"params": params}, states, groups)
 
 
 @functools.partial(jax.jit, static_argnums=0)
-def watch_layer(layer: Layer, params: Any, states: States, real: jax.Array) -> tuple[Any, Any]:
+def watch_layer(layer: Layer, params: Any, states: States, groups: jax.Array) -> tuple[Any, Any]:
     """Gives what `run_layer` does, and the attention's weights, `[*batch, heads, n, n]`."""
-    states, sown = layer.apply({"params": params}, states, real, mutable="intermediates")
+    states, sown = layer.apply({"params": params}, states, groups, mutable="intermediates")
     (weights,) = sown["intermediates"]["attention"]
     return states, weights
 
@@ -86,7 +92,7 @@ def attend(
     sizes: Sizes,
     asking: Float[Array, "*batch m width"],
     states: States,
-    real: Bool[Array, "*batch n"],
+    seen: Bool[Array, "*batch m n"] | None = None,
     dot: Dot = jnp.dot,
 ) -> tuple[Float[Array, "*batch m width"], Float[Array, "*batch heads m n"]]:
     """Attention with several heads. Call it in a compact module, which gets its weights.
@@ -95,7 +101,7 @@ def attend(
       sizes: the encoder's.
       asking: the states that give the queries.
       states: those that give the keys and the values.
-      real: which of `states` are no padding.
+      seen: which of `states` each of `asking` may attend to; by default, all.
       dot: multiplies states by weights.
 
     Returns:
@@ -109,7 +115,9 @@ def attend(
     queries = heads_of("query", asking)
     keys, values = heads_of("key", states), heads_of("value", states)
     scores = queries @ keys.swapaxes(-1, -2) / queries.shape[-1] ** 0.5
-    weights = jax.nn.softmax(jnp.where(real[..., None, None, :], scores, _UNSEEN))
+    if seen is not None:
+        scores = jnp.where(seen[..., None, :, :], scores, -jnp.inf)
+    weights = jax.nn.softmax(scores)
     attended = (weights @ values).swapaxes(-2, -3).reshape(asking.shape)
     return Dense(sizes.width, dot, name="attended")(attended), weights
 

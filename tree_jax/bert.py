@@ -1,5 +1,5 @@
 """The pretrained encoder of text, whose states a parser or a composer can take as embeddings."""
 
-from pretrained_jax.bert import Architecture, attention, encode
+from pretrained_jax.bert import Architecture, encode
 
-__all__ = ["Architecture", "attention", "encode"]
+__all__ = ["Architecture", "encode"]

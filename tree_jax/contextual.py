@@ -41,7 +41,7 @@ class FeatureFrame(Frame):
         params = super().init_half(half, layer, key, *others)
         if half == "composer" and self.tuned_layers:
             marks = jnp.zeros((2, self.vector_size))
-            shapes = jax.eval_shape(self._layer.init, key, marks, jnp.ones(2, bool))["params"]
+            shapes = jax.eval_shape(self._layer.init, key, marks)["params"]
             zeros = jax.tree.map(jnp.zeros_like, shapes)
             params["encoder"] = {"marks": marks, **dict.fromkeys(self.layer_names, zeros)}
         return params

@@ -8,7 +8,7 @@ import numpy as np
 from launch.data.files import JsonObject, read_json_object
 from launch.pretrained.weights import open_weights, shapes_of
 from launch.runtime.errors import UserError
-from pretrained_jax.bert import Architecture, Embedding
+from pretrained_jax.bert import Architecture, Embedding, Packed
 from pretrained_jax.transformer import Layer
 
 FAMILIES = ("bert", "distilbert", "roberta", "xlm-roberta")
@@ -72,8 +72,8 @@ def _architecture(fields: JsonObject) -> Architecture:
 def read_weights(path: Path, sizes: Architecture) -> tuple[dict[str, Any], str]:
     """The parameters, and their digest, which a file's layout and further heads do not change."""
     piece = np.zeros(1, np.int32)
-    of_embedding = shapes_of(Embedding(sizes), piece, piece)["params"]
-    of_layer = shapes_of(Layer(sizes), np.zeros((1, sizes.width)), piece == 0)["params"]
+    of_embedding = shapes_of(Embedding(sizes), Packed(piece, piece, piece))["params"]
+    of_layer = shapes_of(Layer(sizes), np.zeros((1, sizes.width)))["params"]
     is_distilled = not sizes.segments
     stack = "transformer" if is_distilled else "encoder"
     parts = {ours: theirs[is_distilled] for ours, theirs in _PARTS.items()}

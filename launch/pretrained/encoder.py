@@ -1,15 +1,14 @@
 """A pretrained encoder as a config asks for it, which gives each word a vector."""
 
-import collections
 import dataclasses
 import functools
 import hashlib
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from ml_collections import ConfigDict
 
@@ -20,18 +19,18 @@ from launch.pretrained.spelling import Speller, Spelt
 from launch.runtime import devices
 from launch.runtime.batching import Batching, round_up
 from launch.runtime.errors import UserError
-from launch.runtime.precision import DOTS
+from launch.runtime.precision import DOTS, usable, with_kernels_in
 from pretrained_jax import bert
-from pretrained_jax.pieces import cuts_of, pooled
+from pretrained_jax.pieces import Row, cuts_of, pack, pooled
 from tree_jax.tasks.text import tokenise
 from tree_jax.tasks.text.runs import runs_of
 from tree_jax.tasks.text.tokens import Runs, Words
 
 Passage = tuple[Runs, ...]  # what the encoder reads at once: a text, or a pair
-Batch = tuple[jax.Array, jax.Array, jax.Array]  # of windows: their pieces, segments and lengths
 _FLAG = "--config.encoder.source"
 _PIECES_ON_A_CPU = 1024  # at once
-_FEW_WINDOWS = 4  # so few go one by one
+_SHORTEST_ROW = 64  # longer rows would pack no tighter, and their attention costs more
+_FEW_ROWS = 8  # so few go one by one
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -50,6 +49,11 @@ class Encoder:
         """What a model stores of it."""
         sizes = dataclasses.asdict(self.sizes)
         return {"sha256": self.digest, "sizes": sizes, "spelling": self.speller.version}
+
+    @property
+    def precision(self) -> str:
+        """Of the operands of its products, on this device."""
+        return usable(self.settings.precision)
 
     @property
     def frozen_layers(self) -> int:
@@ -113,20 +117,20 @@ class Encoder:
         With `heads`, which count up through the layers, it is their mean, `[words, words]`.
         """
 
-        def run(batch: Batch) -> jax.Array:
+        def run(batch: bert.Packed) -> jax.Array:
             weights = self._run(bert.attention, batch)
             return weights if heads is None else weights[:, np.array(heads)].mean(1)
 
         spellings = list(map(self.speller.spell, passages))
-        outputs = self._map_windows(run, list(map(self._whole, spellings)))
-        found = []
-        for spelt, weights in zip(spellings, outputs, strict=True):
+        found = {}
+        for index, of_row, place in self._map_windows(run, list(map(self._whole, spellings))):
+            spelt, weights = spellings[index], of_row[..., place, place]
             holds = np.zeros((len(spelt.words), weights.shape[-1]), np.float32)
             for word, pieces in enumerate(spelt.words):
                 holds[word, 1 + pieces.start : 1 + pieces.stop] = 1  # after the first mark
             # A word gives the mean of what its pieces give, and gets the sum of what they get.
-            found.append(holds / holds.sum(1, keepdims=True) @ weights @ holds.T)
-        return found
+            found[index] = holds / holds.sum(1, keepdims=True) @ weights @ holds.T
+        return [found[index] for index in range(len(passages))]
 
     def _whole(self, spelt: Spelt) -> np.ndarray:
         return self._marked(spelt, range(len(spelt.pieces)))
@@ -140,34 +144,33 @@ class Encoder:
         marked = [self.speller.first_mark, *pieces, self.speller.last_mark]
         return np.array([marked, [0, *segments, segments[-1]]], np.int32)
 
-    def _states(self, windows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-        padded = self._map_windows(functools.partial(self._run, bert.encode), windows)
-        return (states[: window.shape[1]] for states, window in zip(padded, windows, strict=True))
-
-    def _map_windows(
-        self, run: Callable[[Batch], jax.Array], windows: Sequence[np.ndarray]
-    ) -> list[np.ndarray]:
-        """Gives each window's row of what `run` makes of padded batches."""
-        by_size = collections.defaultdict(list)
-        for index, window in enumerate(windows):
-            by_size[min(_bucket(window.shape[1]), self.sizes.window)].append(index)
-        found: dict[int, np.ndarray] = {}
-        for size, group in by_size.items():
-            lengths = [windows[index].shape[1] for index in group]
-            items = [
-                (*np.pad(windows[index], ((0, 0), (0, size - length))), np.int32(length))
-                for index, length in zip(group, lengths, strict=True)
-            ]
-            rows = 1 if len(group) <= _FEW_WINDOWS else max(1, self._pieces_at_once // size)
-            found.update(zip(group, Batching(rows).map(run, items), strict=True))
+    def _states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        outputs = self._map_windows(functools.partial(self._run, bert.encode_packed), windows)
+        found = {index: of_row[place] for index, of_row, place in outputs}
         return [found[index] for index in range(len(windows))]
 
-    def _run(self, function: Callable[..., jax.Array], batch: Batch) -> jax.Array:
-        pieces, segments, lengths = batch
-        rounded = self.settings.precision == "bfloat16"
-        dot = DOTS[self.settings.precision]
-        with jax.default_matmul_precision("default" if rounded else "highest"):
-            return function(self.sizes, self._frozen, pieces, segments, lengths, dot)
+    def _map_windows(
+        self, run: Callable[[bert.Packed], jax.Array], windows: Sequence[np.ndarray]
+    ) -> Iterator[tuple[int, np.ndarray, slice]]:
+        """Yields each window's index, what `run` makes of its row, and its place in that row."""
+        lengths = [window.shape[1] for window in windows]
+        shortest = min(sum(lengths), _SHORTEST_ROW)
+
+        def size_for(length: int) -> int:
+            return min(_bucket(max(length, shortest)), self.sizes.window)
+
+        for size, alike in itertools.groupby(pack(lengths, size_for), lambda row: row.size):
+            rows, at_once = list(alike), max(1, self._pieces_at_once // size)
+            left_over = len(rows) % at_once
+            in_batches = len(rows) - left_over if left_over <= _FEW_ROWS else len(rows)
+            for count, part in (at_once, rows[:in_batches]), (1, rows[in_batches:]):
+                outputs = Batching(count).stream(run, [_packed(row, windows) for row in part])
+                for row, output in zip(part, outputs, strict=True):
+                    yield from ((index, output, place) for index, place in row.places.items())
+
+    def _run(self, function: Callable[..., jax.Array], batch: bert.Packed) -> jax.Array:
+        with jax.default_matmul_precision("highest" if self.precision == "float32" else "default"):
+            return function(self.sizes, self._frozen, batch, DOTS[self.precision])
 
     @property
     def _pieces_at_once(self) -> int:
@@ -176,13 +179,8 @@ class Encoder:
     @functools.cached_property
     def _frozen(self) -> Any:
         """On this host's first device: every host computes the features that it needs."""
-
-        def place(path: Any, array: np.ndarray) -> jax.Array:
-            is_rounded = path[-1].key == "kernel" and self.settings.precision == "bfloat16"
-            return jnp.asarray(array.astype(jnp.bfloat16) if is_rounded else array)
-
         used = {**self.params, "layers": self.params["layers"][: self.frozen_layers]}
-        return jax.tree.map_with_path(place, used)
+        return jax.device_put(with_kernels_in(self.precision, used))
 
 
 def open_encoder(
@@ -224,6 +222,14 @@ def _not_its_encoder(source: str, sign: str) -> UserError:
         f"{source} is not the encoder that this model trained on: {sign}. "
         f"{_FLAG} takes the folder or the name of the right one"
     )
+
+
+def _packed(row: Row, windows: Sequence[np.ndarray]) -> bert.Packed:
+    arrays = np.zeros((3, row.size), np.int32)
+    for index, place in row.places.items():
+        arrays[:2, place] = windows[index]
+        arrays[2, place] = np.arange(place.stop - place.start)
+    return bert.Packed(*arrays)
 
 
 def _bucket(length: int) -> int:

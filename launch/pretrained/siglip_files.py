@@ -53,7 +53,7 @@ def read_architecture(path: Path, tower: str) -> Architecture:
 def read_tower(path: Path, tower: str, sizes: Architecture) -> Tower:
     """The parameters of the "vision" or the "text" tower. The other is not read."""
     states = np.zeros((1, sizes.width), np.float32)
-    of_layer = shapes_of(Layer(sizes), states, np.ones(1, bool))["params"]
+    of_layer = shapes_of(Layer(sizes), states)["params"]
     with open_weights(path, lambda name: name.removeprefix(f"{tower}_model.")) as file:
         layers = [file.fill(of_layer, f"encoder.layers.{n}.", _LAYER) for n in range(sizes.layers)]
         read_ends = _picture_ends if tower == "vision" else _text_ends

@@ -21,6 +21,7 @@ from launch.pretrained.tokenizer import Tokenizer
 from launch.runtime import devices
 from launch.runtime.batching import Batching, spread
 from launch.runtime.errors import UserError
+from launch.runtime.precision import DOTS, usable, with_kernels_in
 from launch.runtime.progress import progress_bar
 from pretrained_jax import siglip
 
@@ -48,7 +49,8 @@ class Towers:
         self.width = self._sizes["vision"].width
         self._weights = model_file(source, _FLAG)
         self.digest = file_digest(self._weights)
-        self._cache = FeatureCache(self.digest, _LAYOUT)
+        self._precision = usable("bfloat16")
+        self._cache = FeatureCache(self.digest, _LAYOUT, self._precision)
         self._params = functools.lru_cache(1)(self._read_params)  # so one tower is held at a time
         self.problems: dict[Path, str] = {}
 
@@ -139,12 +141,14 @@ class Towers:
 
     def _run(self, tower: str, inputs: Sequence[Any]) -> list[np.ndarray]:
         encode = siglip.encode_pictures if tower == "vision" else siglip.encode_texts
-        bound = functools.partial(encode, self._sizes[tower], self._params(tower))
-        return self._batching.map(bound, inputs)
+        sizes, params, dot = self._sizes[tower], self._params(tower), DOTS[self._precision]
+        return self._batching.map(lambda batch: encode(sizes, params, batch, dot), inputs)
 
     def _read_params(self, tower: str) -> siglip.Tower:
         everywhere = devices.replicated() if self._batching.sharding else None
-        return spread(read_tower(self._weights, tower, self._sizes[tower]), everywhere)
+        params = read_tower(self._weights, tower, self._sizes[tower])
+        layers = with_kernels_in(self._precision, params["layers"])
+        return spread({**params, "layers": layers}, everywhere)
 
     @functools.cached_property
     def _batching(self) -> Batching:

@@ -58,6 +58,20 @@ def cpu_has_bfloat16() -> bool:
     return processors.exists() and "bf16" in processors.read_text()
 
 
+def usable(precision: str) -> str:
+    """For a frozen network. It is float32 on a CPU that could only imitate bfloat16, and slowly."""
+    return precision if jax.default_backend() != "cpu" or cpu_has_bfloat16() else "float32"
+
+
+def with_kernels_in(precision: str, params: Any) -> Any:
+    """Rounds a frozen network's kernels once, on the host, and not at each product."""
+
+    def rounded(path: jax.tree_util.KeyPath, array: Any) -> Any:
+        return array.astype(precision, copy=False) if path[-1].key == "kernel" else array
+
+    return jax.tree.map_with_path(rounded, params)
+
+
 def _round_products(value: Any) -> Any:
     """Of a traced program, or an operation's parameter, which may hold loop bodies or branches."""
     if isinstance(value, core.Jaxpr):

@@ -21,7 +21,7 @@ def quick() -> ConfigDict:
     return ConfigDict(
         {
             **loop("grammar", trees.IMITATION, steps=4000, batch_size=32),
-            "encoder": {"source": "FacebookAI/roberta-base", "layers": 10, "precision": "float32"},
+            "encoder": {"source": "FacebookAI/roberta-base", "layers": 10, "precision": "bfloat16"},
             "penn_tokens": True,
             "teacher": {
                 "heads": 30,  # how many of the encoder's to listen to

@@ -85,7 +85,7 @@ def attention_of(
 
 
 def _cache_of(encoder: Encoder, heads: Sequence[int] = ()) -> FeatureCache:
-    settings = encoder.frozen_layers, encoder.settings.precision, encoder.speller.version
+    settings = encoder.frozen_layers, encoder.precision, encoder.speller.version
     return FeatureCache(encoder.digest, settings, heads)
 
 

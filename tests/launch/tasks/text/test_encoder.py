@@ -10,7 +10,7 @@ from ml_collections import ConfigDict
 from launch import UserError
 from launch.pretrained.bert_files import FAMILIES
 from launch.pretrained.encoder import Encoder
-from launch.runtime import devices
+from launch.runtime import devices, precision
 from launch.storage.migration import upgrade_record
 from launch.tasks.text import features
 from launch.tasks.text.config import paper
@@ -48,8 +48,25 @@ def test_a_word_is_the_mean_of_its_pieces_states(tmp_path, family):
     expected = [states[1:3].mean(0), states[3], states[3:6].mean(0), states[6]]
     (found,) = vectors(opened(tmp_path), example("Playing does n't qq"))
     np.testing.assert_allclose(found, expected, atol=HALF)
+
+
+@pytest.mark.parametrize("has_units", [True, False])
+def test_products_are_rounded_only_where_that_is_faster(tmp_path, monkeypatch, has_units):
+    monkeypatch.setattr(precision, "cpu_has_bfloat16", lambda: has_units)
+    encoders.save(tmp_path)
+    (exact,) = vectors(opened(tmp_path), example("Playing does n't qq"))
     (rounded,) = vectors(opened(tmp_path, precision="bfloat16"), example("Playing does n't qq"))
-    assert 0 < np.abs(rounded - found).max() < 0.05
+    assert np.abs(rounded - exact).max() < 0.05
+    assert (rounded != exact).any() == has_units
+
+
+def test_texts_that_share_a_row_get_what_each_gets_alone(tmp_path):
+    encoders.save(tmp_path)
+    encoder, rng = opened(tmp_path), np.random.default_rng(0)
+    texts = [rng.choice(["a", "film", "playing"], rng.integers(1, 5)) for _ in range(300)]
+    examples = [example(" ".join(words)) for words in texts]
+    for together, alone in list(zip(vectors(encoder, *examples), examples, strict=True))[::20]:
+        np.testing.assert_allclose(together, vectors(encoder, alone)[0], atol=HALF)
 
 
 @pytest.mark.parametrize(("family", "between"), [("bert", 1), ("roberta", 2)])
