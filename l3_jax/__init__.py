@@ -3,6 +3,17 @@
 from l3_jax.domain import DomainModel, Episode
 from l3_jax.hypotheses import Hypotheses, search
 from l3_jax.methods import Method
+from l3_jax.pairs.tasks import Task
 from l3_jax.recurrent import TokenDecoder
+from l3_jax.words import Vocabulary
 
-__all__ = ["DomainModel", "Episode", "Hypotheses", "Method", "TokenDecoder", "search"]
+__all__ = [
+    "DomainModel",
+    "Episode",
+    "Hypotheses",
+    "Method",
+    "Task",
+    "TokenDecoder",
+    "Vocabulary",
+    "search",
+]

@@ -82,6 +82,18 @@ class DomainModel(nn.Module):
         """
         raise NotImplementedError
 
+    def predict(self, concept: Concept, inputs: Any) -> Any:
+        """Gives the likeliest outputs. `Method` does not call it, but a `launch.Domain` does.
+
+        Args:
+          concept: from one of the three `concept_of_` functions.
+          inputs: any pytree of arrays, with a row for each input.
+
+        Returns:
+          The outputs, likewise.
+        """
+        raise NotImplementedError
+
     def concept_of_vector(self, vector: Float[Array, " size"]) -> Concept:
         """Turns the vector that `multitask` learns for a task into a concept.
 

@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, PyTree
 
 Proposer = Callable[[Any, Any, Array, Array], tuple[PyTree, Array]]
 Interpreter = Callable[[Any, Any, Any, Array], Array]
+_FEWEST_AT_ONCE, _MOST_ROUNDS = 8, 8  # where only distinct descriptions are scored
 
 
 class Hypotheses(NamedTuple):
@@ -26,7 +27,7 @@ class Hypotheses(NamedTuple):
     log_probs: Float[Array, " hypotheses"]
 
 
-@jax.jit(static_argnames=("proposer", "interpreter", "num_hypotheses", "chunk_size"))
+@jax.jit(static_argnames=("proposer", "interpreter", "num_hypotheses", "chunk_size", "score_once"))
 def search(
     proposer: Proposer,
     interpreter: Interpreter,
@@ -39,6 +40,7 @@ def search(
     chunk_size: int | None = None,
     suggestions: PyTree | None = None,
     suggestion_log_probs: Float[Array, " suggestions"] | None = None,
+    score_once: bool = False,
 ) -> Hypotheses:
     """Draws descriptions from q(w | examples) and ranks them by how well they explain the examples.
 
@@ -60,6 +62,8 @@ def search(
         the drawn ones. Each array is shaped as the proposer's, with a leading axis [suggestions].
       suggestion_log_probs: [suggestions], their log q. By default it is 0, so that the prior never
         counts against a suggestion.
+      score_once: a description that is drawn several times is scored once, with one of their keys.
+        That pays on a CPU, if the interpreter costs more than the proposer.
 
     Returns:
       All the descriptions, drawn and suggested, best first, with their scores and log q.
@@ -68,12 +72,22 @@ def search(
     chex.assert_scalar_non_negative(num_hypotheses)
     chex.assert_scalar_positive(num_hypotheses + num_suggestions)
 
+    def keys_of(index: Array) -> Array:
+        return jax.random.split(jax.random.fold_in(key, index))
+
+    def draw(index: Array) -> Hypotheses:
+        description, log_prob = proposer(params, examples, keys_of(index)[0], index == 0)
+        chex.assert_rank(jnp.asarray(log_prob), 0)
+        return Hypotheses(description, jnp.zeros(()), log_prob)
+
+    def score_draw(description: PyTree, index: Array) -> Array:
+        score = interpreter(params, description, examples, keys_of(index)[1])
+        chex.assert_rank(jnp.asarray(score), 0)
+        return score
+
     def draw_and_score(index: Array) -> Hypotheses:
-        draw_key, score_key = jax.random.split(jax.random.fold_in(key, index))
-        description, log_prob = proposer(params, examples, draw_key, index == 0)
-        score = interpreter(params, description, examples, score_key)
-        chex.assert_rank([jnp.asarray(score), jnp.asarray(log_prob)], 0)
-        return Hypotheses(description, score, log_prob)
+        drawn = draw(index)
+        return drawn._replace(scores=score_draw(drawn.descriptions, index))
 
     def score_suggestion(index: Array) -> Hypotheses:
         description = jax.tree.map(lambda leaf: leaf[index], suggestions)
@@ -87,13 +101,47 @@ def search(
             return jax.vmap(function)(jnp.arange(count))
         return jax.lax.map(function, jnp.arange(count), batch_size=chunk_size)
 
-    found = in_chunks(draw_and_score, num_hypotheses)
+    if score_once and num_hypotheses > _FEWEST_AT_ONCE:
+        at_once = max(_FEWEST_AT_ONCE, num_hypotheses // _MOST_ROUNDS)
+        drawn = in_chunks(draw, num_hypotheses)
+        found = _score_distinct(score_draw, drawn, min(at_once, chunk_size or at_once))
+    else:
+        found = in_chunks(draw_and_score, num_hypotheses)
     if num_suggestions:
         if suggestion_log_probs is not None:
             chex.assert_shape(suggestion_log_probs, (num_suggestions,))
         suggested = in_chunks(score_suggestion, num_suggestions)
         found = jax.tree.map(lambda *leaves: jnp.concatenate(leaves), found, suggested)
     return rank(found, prior_weight)
+
+
+def _score_distinct(
+    score: Callable[[PyTree, Array], Array], drawn: Hypotheses, at_once: int
+) -> Hypotheses:
+    """Scores `at_once` distinct descriptions in each round of a loop, until none is left."""
+    count = len(drawn.log_probs)
+    # Equal descriptions have equal log q, so this makes them neighbours. Any that a tie with
+    # another description parts are only scored twice.
+    order = jnp.argsort(drawn.log_probs)
+    differs = [
+        (leaf[order[1:]] != leaf[order[:-1]]).reshape(count - 1, -1).any(1)
+        for leaf in jax.tree.leaves(drawn.descriptions)
+    ]
+    is_new = jnp.pad(jnp.stack(differs).any(0), (1, 0), constant_values=True)
+    numbers = jnp.cumsum(is_new) - 1  # of each sorted draw's description, among the distinct
+    distinct = jnp.zeros(count + -count % at_once, int).at[numbers].max(order).reshape(-1, at_once)
+
+    def score_at(indices: Array) -> Array:
+        return jax.vmap(score)(
+            jax.tree.map(lambda leaf: leaf[indices], drawn.descriptions), indices
+        )
+
+    def score_round(number: Array, scores: Array) -> Array:
+        return scores.at[number].set(score_at(distinct[number]).astype(scores.dtype))
+
+    rounds = numbers[-1] // at_once + 1
+    scores = jax.lax.fori_loop(0, rounds, score_round, jnp.zeros(distinct.shape)).ravel()
+    return drawn._replace(scores=jnp.zeros(count).at[order].set(scores[numbers]))
 
 
 def rank(found: Hypotheses, prior_weight: float = 0.0) -> Hypotheses:

@@ -34,7 +34,7 @@ class Batching(Protocol):
         """Yields the results of `map` as they come."""
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Trained(Generic[MethodT, VocabularyT]):
     """Holds a trained model with all that it needs in a new task. It is each task's `Learner`.
 

@@ -1,6 +1,7 @@
 """The paper's four methods, for any domain: how each trains, and how each learns a concept."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import jax
@@ -11,7 +12,9 @@ from jaxtyping import Array, PyTree
 from l3_jax.descent import descend
 from l3_jax.domain import Concept, DomainModel, Encoding, Episode, Examples
 from l3_jax.hypotheses import Hypotheses, search
+from l3_jax.words import Vocabulary, check_wording
 
+Suggestions = Array | Sequence[str] | None
 Losses = tuple[Array, dict[str, Array]]  # the total, and its parts by name
 
 
@@ -31,6 +34,9 @@ class Method:
         the interpreter finds the queries unlikely.
       hypotheses: how many descriptions the search draws.
       max_length: the most tokens in a drawn description.
+      temperature: of those draws. Above 1 they vary more. Their log q is that at temperature 1.
+      vocabulary: the words of descriptions, so that suggestions may be texts.
+      score_once: on a CPU, a description that is drawn several times is scored only once.
       prior_weight: the search ranks by `score + prior_weight * log q`.
       chunk_size: how many descriptions it handles at a time, which bounds memory.
       num_tasks: how many training tasks there are. This and the rest are for `multitask`.
@@ -41,7 +47,7 @@ class Method:
       fit_from_best: start from the trained vector that scores best, not from the mean of them all.
 
     Raises:
-      ValueError: for an unknown name.
+      ValueError: for an unknown name, or a temperature that is not above 0.
     """
 
     name: str
@@ -51,6 +57,9 @@ class Method:
     faithful_weight: float = 0.0
     hypotheses: int = 100
     max_length: int = 20
+    temperature: float = 1.0
+    vocabulary: Vocabulary | None = None
+    score_once: bool = True
     prior_weight: float = 0.0
     chunk_size: int = 128
     num_tasks: int = 0
@@ -65,6 +74,8 @@ class Method:
     def __post_init__(self) -> None:
         if self.name not in self.names:
             raise ValueError(f"the method must be one of {', '.join(self.names)}: {self.name!r}")
+        if not self.temperature > 0:
+            raise ValueError(f"the temperature must be above 0, not {self.temperature}")
 
     def init_params(self, key: Array, examples: Examples) -> PyTree:
         """Makes the parameters of the layers that this method uses.
@@ -123,7 +134,7 @@ class Method:
         return self._losses(model, episode, vector)
 
     def learn_concept(
-        self, params: PyTree, examples: Examples, key: Array, suggestions: Array | None = None
+        self, params: PyTree, examples: Examples, key: Array, suggestions: Suggestions = None
     ) -> tuple[Concept, Hypotheses | None]:
         """Learns a new task's concept from its examples.
 
@@ -146,7 +157,7 @@ class Method:
         return self.bind(params).concept_of_description(found.descriptions[0]), found
 
     def search(
-        self, params: PyTree, examples: Examples, key: Array, suggestions: Array | None = None
+        self, params: PyTree, examples: Examples, key: Array, suggestions: Suggestions = None
     ) -> Hypotheses:
         """Draws descriptions of the examples, and ranks them by sum_j log f(y_j | x_j, w).
 
@@ -154,26 +165,30 @@ class Method:
           params: the trained parameters.
           examples: one task's examples.
           key: a random key.
-          suggestions: [suggestions, words] descriptions from outside, padded with 0. They compete
-            with the drawn ones on equal terms: each gets its score and its log q.
+          suggestions: descriptions from outside, as a list of texts or as [suggestions, words]
+            tokens padded with 0. They compete with the drawn ones on equal terms: each gets its
+            score and its log q. Texts need a `vocabulary`, and are constants under `jit`.
 
         Returns:
           `Hypotheses`, best first, whose descriptions are [hypotheses + suggestions, length]. The
           length is `max_length`, or that of the suggestions if they are longer.
 
         Raises:
-          ValueError: unless the method is `l3`.
+          ValueError: unless the method is `l3`, or for texts with no vocabulary.
         """
         if self.name != "l3":
             raise ValueError(f"a {self.name} model cannot rank descriptions; only l3 can")
-        length, log_probs = self.max_length, None
-        if suggestions is not None:
-            length = max(length, suggestions.shape[1])
-            suggestions = jnp.pad(suggestions, ((0, 0), (0, length - suggestions.shape[1])))
-            log_probs = jax.vmap(self._proposal(params, examples).log_prob)(suggestions)
+        length, log_probs, suggested = self.max_length, None, self._tokens_of(suggestions)
+        if suggested is not None:
+            length = max(length, suggested.shape[1])
+            suggested = jnp.pad(suggested, ((0, 0), (0, length - suggested.shape[1])))
+            log_probs = jax.vmap(self._proposal(params, examples).log_prob)(suggested)
+        # A proposal of the user's own need not take a temperature.
+        warmth = {} if self.temperature == 1 else {"temperature": self.temperature}
 
         def propose(params: PyTree, examples: Examples, key: Array, greedy: Array) -> Any:
-            tokens, log_prob = self._proposal(params, examples).sample(key, greedy, self.max_length)
+            proposal = self._proposal(params, examples)
+            tokens, log_prob = proposal.sample(key, greedy, self.max_length, **warmth)
             return jnp.pad(tokens, (0, length - self.max_length)), log_prob
 
         def interpret(params: PyTree, description: Array, examples: Examples, key: Array) -> Array:
@@ -189,8 +204,10 @@ class Method:
             self.hypotheses,
             prior_weight=self.prior_weight,
             chunk_size=self.chunk_size,
-            suggestions=suggestions,
+            suggestions=suggested,
             suggestion_log_probs=log_probs,
+            # An accelerator scores them all in one round as quickly as a few.
+            score_once=self.score_once and jax.default_backend() == "cpu",
         )
 
     def score(self, model: Any, concept: Concept, examples: Examples) -> Array:
@@ -253,6 +270,14 @@ class Method:
         description_loss = -model.proposal(encoding).log_prob(episode.description)
         parts = {"output_loss": output_loss, "description_loss": description_loss}
         return self.total_loss(output_loss, description_loss), parts
+
+    def _tokens_of(self, suggestions: Suggestions) -> Any:
+        if not isinstance(suggestions, Sequence):
+            return suggestions
+        check_wording(self.name, None, suggestions)
+        if self.vocabulary is None:
+            raise ValueError("to suggest texts, give the Method a vocabulary")
+        return self.vocabulary.encode(suggestions) if suggestions else None
 
     def _proposal(self, params: PyTree, examples: Examples) -> Any:
         model = self.bind(params)

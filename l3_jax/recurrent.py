@@ -150,7 +150,7 @@ class Decoder(NamedTuple):
         def advance(carry: tuple[Array, ...]) -> tuple[Array, ...]:
             time, state, token, tokens, total = carry
             state, log_probs = self._advance(state, token)
-            cumulative = jnp.cumsum(jnp.exp(log_probs / temperature))
+            cumulative = jnp.cumsum(jnp.exp((log_probs - log_probs.max()) / temperature))
             drawn = jnp.sum(cumulative[:-1] <= quantiles[time] * cumulative[-1])
             token = jnp.where(greedy, log_probs.argmax(), drawn)
             tokens = jnp.where(jnp.arange(max_length) == time, token, tokens)
@@ -190,6 +190,7 @@ class TokenDecoder(nn.Module):
         Returns:
           An object with two functions. `log_prob(tokens)` scores [words] tokens that are padded
           with 0. `sample(key, greedy, max_length)` gives [max_length] such tokens and their log q.
+          It also takes a `temperature`.
         """
         width = initial.shape[-1]
         kernel = self.param("kernel", nn.initializers.he_uniform(), (width, len(table)))

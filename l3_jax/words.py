@@ -33,7 +33,13 @@ def check_wording(method: str, description: str | None, suggestions: Sequence[st
 
 @dataclasses.dataclass(frozen=True)
 class Vocabulary:
-    """Numbers the words of descriptions from 2: token 0 is padding, and 1 an unknown word."""
+    """Numbers the words of descriptions from 2: token 0 is padding, and 1 an unknown word.
+
+    A description is put in lower case, and split at spaces and around punctuation.
+
+    Attributes:
+      words: those that have a token, in order.
+    """
 
     words: tuple[str, ...]
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from launch.runtime.allocator import seldom_collecting
 from launch.runtime.terminal import exiting_on_interrupt
+from launch.tasks.own.domain import Domain
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,22 +18,33 @@ if TYPE_CHECKING:
     from launch.training.experiment import Experiment
 
 
-def load_model(name: str | Path) -> Any:
+def load_model(name: str | Path, domain: Domain | None = None) -> Any:
     """Opens a trained model, ready to answer.
 
     Args:
       name: A workdir, an exported folder, or a shipped model's name.
+      domain: The `Domain` that trained it, if one did.
 
     Returns:
       For an L³ task, the learner that its `infer` or `learn_concept` takes. For a task of
-      `latent-tree`, a model with a `parse` method.
+      `latent-tree`, a model with a `parse` method. With a `domain`, a learner with an `infer`
+      method. For any other task of your own, a record of its `params`, `config`, `vocabulary`,
+      `step` and `scores`.
 
     Raises:
       UserError: If there is no such model, or it is damaged.
     """
+    from launch.storage.models import task_of
+    from launch.tasks.own.schemas import load_as_stored
     from launch.tasks.registry import Registry
 
     registry = Registry()
+    if domain:
+        from launch.tasks.own.domain_task import ReadyDomain
+
+        return ReadyDomain(domain).open_model(load_as_stored(name))
+    if task_of(name, registry.tasks) not in registry.tasks:
+        return load_as_stored(name)
     stored = registry.load_model(name)
     models = registry.task_of(stored.config).model
     return models.open_model(stored) if models else stored
@@ -81,18 +93,23 @@ def load_encoder(source: str | Path) -> Encoder:
 def run_task(
     name: str,
     presets: Mapping[str, Mapping[str, Any]],
-    make_experiment: Callable[[ConfigDict, str], Experiment],
+    make_experiment: Callable[[ConfigDict, str], Experiment] | Domain,
     argv: Sequence[str] | None = None,
+    *,
+    free: Sequence[str] = (),
 ) -> int:
     """Runs a command on a task of your own, with the loop, the flags and the files of ours.
 
     The commands are `train`, `sweep`, `profile`, `eval`, `export`, `configs` and `report`.
+    A `Domain` has `infer` too.
 
     Args:
       name: Of the task, and of its program in messages.
       presets: The fields of each config, which is then named NAME/PRESET.
-      make_experiment: Takes a config and the text of `--data`.
+      make_experiment: Takes a config and the text of `--data`. Or a `Domain`, for L³.
       argv: The command's arguments; by default, those of this process.
+      free: The fields, or whole sections, that `eval` may override. `eval_batch_size` is always
+        free, and so are a `Domain`'s `seed` and `search`.
 
     Returns:
       The exit status: 0, or 2 after a user's mistake.
@@ -101,10 +118,16 @@ def run_task(
         exiting_on_interrupt(name, is_command=argv is None),
         seldom_collecting(is_command=argv is None),
     ):
-        from launch.cli import models, program, training
-        from launch.tasks.own import make_task
+        from launch.cli import concepts, models, program, training
+        from launch.tasks.own import experiments
         from launch.tasks.registry import BUILT_IN, Registry
 
-        task = make_task(name, presets, make_experiment)
-        subcommands = (*training.SUBCOMMANDS, models.EVAL, *models.SUBCOMMANDS)
+        subcommands = [*training.SUBCOMMANDS, models.EVAL, *models.SUBCOMMANDS]
+        if isinstance(make_experiment, Domain):
+            from launch.tasks.own import domain_task
+
+            task = domain_task.make_task(name, presets, make_experiment, free)
+            subcommands.append(concepts.INFER)
+        else:
+            task = experiments.make_task(name, presets, make_experiment, free)
         return program.run(Registry(name, (*BUILT_IN, task)), None, subcommands, argv)

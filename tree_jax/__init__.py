@@ -8,6 +8,7 @@ from tree_jax.frame import Frame
 from tree_jax.layers import Composer, Parser
 from tree_jax.recipe import Recipe
 from tree_jax.replaying import Replay
+from tree_jax.structure import Structure, structure_of
 from tree_jax.training import Batch, RivalTrainer, Trainer
 from tree_jax.trees import from_nested, to_nested
 
@@ -25,9 +26,11 @@ __all__ = [
     "RivalClassifier",
     "RivalTrainer",
     "Searched",
+    "Structure",
     "Trainer",
     "from_nested",
     "ppo_loss",
     "reinforce_loss",
+    "structure_of",
     "to_nested",
 ]

@@ -9,11 +9,12 @@ from jaxtyping import Array, Float
 
 from tree_jax.beam import Beam
 from tree_jax.frame import Frame, Noise, Params, Tokens
-from tree_jax.layers import Composer, Lengths, Parser
+from tree_jax.layers import Composer, Parser
 from tree_jax.leaves import reading_one_hot
 from tree_jax.planning import Order, Plan
 from tree_jax.replaying import Replay
 from tree_jax.rivals import Encoder, Encoding
+from tree_jax.structure import Lengths
 
 PerClass = Float[Array, "*batch classes"]
 

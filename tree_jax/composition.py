@@ -7,6 +7,7 @@ from jaxtyping import Array, Float, Int
 from tree_jax.cells import Cell
 from tree_jax.levels import grow_by_levels
 from tree_jax.planning import Plan
+from tree_jax.structure import root_of
 from tree_jax.tables import keep_only_products, read_rows, rows, write_once
 
 
@@ -16,7 +17,7 @@ def compose(
     """Runs the cell over the tree of the first `length` leaves, and gives its root."""
     if len(leaves) == 1:
         return leaves[0]
-    return rows(grow(cell, leaves, plan), jnp.where(length > 1, len(leaves) + length - 2, 0))
+    return rows(grow(cell, leaves, plan), root_of(len(leaves), length))
 
 
 def grow(cell: Cell, leaves: Float[Array, "n node"], plan: Plan) -> Float[Array, "2*n-1 node"]:

@@ -83,6 +83,8 @@ class Cooperative:
       updates: K.
       epsilon: PPO's clipping range.
       trees: how many are sampled for each example.
+      parser_cost: judges trees for the parser, in place of `cost`. It is called as `cost` is, but
+        needs no gradient, so it may be 1 for a wrong answer and 0 for a right one.
     """
 
     parse: Parse
@@ -96,6 +98,7 @@ class Cooperative:
     updates: int = 15
     epsilon: float = 0.2
     trees: int = 1
+    parser_cost: Cost | None = None
 
     def init(self, params: Params, expected_cost: ArrayLike = 0.0) -> State:
         """Makes the first state.
@@ -135,7 +138,7 @@ class Cooperative:
 
         Returns:
           The next state, and the "loss", the "entropy" and the cost's own metrics from before the
-          update.
+          update. If there is a "parser_cost", its mean is among them.
 
         Raises:
           ValueError: if the batch's arrays, or the costs, do not have a row for each example.
@@ -143,17 +146,20 @@ class Cooperative:
         params, repeated, greedy_costs = state["params"], self.repeat(batch), None
         greedy, sampled = self.explore(params, batch, key)
         state, outcome = self.train_composer(state, repeated, sampled, rate_scale)
+        # The weights are those of the sampled trees, whose pass has moved the statistics.
+        params, costs = {**params, **outcome.statistics}, outcome.costs
+        metrics = {"loss": costs.mean(), **outcome.metrics}
+        if self.parser_cost:
+            costs = _outcome(self.parser_cost, params, repeated, sampled).costs
+            metrics["parser_cost"] = costs.mean()
         if self.baseline == "self_critical":
-            # The weights are those of the sampled trees, whose pass has moved the statistics.
-            costs = self.greedy_costs({**params, **outcome.statistics}, batch, greedy)
-            greedy_costs = jnp.repeat(costs, self.trees)
+            greedy_costs = jnp.repeat(self.greedy_costs(params, batch, greedy), self.trees)
         advantages, averages = estimators.advantages(
-            self.baseline, outcome.costs, greedy_costs, state["averages"]
+            self.baseline, costs, greedy_costs, state["averages"]
         )
-        state, entropy = self._train_parser(
+        state, metrics["entropy"] = self._train_parser(
             state, repeated, sampled, advantages, entropy_weight, rate_scale
         )
-        metrics = {"loss": outcome.costs.mean(), **outcome.metrics, "entropy": entropy}
         return replaced(state, averages=averages), metrics
 
     def rehearse(
@@ -190,7 +196,7 @@ class Cooperative:
         """
 
         def loss(composer: Params) -> tuple[jax.Array, Outcome]:
-            outcome = self._outcome({**state["params"], "composer": composer}, batch, trees)
+            outcome = _outcome(self.cost, {**state["params"], "composer": composer}, batch, trees)
             return outcome.costs.mean(), outcome
 
         grads, outcome = jax.grad(loss, has_aux=True)(state["params"]["composer"])
@@ -208,20 +214,11 @@ class Cooperative:
 
     def greedy_costs(self, params: Params, batch: Inputs, trees: Trees) -> PerExample:
         """Gives the self-critical baseline, from the greedy trees that `explore` gave."""
-        return self._outcome(params, batch, trees).costs
+        return _outcome(self.parser_cost or self.cost, params, batch, trees).costs
 
     def batch_for_update(self, batch: Inputs, number: jax.Array) -> Inputs:
         """Gives what the parser reads in a step's update of this number, from 0 to K - 1."""
         return batch
-
-    def _outcome(self, params: Params, batch: Inputs, trees: Trees) -> Outcome:
-        found = self.cost(params, batch, trees)
-        outcome = found if isinstance(found, Outcome) else Outcome(found)
-        if (shape := jnp.shape(outcome.costs)) != (examples := _count_examples(batch),):
-            raise ValueError(
-                f"cost must give one number for each of {examples} examples, not shape {shape}"
-            )
-        return outcome
 
     def _train_parser(
         self,
@@ -253,6 +250,18 @@ class Cooperative:
         numbers = jnp.arange(self.updates if self.ppo else 1)
         (state, _), entropies = jax.lax.scan(step, (state, jnp.zeros_like(advantages)), numbers)
         return state, entropies[0]
+
+
+def _outcome(cost: Cost, params: Params, batch: Inputs, trees: Trees) -> Outcome:
+    found = cost(params, batch, trees)
+    outcome = found if isinstance(found, Outcome) else Outcome(found)
+    if (shape := jnp.shape(outcome.costs)) != (examples := _count_examples(batch),):
+        raise ValueError(
+            f"cost must give one number for each of {examples} examples, not shape {shape}"
+        )
+    # A comparison gives booleans, which cannot be subtracted.
+    floats = jnp.asarray(outcome.costs, jnp.result_type(outcome.costs, float))
+    return dataclasses.replace(outcome, costs=floats)
 
 
 def _count_examples(batch: Inputs) -> int:

@@ -12,8 +12,9 @@ from tree_jax import trees
 from tree_jax.beam import Beam
 from tree_jax.contextual import FeatureFrame, Features
 from tree_jax.frame import Noise, Params
-from tree_jax.layers import Lengths, Parser
+from tree_jax.layers import Parser
 from tree_jax.planning import Order
+from tree_jax.structure import Lengths
 
 
 @dataclasses.dataclass(frozen=True)

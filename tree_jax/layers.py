@@ -7,7 +7,7 @@ import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Float
 
 from tree_jax import beam, composition, direct, parsing, replaying
 from tree_jax.beam import Beam
@@ -15,48 +15,74 @@ from tree_jax.cells import CELLS, Cell, Score
 from tree_jax.leaves import Leaves
 from tree_jax.planning import Order, Plan, plan_tree
 from tree_jax.replaying import Replay
+from tree_jax.structure import Lengths, check_lengths, check_orders, over_batch, root_of
+from tree_jax.tables import rows
 
 Embeddings = Float[Array, "*batch n features"]
-Lengths = Int[Array, "*batch"]  # how many tokens are real; the padding comes after them
 
 
 class TreeLayer(nn.Module):
     """A layer with leaves and a cell, which maps a function of one input over any batch axes."""
 
     width: int
-    cell: str = "lstm"
+    cell: str | nn.Module = "lstm"
     leaves: str = "affine"
     quadratic: bool = False
 
     def setup(self) -> None:
         """Makes the cell, `join`, and the leaves, `leaf`."""
-        if self.cell not in CELLS:
-            raise ValueError(f"cell must be one of {', '.join(CELLS)}, not {self.cell!r}")
-        self.join = CELLS[self.cell](self.width)
+        if isinstance(self.cell, nn.Module):
+            self.join: Any = self.cell
+        elif self.cell in CELLS:
+            self.join = CELLS[self.cell](self.width)
+        else:
+            raise ValueError(
+                f"cell must be a Flax module, or one of {', '.join(CELLS)}, not {self.cell!r}"
+            )
         self.leaf = self._make_leaves()
 
     @nn.nowrap
     def _make_leaves(self) -> Leaves:
-        return Leaves(self.leaves, self.width, self.join.parts * self.width)
+        return Leaves(self.leaves, self.width, getattr(self.join, "parts", 1) * self.width)
 
     def _make_parameters(self, leaf: jax.Array) -> None:
-        self.join(leaf, leaf)
+        if (shape := jnp.shape(self.join(leaf, leaf))) != leaf.shape:
+            raise ValueError(
+                f"the cell makes {shape} of two nodes of {leaf.shape}, and must keep that"
+            )
+
+    @nn.nowrap
+    def _planned(self, orders: Order | Plan, embeddings: Embeddings, lengths: Lengths) -> Plan:
+        if isinstance(orders, Plan):
+            return orders
+        chex.assert_shape(embeddings, (*jnp.shape(lengths), None, None))
+        return plan_trees(self._checked_orders(orders, embeddings, lengths), lengths)
+
+    @nn.nowrap
+    def _checked_orders(self, orders: Order, embeddings: Embeddings, lengths: Lengths) -> Order:
+        """As integers. Those that `init` is given only stand for their shape."""
+        chex.assert_shape(orders, (*embeddings.shape[:-2], embeddings.shape[-2] - 1))
+        if not self.is_initializing():
+            check_orders(orders, lengths)
+        return jnp.asarray(orders, int)
 
     def _map_inputs(
         self, function: Callable[..., Any], embeddings: Embeddings, lengths: Lengths, *others: Any
     ) -> Any:
         """Calls function(cell, leaves, length, *others) for each input of the batch."""
-        lengths = jnp.asarray(lengths)
+        given_lengths, lengths = lengths, jnp.asarray(lengths)
         chex.assert_type([embeddings, lengths], [float, int])
         chex.assert_shape(embeddings, (*lengths.shape, None, None))
         if self.is_initializing():
             self._make_parameters(self.leaf(jnp.zeros(embeddings.shape[-2:]), jnp.array(1))[0])
+        else:
+            check_lengths(given_lengths, embeddings.shape[-2])
         cell, leaves = as_function(self.join), as_function(self.leaf)
 
         def one(embeddings: jax.Array, length: jax.Array, *others: Any) -> Any:
             return function(cell, leaves(embeddings, length), length, *others)
 
-        return _over_batch(one, lengths)(embeddings, lengths, *others)
+        return over_batch(one, lengths)(embeddings, lengths, *others)
 
 
 class Parser(TreeLayer):
@@ -67,7 +93,9 @@ class Parser(TreeLayer):
     Attributes:
       width: the size of a node's output.
       cell: "lstm" for a Tree-LSTM, "gated" for the cell of Ordered Memory, or for formal
-        languages "bilinear" or "deep_bilinear".
+        languages "bilinear" or "deep_bilinear". Or a Flax module of your own, which maps a left
+        and a right node, each `[..., width]`, to their parent. If it has an attribute `parts`, a
+        node is that many times as wide, and starts with its output.
       leaves: what makes leaves of embeddings: "affine", "lstm", "bilstm" or "conv".
       quadratic: runs the direct algorithm, which gives the same results slowly, for comparison.
     """
@@ -150,12 +178,16 @@ class Parser(TreeLayer):
         Returns:
           Each order's log-probability, and the parser's entropy along it.
         """
-        score, algorithm = score_by(self.query), direct if self.quadratic else replaying
+        score, linear = score_by(self.query), isinstance(self.cell, str)
 
         def rescore(cell: Cell, *inputs: Any) -> Replay:
-            return algorithm.replay(cell, score, *inputs)
+            if self.quadratic:
+                return direct.replay(cell, score, *inputs)
+            return replaying.replay(cell, score, *inputs, mixes_linearly=linear)
 
-        return self._map_inputs(rescore, embeddings, lengths, _planned(orders, embeddings, lengths))
+        return self._map_inputs(
+            rescore, embeddings, lengths, self._planned(orders, embeddings, lengths)
+        )
 
     def log_prob_of_keeping(
         self, embeddings: Embeddings, lengths: Lengths, orders: Order | Plan
@@ -173,12 +205,14 @@ class Parser(TreeLayer):
         Returns:
           The sum, along each order, of the log-probability that a merge keeps its tree in reach.
         """
-        score = score_by(self.query)
+        score, linear = score_by(self.query), isinstance(self.cell, str)
 
         def rescore(cell: Cell, *inputs: Any) -> jax.Array:
-            return replaying.log_prob_of_keeping(cell, score, *inputs)
+            return replaying.log_prob_of_keeping(cell, score, *inputs, mixes_linearly=linear)
 
-        return self._map_inputs(rescore, embeddings, lengths, _planned(orders, embeddings, lengths))
+        return self._map_inputs(
+            rescore, embeddings, lengths, self._planned(orders, embeddings, lengths)
+        )
 
 
 class Composer(TreeLayer):
@@ -187,7 +221,9 @@ class Composer(TreeLayer):
     Attributes:
       width: the size of a node's output.
       cell: "lstm" for a Tree-LSTM, "gated" for the cell of Ordered Memory, or for formal
-        languages "bilinear" or "deep_bilinear".
+        languages "bilinear" or "deep_bilinear". Or a Flax module of your own, which maps a left
+        and a right node, each `[..., width]`, to their parent. If it has an attribute `parts`, a
+        node is that many times as wide, and starts with its output.
       leaves: what makes leaves of embeddings: "affine", "lstm", "bilstm" or "conv".
       quadratic: runs the direct algorithm, which gives the same results slowly, for comparison.
     """
@@ -207,7 +243,7 @@ class Composer(TreeLayer):
         """
         compose = direct.compose if self.quadratic else composition.compose
         roots = self._map_inputs(
-            compose, embeddings, lengths, _planned(orders, embeddings, lengths)
+            compose, embeddings, lengths, self._planned(orders, embeddings, lengths)
         )
         return roots[..., : self.width]
 
@@ -222,14 +258,19 @@ class Composer(TreeLayer):
           orders: `[*batch, n - 1]`, the trees.
 
         Returns:
-          `[*batch, 2n - 1, width]`: the n leaves, and then the parent that each merge makes. Those
-          of the padding mean nothing.
+          `[*batch, 2n - 1, width]`: the n leaves, and then the parent that each merge makes. The
+          padding's merges repeat the root, so the last node is always the root. `structure_of`
+          gives each node's children and span.
         """
 
         def grow(cell: Cell, leaves: jax.Array, length: jax.Array, plan: Plan) -> jax.Array:
-            return composition.grow(cell, leaves, plan)
+            n = len(leaves)
+            parents = jnp.minimum(jnp.arange(n, 2 * n - 1), root_of(n, length))
+            return jnp.concatenate([leaves, rows(composition.grow(cell, leaves, plan), parents)])
 
-        nodes = self._map_inputs(grow, embeddings, lengths, _planned(orders, embeddings, lengths))
+        nodes = self._map_inputs(
+            grow, embeddings, lengths, self._planned(orders, embeddings, lengths)
+        )
         return nodes[..., : self.width]
 
 
@@ -248,28 +289,9 @@ def keys_for(lengths: Lengths, key: jax.Array | None) -> jax.Array | None:
     return None if key is None else jax.random.split(key, jnp.shape(lengths))
 
 
-def checked_orders(orders: Order, embeddings: Embeddings) -> Order:
-    """Checks that there is an order for each input, and gives them as integers."""
-    chex.assert_shape(orders, (*embeddings.shape[:-2], embeddings.shape[-2] - 1))
-    return jnp.asarray(orders, int)
-
-
 def plan_trees(orders: Order, lengths: Lengths) -> Plan:
     """Plans a batch of trees. A layer takes the plan for the orders, and then skips that work."""
-    return _over_batch(plan_tree, lengths)(jnp.asarray(orders, int), jnp.asarray(lengths))
-
-
-def _planned(orders: Order | Plan, embeddings: Embeddings, lengths: Lengths) -> Plan:
-    if isinstance(orders, Plan):
-        return orders
-    chex.assert_shape(embeddings, (*jnp.shape(lengths), None, None))
-    return plan_trees(checked_orders(orders, embeddings), lengths)
-
-
-def _over_batch(function: Callable[..., Any], lengths: Lengths) -> Callable[..., Any]:
-    for _ in jnp.shape(lengths):
-        function = jax.vmap(function)
-    return function
+    return over_batch(plan_tree, lengths)(jnp.asarray(orders, int), jnp.asarray(lengths))
 
 
 def as_function(layer: nn.Module) -> Callable[..., Any]:

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from tree_jax.cells import Cell, Score
-from tree_jax.composition import parent_numbers, with_room_for_parents
+from tree_jax.composition import grow, parent_numbers, with_room_for_parents
 from tree_jax.levels import grow_by_levels
 from tree_jax.planning import NO_NODE, Plan
 from tree_jax.tables import add_rows, keep_only_products, read_rows, rows, write_once
@@ -35,40 +35,55 @@ class Replay(NamedTuple):
 
 
 def replay(
-    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], plan: Plan
+    cell: Cell,
+    score: Score,
+    leaves: Float[Array, "n node"],
+    length: Int[Array, ""],
+    plan: Plan,
+    *,
+    mixes_linearly: bool = True,
 ) -> Replay:
     """Gives how likely `choose_merges` is to sample this order, and how undecided it is."""
     if len(leaves) == 1:
         return Replay(jnp.zeros((), leaves.dtype), jnp.zeros((), leaves.dtype))
-    return weigh_choices(_score_candidates(cell, score, leaves, plan), length, plan)
+    return weigh_choices(_score_candidates(cell, score, leaves, plan, mixes_linearly), length, plan)
 
 
 def log_prob_of_keeping(
-    cell: Cell, score: Score, leaves: Float[Array, "n node"], length: Int[Array, ""], plan: Plan
+    cell: Cell,
+    score: Score,
+    leaves: Float[Array, "n node"],
+    length: Int[Array, ""],
+    plan: Plan,
+    *,
+    mixes_linearly: bool = True,
 ) -> Float[Array, ""]:
     """Sums, over this order's merges, the log-probability of any option that its tree has."""
     if len(leaves) == 1:
         return jnp.zeros((), leaves.dtype)
-    scores = _score_candidates(cell, score, leaves, plan)
+    scores = _score_candidates(cell, score, leaves, plan, mixes_linearly)
     taken = scores + jnp.array([_IMPOSSIBLE, 0, _IMPOSSIBLE], scores.dtype)
     (of_tree, _), (of_all, _) = (_normalise(each, length, plan) for each in (taken, scores))
     return jnp.where(jnp.arange(len(scores)) < length - 2, of_tree - of_all, 0).sum()
 
 
 def _score_candidates(
-    cell: Cell, score: Score, leaves: Float[Array, "n node"], plan: Plan
+    cell: Cell, score: Score, leaves: Float[Array, "n node"], plan: Plan, mixes_linearly: bool
 ) -> Float[Array, "n-1 3"]:
+    """Only a `BinaryCell` mixes its children linearly, which `score_by_merges` needs."""
+    if not mixes_linearly:
+        return score_windows(cell, score, grow(cell, leaves, plan), plan)
     return jax.lax.platform_dependent(
         cpu=lambda: score_by_merges(cell, score, leaves, plan),
-        default=lambda: score_by_levels(cell, score, leaves, plan),
+        default=lambda: score_windows(cell, score, grow_by_levels(cell, leaves, plan), plan),
     )
 
 
-def score_by_levels(
-    cell: Cell, score: Score, leaves: Float[Array, "n node"], plan: Plan
+def score_windows(
+    cell: Cell, score: Score, nodes: Float[Array, "2*n-1 node"], plan: Plan
 ) -> Float[Array, "n-1 3"]:
     """Scores each merge's three candidates in one large product, once the tree's nodes are made."""
-    windows = rows(grow_by_levels(cell, leaves, plan), plan.windows)
+    windows = rows(nodes, plan.windows)
     return score(cell(windows[:, :-1], windows[:, 1:]))
 
 

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from l3_jax import display
 from l3_jax.edits.confidence.evidence import Evidence
 from l3_jax.edits.confidence.verdicts import Verdict, follow, weigh
 from l3_jax.edits.english.reader import read_rule, read_written
@@ -43,6 +44,19 @@ class Inference(NamedTuple):
     alternatives: list[Alternative]
     computes: str = ""  # "number" or "date", if each output is one that the rule works out
     has_conditions: bool = False  # whether the rule has several branches
+    examples: Sequence[Example] = ()  # each input's cells and its output, as they were read
+    inputs: Sequence[Row] = ()
+
+    def _repr_html_(self) -> str:
+        rows, wanted = ([example[part] for example in self.examples] for part in (0, 1))
+        header, answers = ("Input", "Output", "Predicted"), ("Predicted", "Confidence", "Note")
+        predictions = self.inputs, self.outputs, self.confidences, self.notes
+        return display.result(
+            self.description,
+            display.table("Examples", header, rows, wanted, self.example_outputs),
+            display.table("Predictions", ("Input", *answers), *predictions),
+            display.alternatives_table(self.alternatives, len(self.examples)),
+        )
 
 
 def infer(
@@ -99,18 +113,18 @@ def infer(
             learner.imitate(shown, [example.row for example in shown]),
             learner.imitate(shown, rows),
         )
-        return _result(None, verdicts, shown, [verdict.output for verdict in made])
+        return _result(None, rows, verdicts, shown, [verdict.output for verdict in made])
     if description is not None:
         rule = read_rule(description, names)
         shown, rows = _with_decimal_marks(rule, shown, rows)
         verdicts = follow(rule, shown, rows, names)
-        found = _result(write_rule(rule, names), verdicts, shown, _made(rule, shown))
+        found = _result(write_rule(rule, names), rows, verdicts, shown, _made(rule, shown))
         return found._replace(computes=_computed_kind(rule), has_conditions=rule.has_conditions)
 
     fit = explain(learner, shown, rows, seed, tables)
     if fit is None:
         empty = [Verdict("", 0.0, NO_RULE, applies=False)] * len(rows)
-        return _result(None, empty, shown, [""] * len(shown))
+        return _result(None, rows, empty, shown, [""] * len(shown))
     description = write_rule(fit.rule, names)
     rule = read_written(description, names)
     shown, rows = _with_decimal_marks(rule, shown, rows)
@@ -123,7 +137,7 @@ def infer(
         for rival in fit.rivals[1 : 1 + _ALTERNATIVES]
         if rival.weight >= _LEAST_ALTERNATIVE
     ]
-    return _result(description, verdicts, shown, _made(rule, shown))._replace(
+    return _result(description, rows, verdicts, shown, _made(rule, shown))._replace(
         next_row=next_row,
         typos=typos,
         alternatives=alternatives,
@@ -173,6 +187,7 @@ def _fitted(made: Sequence[str], examples: Sequence[Example]) -> int:
 
 def _result(
     description: str | None,
+    inputs: Sequence[Row],
     verdicts: Sequence[Verdict],
     examples: Sequence[Example],
     made: list[str],
@@ -188,4 +203,6 @@ def _result(
         example_outputs=made,
         typos=[],
         alternatives=[],
+        examples=examples,
+        inputs=inputs,
     )

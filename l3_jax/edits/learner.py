@@ -6,6 +6,9 @@ import itertools
 import math
 from collections.abc import Sequence
 
+from jaxtyping import PyTree
+
+from l3_jax import display
 from l3_jax.edits.confidence.evidence import Evidence
 from l3_jax.edits.confidence.judge import Judge
 from l3_jax.edits.language.cell_shapes import varied
@@ -33,6 +36,14 @@ class Learner:
 
     sampler: RuleSampler
     judge: Judge
+
+    def __repr__(self) -> str:
+        return display.model_summary("edits model, method l3", self.params, "l3_jax.edits.infer")
+
+    @property
+    def params(self) -> PyTree:
+        """The proposer's arrays, and under "judge" the judge's."""
+        return {**self.sampler.params, "judge": self.judge.params}
 
 
 def explain(

@@ -1,5 +1,6 @@
 """A trained agent in a new task, and how well it does there."""
 
+import dataclasses
 import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, PyTree
 
+from l3_jax import display
 from l3_jax.learners import Trained
 from l3_jax.navigation.agent import Agent
 from l3_jax.navigation.arena import open_arena
@@ -16,6 +18,7 @@ from l3_jax.navigation.environment import DIG, World
 from l3_jax.navigation.expert import best_actions
 from l3_jax.navigation.exploration import Exploration
 from l3_jax.navigation.fine_tuning import FineTuning
+from l3_jax.navigation.maps import check_cells
 from l3_jax.navigation.tasks import Task
 from l3_jax.words import Vocabulary
 
@@ -29,7 +32,25 @@ class Procedure(NamedTuple):
     scored_episodes: int  # they are only measured, and teach the agent nothing
 
 
-Learner = Trained[Procedure, Vocabulary]
+@dataclasses.dataclass(frozen=True, repr=False)
+class Learner(Trained[Procedure, Vocabulary]):
+    """What `load_model` gives for a model of navigation."""
+
+    def __repr__(self) -> str:
+        usage = "l3_jax.navigation; for gradients, apply(params, prepare(grid, description))"
+        return display.model_summary("navigation model", self.params, usage)
+
+    def prepare(self, grid: np.ndarray, description: str) -> Any:
+        """Turns a map and an instruction into the arrays for `apply`."""
+        if not self.method.agent.uses_language:
+            raise ValueError("only an l3 model can follow a description")
+        check_cells(np.asarray(grid))
+        return np.asarray(grid, int), self.vocabulary.encode([description])[0]
+
+    def apply(self, params: PyTree, batch: Any) -> Array:
+        """Gives the policy's logits, [rows, columns, actions], as a pure function of `params`."""
+        (grid, tokens), agent = batch, self.method.agent
+        return agent.plan(params, agent.concept(params, tokens), grid[None]).logits[0]
 
 
 class Trace(NamedTuple):
@@ -66,6 +87,13 @@ class Outcome(NamedTuple):
     exploration_reward: float
     curve: list[float]
     trace: Trace
+
+    def _repr_html_(self) -> str:
+        stages = "After the search", "After fine-tuning", "The expert"
+        rewards = self.search_reward, self.reward, self.expert_reward
+        return display.result(
+            self.description, display.table("Reward", ("", "Mean"), stages, rewards)
+        )
 
 
 def learn_concept(

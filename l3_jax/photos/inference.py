@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from l3_jax import display
 from l3_jax.photos.learner import Learner, Vectors
 from l3_jax.photos.outsiders import find_outsiders
 from l3_jax.photos.vocabulary import terms_of
@@ -24,6 +25,8 @@ class Inference(NamedTuple):
       example_probabilities: for each example of the one concept, the chance that it matches.
       words_weight: from 0 to 1, the share of the words in the answers. The examples have the rest.
       nearest: with classes, each query's likeliest, even if it belongs to none.
+      examples: the pictures that were given, each with its class or "", for a notebook to show.
+      queries: likewise.
     """
 
     description: str | None
@@ -33,6 +36,24 @@ class Inference(NamedTuple):
     example_probabilities: list[float | None]
     words_weight: float
     nearest: Sequence[str | None] = ()
+    examples: Sequence[tuple[display.Picture, str]] = ()
+    queries: Sequence[display.Picture] = ()
+
+    def _repr_html_(self) -> str:
+        pictures, names = ([example[part] for example in self.examples] for part in (0, 1))
+        if not self.descriptions:
+            header = "Picture", "Probability"
+            return display.result(
+                self.description,
+                display.table("Examples", header, pictures, self.example_probabilities),
+                display.table("Queries", header, self.queries, self.probabilities),
+            )
+        texts, answers = [*self.descriptions.values()], (self.labels, self.probabilities)
+        return (
+            display.table("Classes", ("Class", "Description"), [*self.descriptions], texts)
+            + display.table("Examples", ("Picture", "Class"), pictures, names)
+            + display.table("Queries", ("Picture", "Class", "Probability"), self.queries, *answers)
+        )
 
 
 def infer(
@@ -70,9 +91,13 @@ def infer(
         readable = {name: _readable(shown, f"example of {name}") for name, shown in classes.items()}
         told: Any = description or {}
         texts = _descriptions(model, [*readable.values()], [*map(told.get, readable)], candidates)
-        return _sort(model, readable, texts, queries)
-    assert not isinstance(description, Mapping)
-    return _match(model, examples, queries, against, description, candidates)
+        found, by_class = _sort(model, readable, texts, queries), examples
+    else:
+        assert not isinstance(description, Mapping)
+        found = _match(model, examples, queries, against, description, candidates)
+        by_class = {"": examples}
+    pictures = [(display.Picture(one), name) for name, shown in by_class.items() for one in shown]
+    return found._replace(examples=pictures, queries=list(map(display.Picture, queries)))
 
 
 def check_request(

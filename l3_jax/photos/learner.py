@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from jaxtyping import Float
 
+from l3_jax import display
 from l3_jax.photos import evidence
 from l3_jax.photos.evidence import Concepts, Weights
 from l3_jax.photos.naming import best_terms, neighbourhoods, oddness
@@ -44,6 +45,15 @@ class Learner:
     encode_terms: Callable[[Sequence[str]], Vectors]
     rarity_of: Callable[[str], float] | None = None
     kinds_of: Callable[[str], Collection[str]] = lambda term: ()
+
+    def __repr__(self) -> str:
+        kind = f"photos model, method {self.method}, {len(self.words):,} terms"
+        return display.model_summary(kind, self.params, "l3_jax.photos.infer")
+
+    @property
+    def params(self) -> Weights:
+        """What training learned. SigLIP's towers and the terms' vectors are frozen."""
+        return self.weights
 
     @functools.cached_property
     def _known(self) -> dict[str, np.ndarray]:

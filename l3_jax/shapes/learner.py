@@ -9,6 +9,7 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
+from l3_jax import display
 from l3_jax.learners import Trained
 from l3_jax.shapes.methods import Method
 from l3_jax.shapes.rendering import SIDE
@@ -20,7 +21,7 @@ _ALTERNATIVES = 3
 _FEWEST_QUERIES = 8  # at once
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class Learner(Trained[Method, Vocabulary]):
     """Judges pictures.
 
@@ -32,6 +33,32 @@ class Learner(Trained[Method, Vocabulary]):
     featurise: Callable[[np.ndarray], np.ndarray] = dataclasses.field(kw_only=True)
     needs_black: bool = dataclasses.field(default=False, kw_only=True)
 
+    def __repr__(self) -> str:
+        usage = "l3_jax.shapes.infer; for gradients, apply(params, prepare(images, description))"
+        return display.model_summary(f"shapes model, method {self.method.name}", self.params, usage)
+
+    def prepare(self, images: Sequence[np.ndarray], description: str | None = None) -> Any:
+        """Turns images, and for `l3` a description, into features and tokens for `apply`."""
+        check_wording(self.method.name, description, ())
+        if self.method.name == "l3" and description is None:
+            raise ValueError("an l3 model judges images by a description")
+        tokens = None if description is None else self.vocabulary.encode([description])[0]
+        return _features_of(self, images).astype(np.float32), tokens
+
+    def apply(self, params: PyTree, batch: Any) -> Array:
+        """Gives the log-odds that each image matches. It is pure, so `jit` and `grad` take it.
+
+        Args:
+          params: as in `self.params`.
+          batch: from `prepare`. The concept is its description's or, for a baseline, its images'.
+        """
+        (features, tokens), method = batch, self.method
+        if tokens is None:
+            concept, _ = _learn(method, params, features, jax.random.key(0), None)
+        else:
+            concept = _read(method, params, tokens)
+        return method.bind(params).logits(concept, method.see(params, features))
+
 
 class Inference(NamedTuple):
     """Holds what `infer` found.
@@ -42,6 +69,8 @@ class Inference(NamedTuple):
       example_probabilities: that each example does.
       alternatives: up to three next best descriptions.
       unknown_words: those of a given description, or of suggestions, that the model does not know.
+      examples: the images that were given, for a notebook to show.
+      queries: likewise.
     """
 
     description: str | None
@@ -49,6 +78,17 @@ class Inference(NamedTuple):
     example_probabilities: list[float]
     alternatives: list[str]
     unknown_words: list[str]
+    examples: Sequence[display.Picture] = ()
+    queries: Sequence[display.Picture] = ()
+
+    def _repr_html_(self) -> str:
+        header = "Image", "Probability"
+        return display.result(
+            self.description,
+            display.table("Examples", header, self.examples, self.example_probabilities),
+            display.table("Queries", header, self.queries, self.probabilities),
+            display.table("Alternatives", ("Description",), self.alternatives),
+        )
 
 
 class Answer(NamedTuple):
@@ -89,14 +129,7 @@ def infer(
     check_wording(method.name, description, suggestions)
     given = list(suggestions) if description is None else [description]
     _check_request(len(examples), len(queries), description, given)
-    if any(image.shape != (SIDE, SIDE, 3) or image.dtype != np.uint8 for image in images):
-        raise ValueError(f"each image must be a uint8 array of shape ({SIDE}, {SIDE}, 3)")
-    if model.needs_black and not all(map(is_on_black, images)):
-        raise ValueError(
-            "a background is not black, and this model knows only shapes on black. "
-            "For photographs, use l3_jax.photos"
-        )
-    features = model.featurise(np.stack(images))
+    features = _features_of(model, images)
     tokens: Any = vocabulary.encode(given) if given else None
     if description is None:
         shown, key = features[: len(examples)], jax.random.key(seed)
@@ -110,7 +143,21 @@ def infer(
     chances = list(map(float, batching.at_most(len(features)).map(judge, list(features))))
     of_examples, of_queries = chances[: len(examples)], chances[len(examples) :]
     best, others = next(iter(ranked), None), ranked[1:]
-    return Inference(best, of_queries, of_examples, others[:_ALTERNATIVES], list(unknown))
+    given_images = (list(map(display.Picture, given)) for given in (examples, queries))
+    return Inference(
+        best, of_queries, of_examples, others[:_ALTERNATIVES], list(unknown), *given_images
+    )
+
+
+def _features_of(model: Learner, images: Sequence[np.ndarray]) -> np.ndarray:
+    if any(image.shape != (SIDE, SIDE, 3) or image.dtype != np.uint8 for image in images):
+        raise ValueError(f"each image must be a uint8 array of shape ({SIDE}, {SIDE}, 3)")
+    if model.needs_black and not all(map(is_on_black, images)):
+        raise ValueError(
+            "a background is not black, and this model knows only shapes on black. "
+            "For photographs, use l3_jax.photos"
+        )
+    return model.featurise(np.stack(images))
 
 
 def _check_request(examples: int, queries: int, description: str | None, given: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Bool
 
 from l3_jax.domain import Concept, DomainModel
 from l3_jax.recurrent import PAD
@@ -10,7 +10,7 @@ from l3_jax.strings.tasks import Pairs
 
 
 class Architecture(DomainModel):
-    """Models string edits. Its examples are `Pairs`, and it can write outputs too."""
+    """Models string edits. Its examples are `Pairs`, and it predicts greedily."""
 
     num_letters: int  # the ids below this are special tokens and letters
     num_tokens: int
@@ -22,9 +22,5 @@ class Architecture(DomainModel):
         return examples.inputs[:, 0] != PAD
 
     def judge(self, concept: Concept, pairs: Pairs) -> tuple[Array, Bool[Array, " pairs"]]:
-        """Gives `log_likelihood`, perhaps with no gradient, and whether `edit` gets each output."""
-        raise NotImplementedError
-
-    def edit(self, concept: Concept, words: Int[Array, "words in"]) -> Int[Array, "words out"]:
-        """Writes the greedy output for each word."""
+        """Gives `log_likelihood`, perhaps with no gradient, and whether `predict` is right."""
         raise NotImplementedError

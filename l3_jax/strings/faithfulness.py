@@ -8,7 +8,7 @@ import collections
 import re
 from collections.abc import Sequence
 
-from l3_jax.strings.tasks import Pair
+from l3_jax.pairs.tasks import Pair
 
 _SPELT = r"\w(?: \w)+"  # as in "i n g"
 _RUN = re.compile(rf"(?<![\w'’]){_SPELT}\b")

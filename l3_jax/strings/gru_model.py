@@ -103,7 +103,7 @@ class GRUModel(Architecture):
 
         return jax.vmap(one_pair)(*pairs)
 
-    def edit(self, concept: Array, words: Array) -> Array:
+    def predict(self, concept: Array, words: Array) -> Array:
         """Decodes greedily, up to four times the padded length of the words."""
         gru, decoder, letters = self._interpreter(concept)
 

@@ -1,121 +1,90 @@
-"""A trained model, addressed in text: it describes examples and follows descriptions."""
+"""A trained string model, addressed in text."""
 
 import dataclasses
-import functools
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
-import jax
 import numpy as np
-from jaxtyping import Array, PyTree
 
-from l3_jax.hypotheses import Hypotheses
-from l3_jax.learners import Trained
+from l3_jax.pairs.learner import INPUTS_AT_ONCE, PairLearner, padded
+from l3_jax.pairs.results import Inference
+from l3_jax.pairs.tasks import Pair
+from l3_jax.strings import tasks
+from l3_jax.strings.faithfulness import unwritten_letters
 from l3_jax.strings.foreign import restore_foreign, without_foreign
 from l3_jax.strings.methods import Method
-from l3_jax.strings.tasks import Pair, Pairs
+from l3_jax.strings.tasks import MAX_DESCRIPTION_LENGTH, Pairs
 from l3_jax.strings.vocabulary import Vocabulary, pad_rows
+from l3_jax.words import check_wording
 
 # The smallest padded sizes. Most tasks fit them, and so share one compiled program.
-_EXAMPLES, _WORDS, _WORD_LENGTH, _DESCRIPTION_LENGTH = 5, 8, 16, 32
+_EXAMPLES, _WORD_LENGTH, _DESCRIPTION_LENGTH = 5, 16, 32
+_SHORTLIST = 4
+_QUOTED = re.compile(r"""(?<!\w)["'“‘`](\w+)["'”’`](?!\w)""")
 
 
-class Candidate(NamedTuple):
-    """Holds a description that the search ranked, with its score and its log q."""
+@dataclasses.dataclass(frozen=True, repr=False)
+class Learner(PairLearner[Method, Vocabulary]):
+    """Edits words."""
 
-    description: str
-    score: float
-    log_prob: float
+    most_examples: ClassVar[int] = tasks.MAX_EXAMPLES
 
-
-@functools.partial(jax.jit, static_argnums=0)
-def _search(method: Method, params: PyTree, key: Array, batch: tuple[Any, ...]) -> Hypotheses:
-    def one_task(examples: Pairs, number: Array, suggestions: Array | None) -> Hypotheses:
-        return method.search(params, examples, jax.random.fold_in(key, number), suggestions)
-
-    return jax.vmap(one_task)(*batch)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _follow(method: Method, params: PyTree, batch: tuple[Array, Array]) -> Array:
-    def one_task(description: Array, words: Array) -> Array:
-        model = method.bind(params)
-        return model.edit(model.concept_of_description(description), words)
-
-    return jax.vmap(one_task)(*batch)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _imitate(method: Method, params: PyTree, batch: tuple[Pairs, Array]) -> Array:
-    def one_task(examples: Pairs, words: Array) -> Array:
-        concept, _ = method.learn_concept(params, examples, key=jax.random.key(0))  # draws nothing
-        return method.bind(params).edit(concept, words)
-
-    return jax.vmap(one_task)(*batch)
-
-
-@dataclasses.dataclass(frozen=True)
-class Learner(Trained[Method, Vocabulary]):
-    """Runs a trained model on text. Each function takes one entry for each of several tasks."""
-
-    def describe(
+    def infer(
         self,
-        examples: Sequence[Sequence[Pair]],
-        seed: int,
-        first_number: int = 0,
+        examples: Sequence[Pair],
+        inputs: Sequence[str] = (),
+        *,
+        description: str | None = None,
+        seed: int = 0,
         suggestions: Sequence[str] = (),
-    ) -> list[list[Candidate]]:
-        """Lists each task's distinct descriptions, best first, drawn by the seed and its number.
-
-        The suggestions are ranked with every task's, and keep their wording.
-        """
-        suggested = self._encode_descriptions(suggestions) if suggestions else None
-        items = [
-            (self._encode_examples(pairs), np.int32(number), suggested)
-            for number, pairs in enumerate(examples, first_number)
-        ]
-        search = functools.partial(
-            self.batching.bind(_search, self.method), self.params, jax.random.key(seed)
-        )
-        searched = self.batching.at_most(len(items)).map(search, items)
-        return [self._candidates(found, suggestions) for found in searched]
-
-    def follow(
-        self, descriptions: Sequence[str], words: Sequence[Sequence[str]]
-    ) -> list[list[str]]:
-        """Edits words as their description says. It never sees an example."""
-        encoded = [self._encode_descriptions([text])[0] for text in descriptions]
-        return self._edit(_follow, encoded, words)
+    ) -> Inference:
+        """As `l3_jax.strings.infer`."""
+        check_wording(self.method.name, description, suggestions)
+        examples = [(_composed(word), _composed(output)) for word, output in examples]
+        words = list(map(_composed, inputs))
+        told = None if description is None else read_wording(description, self.vocabulary)
+        offered = [read_wording(text, self.vocabulary) for text in suggestions]
+        found = super().infer(examples, words, description=told, seed=seed, suggestions=offered)
+        edits = list(zip(words, found.outputs, strict=True))
+        unwritten = [] if told is None else unwritten_letters(told, edits)
+        outputs = [""] * len(words) if unwritten else found.outputs
+        return found._replace(outputs=outputs, unwritten=unwritten)
 
     def imitate(
-        self, examples: Sequence[Sequence[Pair]], words: Sequence[Sequence[str]]
+        self, examples: Sequence[Sequence[Pair]], inputs: Sequence[Sequence[str]]
     ) -> list[list[str]]:
-        """Edits words as a baseline does: straight from the examples."""
+        """The baseline `identity` changes no word."""
         if self.method.name == "identity":
-            return [list(of_task) for of_task in words]
-        return self._edit(_imitate, [self._encode_examples(pairs) for pairs in examples], words)
+            return [list(of_task) for of_task in inputs]
+        return super().imitate(examples, inputs)
 
-    def _edit(
-        self, edit: Callable[..., Array], guides: Sequence[Any], words: Sequence[Sequence[str]]
-    ) -> list[list[str]]:
-        """Edits each task's words, a few at a time, by its guide: a description or examples."""
-        chunks = [
-            (task, guide, of_task[start : start + _WORDS])
-            for task, (guide, of_task) in enumerate(zip(guides, words, strict=True))
-            for start in range(0, len(of_task), _WORDS)
-        ]
-        items = [(guide, self._encode_words(chunk)) for _, guide, chunk in chunks]
-        edit_batch = functools.partial(self.batching.bind(edit, self.method), self.params)
-        edited = self.batching.at_most(len(items)).map(edit_batch, items)
-        results: list[list[str]] = [[] for _ in words]
-        for (task, _, chunk), rows in zip(chunks, edited, strict=True):
-            results[task].extend(map(self._decode, chunk, rows.tolist()))
-        return results
+    def wordings_of(self, task: tasks.Task) -> Sequence[str]:
+        """In English, or as regular expressions."""
+        return task.annotations(self.vocabulary.language)
+
+    def check_pair(self, given: str, output: str = "") -> None:
+        """Refuses an empty input, and a word that is too long."""
+        tasks.check_pair(given, output)
+
+    def unknown_words(self, description: str) -> list[str]:
+        """A letter counts as a word."""
+        tokens = self.vocabulary.tokenize(description)
+        return [token for token in tokens if token not in self.vocabulary.token_ids]
+
+    def _shortlist(self, examples: Sequence[Pair], seed: int, suggestions: list[str]) -> list[str]:
+        """The search itself can put fit first, so only the best few need to be tried."""
+        (found,) = self.with_search(fit_first=True).describe([examples], seed, 0, suggestions)
+        return [candidate.description for candidate in found[:_SHORTLIST]]
 
     def _visible(self, word: str) -> str:
         if self.method.model.copies_foreign_characters:
             return word
         return without_foreign(word, self.vocabulary.letter_ids)
+
+    def _decode_outputs(self, inputs: Sequence[str], predicted: Any) -> list[str]:
+        return list(map(self._decode, inputs, predicted.tolist()))
 
     def _decode(self, word: str, ids: Sequence[int]) -> str:
         edited = self.vocabulary.decode_word(ids)
@@ -125,28 +94,37 @@ class Learner(Trained[Method, Vocabulary]):
 
     def _encode_descriptions(self, texts: Sequence[str]) -> np.ndarray:
         rows = [self.vocabulary.encode_description(text) for text in texts]
-        return pad_rows(rows, _padded(max(map(len, rows)), _DESCRIPTION_LENGTH))
+        return pad_rows(rows, padded(max(map(len, rows)), _DESCRIPTION_LENGTH))
 
-    def _encode_words(self, words: Sequence[str]) -> np.ndarray:
-        rows = [self.vocabulary.encode_word(self._visible(word)) for word in words]
-        return pad_rows(rows, _padded(max(map(len, rows)), _WORD_LENGTH), _WORDS)
+    def _decode_description(self, tokens: Sequence[int]) -> str:
+        return self.vocabulary.decode_description(tokens)
+
+    def _encode_inputs(self, texts: Sequence[str]) -> np.ndarray:
+        rows = [self.vocabulary.encode_word(self._visible(word)) for word in texts]
+        return pad_rows(rows, padded(max(map(len, rows)), _WORD_LENGTH), INPUTS_AT_ONCE)
 
     def _encode_examples(self, pairs: Sequence[Pair]) -> Pairs:
         pairs = [(self._visible(word), self._visible(output)) for word, output in pairs]
         longest = max(max(len(word), (len(output) + 1) // 2) for word, output in pairs)
-        width, height = _padded(longest, _WORD_LENGTH), _padded(len(pairs), _EXAMPLES)
+        width, height = padded(longest, _WORD_LENGTH), padded(len(pairs), _EXAMPLES)
         return self.vocabulary.encode_pairs(pairs, width, 2 * width, height)
 
-    def _candidates(self, found: Hypotheses, suggestions: Sequence[str]) -> list[Candidate]:
-        encode, decode = self.vocabulary.encode_description, self.vocabulary.decode_description
-        wordings = {decode(encode(text)): text for text in suggestions}
-        distinct: dict[str, Candidate] = {}
-        for ids, score, log_prob in zip(*(field.tolist() for field in found), strict=True):
-            text = decode(ids)
-            distinct.setdefault(text, Candidate(wordings.get(text, text), score, log_prob))
-        return list(distinct.values())
+
+def read_wording(description: str, vocabulary: Vocabulary) -> str:
+    """Rewrites a user's description as the model will read it, and checks its length.
+
+    Training descriptions name letters one by one, so "xy" in quotes becomes x y. They need
+    no full stop.
+    """
+    description = _composed(description)
+    if vocabulary.language != "regex":
+        description = _QUOTED.sub(lambda quoted: " ".join(quoted[1]), description)
+        description = re.sub(r"(?<=\w)\.\s*$", "", description)
+    size, limit = len(vocabulary.tokenize(description)), MAX_DESCRIPTION_LENGTH
+    if not 0 < size <= limit:
+        raise ValueError(f"the description has {size} words; it takes 1 to {limit}")
+    return description
 
 
-def _padded(size: int, smallest: int) -> int:
-    """Doubles `smallest` until it holds `size`, so that few shapes are compiled."""
-    return smallest if size <= smallest else _padded(size, 2 * smallest)
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)

@@ -81,6 +81,6 @@ class PointerModel(Architecture):
         wanted = jnp.pad(pairs.outputs, ((0, 0), (0, width - pairs.outputs.shape[1])))
         return _log_likelihoods(concept, plans, *pairs), (edited == wanted).all(-1)
 
-    def edit(self, concept: Concept, words: Array) -> Array:
+    def predict(self, concept: Concept, words: Array) -> Array:
         """Takes the likeliest actions on each word."""
         return _carry_out(concept, self.editor(concept, words), words)

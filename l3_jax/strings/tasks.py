@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 from jaxtyping import Array, Int
 
+from l3_jax.pairs import tasks
+
 MAX_INPUT_LENGTH = 64
 MAX_OUTPUT_LENGTH = 128
 MAX_DESCRIPTION_LENGTH = 64
 MAX_EXAMPLES = 20
 
-Pair = tuple[str, str]
-
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Task:
+class Task(tasks.Task):
     """Holds input and output pairs that follow one rule.
 
     Attributes:
@@ -23,8 +23,6 @@ class Task:
       rule: the rule in the notation of `rules.Rule`, where it is known.
     """
 
-    pairs: tuple[Pair, ...]
-    descriptions: tuple[str, ...] = ()
     rule: str | None = None
 
     def annotations(self, language: str) -> tuple[str, ...]:

@@ -13,8 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from l3_jax.pairs.tasks import Pair
 from l3_jax.recurrent import PAD
-from l3_jax.strings.tasks import Pair, Pairs, Task
+from l3_jax.strings.tasks import Pairs, Task
 
 UNKNOWN = 1
 FIRST_LETTER = 2

@@ -31,7 +31,8 @@ def bench(call: Call, flags: BenchFlags) -> Output:
     return Output(report, lambda report: "\n".join(part.as_text(report) for part in parts))
 
 
+INFER = Subcommand("infer", ModelFlags, infer, lambda task: task.answer)
 SUBCOMMANDS = (
-    Subcommand("infer", ModelFlags, infer, lambda task: task.answer),
+    INFER,
     Subcommand("bench", BenchFlags, bench, lambda task: task.bench_model),
 )

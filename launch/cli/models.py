@@ -95,7 +95,7 @@ def report(call: Call, flags: ReportFlags) -> Output:
         records += in_folder
         for model in _runs_of(as_path(name), in_folder) if in_folder else _runs_in(name):
             runs[model] = call.registry.load_model(model)
-    title = "Report on " + ", ".join(dict.fromkeys(flags.workdirs))
+    title = "Report on " + ", ".join(page.short_names(list(dict.fromkeys(flags.workdirs))))
     html = page.make_page(runs, call.registry.tasks, flags.data, flags.examples, title, records)
     write_output(flags.out, html.encode(errors="replace"))
     return Output({"out": str(flags.out), "runs": list(runs)}, "wrote {out}".format_map)

@@ -71,7 +71,7 @@ def _architecture(fields: JsonObject) -> Architecture:
 
 def read_weights(path: Path, sizes: Architecture) -> tuple[dict[str, Any], str]:
     """The parameters, and their digest, which a file's layout and further heads do not change."""
-    piece = np.zeros(1, np.int32)
+    piece: Any = np.zeros(1, np.int32)
     of_embedding = shapes_of(Embedding(sizes), Packed(piece, piece, piece))["params"]
     of_layer = shapes_of(Layer(sizes), np.zeros((1, sizes.width)))["params"]
     is_distilled = not sizes.segments

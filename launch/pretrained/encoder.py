@@ -44,6 +44,9 @@ class Encoder:
     digest: str  # of the weights and the tokenizer's pieces
     revision: str  # its commit on Hugging Face; empty for a folder
 
+    def __repr__(self) -> str:
+        return f"<Encoder {self.settings.source}: {self.sizes}>"
+
     @property
     def record(self) -> dict[str, Any]:
         """What a model stores of it."""

@@ -11,9 +11,17 @@ from PIL import Image
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; max-width: 1180px; margin: 2em auto;
   padding: 0 1em; overflow-wrap: break-word }
+h1 { font-size: 1.6em }
+h3, code { overflow-wrap: anywhere }
+svg { max-width: 100%; height: auto }
+.card svg { max-width: none }
+.wide { overflow-x: auto }
+.notice { background: #fff4d6; padding: .5em 1em }
 h2 { border-bottom: 1px solid #ccc; margin-top: 2em }
 table { border-collapse: collapse; margin: .5em 0 }
 th, td { text-align: left; padding: 2px 14px 2px 0; vertical-align: top }
+td:not(:first-child) { white-space: nowrap }
+summary { cursor: pointer; color: #555 }
 th { border-bottom: 1px solid #ccc }
 .cards { display: flex; flex-wrap: wrap; gap: 12px }
 .card { border: 1px solid #ddd; border-left: 4px solid #009e73; padding: 4px 12px; overflow: auto;
@@ -47,7 +55,18 @@ def text(tag: str, words: object) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = ["".join(text("th", cell) for cell in header)]
     lines += ["".join(text("td", cell) for cell in row) for row in rows]
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    # One that is too wide scrolls by itself, and the page stays put.
+    return f'<div class="wide"><table>{"".join(f"<tr>{line}</tr>" for line in lines)}</table></div>'
+
+
+def notice(words: str) -> str:
+    """A paragraph that stands out."""
+    return f'<p class="notice">{escape(words)}</p>'
+
+
+def folded(summary: str, *markup: str) -> str:
+    """Pieces of HTML, which are not escaped, and are hidden until the summary is clicked."""
+    return f"<details>{text('summary', summary)}{''.join(markup)}</details>"
 
 
 def picture(pixels: np.ndarray, name: str) -> str:

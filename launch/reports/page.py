@@ -2,9 +2,11 @@
 
 import collections
 import logging
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 
-from launch.data.files import JsonObject, as_path
+from launch.data.files import as_path
 from launch.reports import charts, markup, reproduced
 from launch.runtime.errors import UserError
 from launch.storage import models, workdir
@@ -27,20 +29,51 @@ def make_page(
 ) -> str:
     """`count` examples of each run come from `source`, or else from the run's own data."""
     parts, curves = [part for record in records for part in reproduced.as_html(record)], []
+    short = dict(zip(runs, short_names(list(runs)), strict=True))
     for task in (tasks[name] for name in dict.fromkeys(run.config.task for run in runs.values())):
-        of_task = {name: run for name, run in runs.items() if run.config.task == task.name}
+        of_task = {short[name]: run for name, run in runs.items() if run.config.task == task.name}
         parts += [markup.text("h2", task.name), *_scores(of_task, task)]
-        for name, stored in of_task.items():
-            parts += [markup.text("h3", name), markup.text("code", stored.command)]
+        for name, stored in sorted(of_task.items(), key=lambda run: _rank(run[1], task)):
+            parts += [
+                markup.text("h3", name),
+                markup.folded("Command", markup.text("code", stored.command)),
+            ]
             parts += _examples(task, stored, source, count)
         if drawn := _curves(of_task):
             curves += [markup.text("h2", f"{task.name}: training"), markup.side_by_side(drawn)]
     return markup.page(title, [*parts, *curves])
 
 
+def short_names(paths: Sequence[str]) -> list[str]:
+    """Leaves out the folders that all the paths start with, and those that all end with."""
+    parts = [PurePosixPath(path).parts or (path,) for path in paths]
+    for end, rest in (0, slice(1, None)), (-1, slice(-1)):
+        while min(map(len, parts)) > 1 and len({of_path[end] for of_path in parts}) == 1:
+            parts = [of_path[rest] for of_path in parts]
+    return [str(PurePosixPath(*of_path)) for of_path in parts]
+
+
+def _rank(stored: models.StoredModel, task: Task) -> float:
+    """Examples come first from the method that its paper ranks highest, and last from an oracle."""
+    if (method := stored.config.get("method")) in task.oracles:
+        return math.inf
+    return -_published(task).get(method, 0)
+
+
+def _published(task: Task) -> dict[str, float]:
+    return task.tables[0].headlines(task.name) if task.tables else {}
+
+
+def _is_smoke(stored: models.StoredModel) -> bool:
+    """A config does not name its preset, but no other trains as little."""
+    if "smoke" not in stored.schema.presets:
+        return False
+    smoke = stored.schema.preset("smoke")
+    return all(stored.config[field] == smoke[field] for field in ("steps", "batch_size"))
+
+
 def _scores(runs: Runs, task: Task) -> Iterator[str]:
-    papers = task.tables[0].headlines(task.name) if task.tables else {}
-    rows = []
+    papers, rows = _published(task), []
     for name, stored in runs.items():
         method, data = stored.config.get("method", "-"), stored.data
         if stored.test_data not in ("", data):
@@ -48,18 +81,26 @@ def _scores(runs: Runs, task: Task) -> Iterator[str]:
         published = f"{papers[method]}{task.tables[0].unit}" if method in papers else "-"
         if method in task.oracles:
             method += " (oracle)"
-        val, test = (_score_cell(stored.scores.get(split)) for split in ("val", "test"))
+        val, test = (_score_cell(stored, split) for split in ("val", "test"))
         rows.append([name, method, stored.config.seed, data, stored.step, val, test, published])
     header = "Run", "Method", "Seed", "Data", "Best step", "Validation", "Test", "Published test"
-    yield markup.table(header, rows)
+    columns = dict(zip(header, zip(*rows, strict=True), strict=True))
+    if not papers:
+        del columns["Published test"]
+    if smoke := [name for name, stored in runs.items() if _is_smoke(stored)]:
+        which = "" if len(smoke) == len(runs) else f"{', '.join(smoke)}: "
+        yield markup.notice(which + reproduced.SMOKE)
+    if len(set(columns["Data"])) == 1:
+        yield markup.text("p", f"Data: {columns.pop('Data')[0]}")
+    yield markup.table(list(columns), zip(*columns.values(), strict=True))
     if papers:
         yield markup.text(
             "p", "Intervals are 95%. A published score is on its paper's data, at its full size."
         )
 
 
-def _score_cell(scores: JsonObject | None) -> str:
-    if not scores:
+def _score_cell(stored: models.StoredModel, split: str) -> str:
+    if not (scores := stored.scores.get(split)):
         return "-"
     name = headline_of(scores)
     shown = percent(scores[name]) if name == "accuracy" else f"{scores[name]:.3g}"
@@ -67,7 +108,8 @@ def _score_cell(scores: JsonObject | None) -> str:
         low, high = scores["interval"]
         interval = accuracy_interval(scores) if name == "accuracy" else f"{low:.3g} to {high:.3g}"
         shown += f" ({interval})"
-    return f"{name.replace('_', ' ')} {shown}"
+    count = scores.get("count") or stored.counts.get(split)
+    return f"{name.replace('_', ' ')} {shown}" + (f" on {count:,}" if count else "")
 
 
 def _curves(runs: Runs) -> list[str]:
@@ -75,8 +117,8 @@ def _curves(runs: Runs) -> list[str]:
     lines: dict[str, dict[str, list[tuple[float, float]]]] = collections.defaultdict(
         lambda: {name: [] for name in runs}
     )
-    for name in runs:
-        for row in read_metrics(as_path(name) / workdir.METRICS):
+    for name, stored in runs.items():
+        for row in read_metrics(as_path(stored.name) / workdir.METRICS):
             for metric in row.keys() - {"step"}:
                 if metric.rpartition("/")[2] not in _NOT_DRAWN:
                     lines[metric][name].append((row["step"], row[metric]))

@@ -8,6 +8,7 @@ from launch.reports import charts, markup
 from launch.training.scores import aligned, percent
 
 Record = JsonObject  # as `reproduce` stores it
+SMOKE = "The preset smoke only checks an installation, so these figures mean nothing."
 _LATEX = {
     **{char: f"\\{char}" for char in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -29,12 +30,14 @@ def as_files(record: Record) -> dict[str, str]:
 def as_html(record: Record) -> list[str]:
     """The caption, the table, any chart and the notes, as pieces of a page."""
     header, *rows = _grid(record)
-    notes = (markup.text("p", note) for note in _notes(record))
+    details = (markup.text("p", note) for note in _how_made(record))
     return [
-        markup.text("h2", _caption(record)),
+        markup.text("h2", _title(record)),
+        markup.notice(SMOKE) if _is_smoke(record) else "",
         markup.table(header, rows),
         _as_chart(record),
-        *notes,
+        *(markup.text("p", note) for note in (_counts_note(record), *_findings(record)) if note),
+        markup.folded("How it was made", *details),
     ]
 
 
@@ -76,8 +79,29 @@ def _as_chart(record: Record) -> str:
     return charts.as_svg([charts.Chart("Mean over seeds", record["curve_axis"], lines)])
 
 
-def _caption(record: Record) -> str:
+def _title(record: Record) -> str:
     return f"{record['title']}{' in %' if record['unit'] else ''}"
+
+
+def _caption(record: Record) -> str:
+    """It has all that must stay with the figures, where the notes are only comments."""
+    remarks = " ".join(filter(None, [_counts_note(record), SMOKE if _is_smoke(record) else ""]))
+    return f"{_title(record)}. {remarks}" if remarks else _title(record)
+
+
+def _is_smoke(record: Record) -> bool:
+    return any(row["config_name"].endswith("/smoke") for row in record["rows"])
+
+
+def _counts_note(record: Record) -> str:
+    """A row that failed, or that an earlier release stored, has no counts."""
+    counted = [row["counts"] for row in record["rows"] if "counts" in row]
+    by_column = {
+        title: " or ".join(f"{count:,}" for count in sorted(set(filter(None, counts))))
+        for title, *counts in zip(record["columns"], *counted, strict=True)
+    }
+    parts = [f"{counts} for {title}" for title, counts in by_column.items() if counts]
+    return f"Inputs scored: {'; '.join(parts)}." if parts else ""
 
 
 def _has_several_tasks(record: Record) -> bool:
@@ -134,7 +158,20 @@ def _minutes(seconds: float | None) -> str:
 
 
 def _notes(record: Record) -> list[str]:
-    """Any paired lead, how the table was made, and why any row failed. Each is one line."""
+    """Each is one line."""
+    return [re.sub(r"\s", " ", note) for note in (*_findings(record), *_how_made(record))]
+
+
+def _findings(record: Record) -> list[str]:
+    """Any paired lead, and why any row failed."""
+    failed = (row for row in record["rows"] if row["error"])
+    return [
+        *([_lead_note(record)] if record.get("lead") else []),
+        *(f"Failed: {row['task']}, {row['name']}: {row['error']}" for row in failed),
+    ]
+
+
+def _how_made(record: Record) -> list[str]:
     rows = record["rows"]
     versions = {
         f"latent-jax {found['latent-jax']} with JAX {found['jax']}"
@@ -142,8 +179,7 @@ def _notes(record: Record) -> list[str]:
         for found in row["versions"]
     }
     devices = {device for row in rows for device in row["devices"]}
-    notes = [_lead_note(record)] if record.get("lead") else []
-    notes.append(record["command"])
+    notes = [record["command"]]
     for command in dict.fromkeys(row["command"] for row in rows if "command" in row):
         names = dict.fromkeys(row["name"] for row in rows if row.get("command") == command)
         notes.append(f"Kept from an earlier command ({'; '.join(names)}): {command}")
@@ -153,11 +189,7 @@ def _notes(record: Record) -> list[str]:
     for name, data in dict.fromkeys((row["config_name"], row["data"]) for row in rows):
         alike = [row for row in rows if (row["config_name"], row["data"]) == (name, data)]
         notes.append(_config_note(name, alike))
-    notes.append(f"{record['table']}.json has each row's whole config.")
-    notes += [
-        f"Failed: {row['task']}, {row['name']}: {row['error']}" for row in rows if row["error"]
-    ]
-    return [re.sub(r"\s", " ", note) for note in notes]
+    return [*notes, f"{record['table']}.json has each row's whole config."]
 
 
 def _lead_note(record: Record) -> str:

@@ -57,7 +57,7 @@ class Schema:
     def _checked(self, name: str, given: Any, current: Mapping[str, Any]) -> Any:
         if name not in current:
             raise UserError(f"the config has no field {name!r}. {_nearest(name, current)}")
-        kind, value = type(current[name]), _with_tuples(given)
+        kind, value = type(current[name]), with_tuples(given)
         if kind is float and type(value) is int:
             value = float(value)
         if kind is int and type(value) is float and value.is_integer():
@@ -114,5 +114,8 @@ def _parse(typed: str, current: object) -> Any:
         return typed
 
 
-def _with_tuples(value: Any) -> Any:
-    return tuple(map(_with_tuples, value)) if isinstance(value, list | tuple) else value
+def with_tuples(value: Any) -> Any:
+    """A config holds tuples wherever JSON, or a user's preset, has lists."""
+    if isinstance(value, Mapping):
+        return {name: with_tuples(inner) for name, inner in value.items()}
+    return tuple(map(with_tuples, value)) if isinstance(value, list | tuple) else value

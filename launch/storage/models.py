@@ -38,6 +38,13 @@ class StoredModel:
     test_data: str  # the source that replaced its test split, if one did
     step: int
     scores: dict[str, Any]
+    counts: dict[str, int] = dataclasses.field(default_factory=dict)  # of each split, if known
+
+    def __repr__(self) -> str:
+        return (
+            f"<{self.config.task} model {self.name}, at step {self.step}.\n"
+            " It has params, config, vocabulary and scores.>"
+        )
 
     def with_overrides(self, overrides: Mapping[str, str]) -> "StoredModel":
         """With fields of its config set from the command line. Those that training fixed fail."""
@@ -59,16 +66,21 @@ def shipped_models_of(tasks: Collection[str]) -> list[str]:
 
 
 def task_of(name: str | Path, tasks: Collection[str]) -> str:
-    """The task that a model names, without reading its weights.
+    """The task that a model names. It fails as `config_fields_of` does."""
+    return str(config_fields_of(name, tasks).get("task"))
+
+
+def config_fields_of(name: str | Path, tasks: Collection[str]) -> dict[str, Any]:
+    """A model's config as it is stored, without reading its weights.
 
     If there is no such model, the message offers the shipped ones of these tasks.
     """
     folder = _folder_of(name)
     if (folder / workdir.RUN).exists():
         workdir.read_record(folder / workdir.RUN)
-        return str(read_json_object(folder / workdir.CONFIG).get("task"))
+        return read_json_object(folder / workdir.CONFIG)
     if (folder / workdir.MODEL).exists():
-        return str(workdir.read_record(folder / workdir.MODEL, "config")["config"].get("task"))
+        return dict(workdir.read_record(folder / workdir.MODEL, "config")["config"])
     problem = f"holds no {workdir.RUN} or {workdir.MODEL}" if folder.is_dir() else "no such folder"
     offered = ", ".join(shipped_models_of(tasks))
     raise UserError(
@@ -105,6 +117,7 @@ def export(model: StoredModel, folder: Path) -> None:
         "test_data": model.test_data,
         "step": model.step,
         "scores": model.scores,
+        "counts": model.counts,
         "config": to_fields(model.config),
         "vocabulary": model.vocabulary,
     }
@@ -128,7 +141,7 @@ def _load_exported(name: str, folder: Path, schema: Schema) -> StoredModel:
     config = workdir.config_of(record["config"], schema)
     params = traverse_util.unflatten_dict(weights, sep="/")
     facts = {fact: record[fact] for fact in (*_FACTS, "test_data", "step", "scores")}
-    return StoredModel(name, schema, config, params, **facts)
+    return StoredModel(name, schema, config, params, counts=record.get("counts", {}), **facts)
 
 
 def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
@@ -138,6 +151,7 @@ def _load_workdir(name: str, folder: Path, schema: Schema) -> StoredModel:
     results = workdir.read_results(folder)
     scores = results["scores"] if results else best.notes
     facts = {fact: run[fact] for fact in (*_FACTS, "test_data")}
+    facts["counts"] = results.get("counts", {}) if results else {}
     return StoredModel(
         name, schema, config, best.tree["params"], step=best.step, scores=scores, **facts
     )

@@ -9,7 +9,7 @@ from launch.runtime.errors import UserError
 from launch.settings.schema import flatten, to_fields
 from launch.storage.workdir import Run
 from launch.training import sweeps
-from launch.training.published import Row, Table
+from launch.training.published import Column, Row, Table
 from launch.training.scores import paired_lead
 
 
@@ -75,6 +75,7 @@ def summarise_row(table: Table, line: Line, by_seed: Sequence[Measured]) -> dict
         **describe_row(line),
         "published": _published(table, line.row),
         "cells": cells,
+        "counts": [_count_of(by_seed[0], *numbered) for numbered in enumerate(table.columns)],
         "workdirs": [seed.workdir for seed in by_seed],
         "wall_time": statistics.fmean(found["wall_time"] for found in results),
         "devices": sorted({found["device"] for found in results}),
@@ -137,6 +138,15 @@ def describe_table(table: Table) -> dict[str, Any]:
         "source": table.source,
         "curve_axis": table.curve_axis,
     }
+
+
+def _count_of(measured: Measured, number: int, column: Column) -> int | None:
+    """How many inputs a column's score is over. A group within a split has a count of its own."""
+    group, _, _ = column.score.rpartition(".")
+    scores = measured.scores[number]
+    if group:
+        return _field(scores, f"{group}.count")
+    return scores.get("count") or measured.results.get("counts", {}).get(column.split)
 
 
 def _test_set_of(row: JsonObject) -> tuple[object, ...]:

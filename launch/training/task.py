@@ -106,7 +106,7 @@ class Task(Generic[Evaluated]):
     answer: Command[StoredModel, Any, Output] | None = None  # `infer`, or `parse`
     bench_model: Command[StoredModel, Any, Output] | None = None
     bench_config: Command[ConfigDict, Any, Output] | None = None
-    model: Models | None = None  # a user's own task has none
+    model: Models | None = None  # a user's own experiment has none
     default_data: str = GENERATED
     format_scores: Callable[[Scores], str] = format_scores
     tables: Sequence[Table] = ()  # for `reproduce`; a report quotes the first one's figures

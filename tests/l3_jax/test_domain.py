@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from l3_jax import DomainModel, Episode, Method
+from l3_jax import DomainModel, Episode, Method, TokenDecoder, Vocabulary
 
 KEY = jax.random.key(0)
 EXAMPLES = jnp.array([2.0, 4.0, 0.0])  # 0 is padding
@@ -106,3 +106,29 @@ def test_refusals():
     method, params = trained("meta_joint")
     with pytest.raises(ValueError, match="only l3"):
         method.learn_concept(params, EXAMPLES, KEY, jnp.array([[1]]))
+
+
+def test_suggestions_may_be_texts():
+    method, params = trained("l3", hypotheses=1, max_length=2, vocabulary=Vocabulary(("a", "b")))
+    found = method.search(params, EXAMPLES, KEY, ["a a a", "B."])
+    assert list(map(method.vocabulary.decode, found.descriptions)) == ["b", "?", "a a a"]
+    with pytest.raises(ValueError, match="vocabulary"):
+        trained("l3")[0].search(params, EXAMPLES, KEY, ["a"])
+
+
+def test_a_low_temperature_draws_the_greedy_description_and_a_high_one_many():
+    class Writes(Numbers):
+        def setup(self):
+            self.scale, self.writer = 1.0, TokenDecoder()
+
+        def proposal(self, encoding):
+            return self.writer(jnp.eye(5), jnp.full(4, encoding))
+
+    def distinct(temperature):
+        method = Method("l3", Writes(), hypotheses=30, max_length=3, temperature=temperature)
+        found = method.search(method.init_params(KEY, EXAMPLES), EXAMPLES, KEY)
+        return len(np.unique(found.descriptions, axis=0))
+
+    assert distinct(1e-4) == 1 and distinct(100.0) > 10
+    with pytest.raises(ValueError, match="temperature"):
+        Method("l3", Writes(), temperature=0)

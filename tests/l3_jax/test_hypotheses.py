@@ -89,3 +89,24 @@ def test_a_suggestions_log_probability_counts_as_a_draws_does():
 
 def test_suggestions_can_be_ranked_alone():
     assert with_suggestions(0).descriptions["index"].tolist() == [1, 3, 2]
+
+
+@pytest.mark.parametrize(("kinds", "most_calls"), [(3, 8), (1000, 40)])
+def test_scoring_each_description_once_changes_no_result(kinds, most_calls):
+    calls = []
+
+    def draw(params, examples, key, greedy):
+        word = jax.random.randint(key, (), 0, kinds)
+        return {"word": word}, -1.0 * word
+
+    def judge(params, description, examples, key):
+        jax.debug.callback(calls.append, description["word"])
+        return jnp.cos(1.0 * description["word"])
+
+    plain = search(draw, judge, None, None, jax.random.key(0), 37)
+    jax.effects_barrier()
+    calls.clear()
+    once = search(draw, judge, None, None, jax.random.key(0), 37, score_once=True)
+    jax.effects_barrier()
+    jax.tree.map(np.testing.assert_allclose, once, plain)
+    assert len(calls) == most_calls

@@ -55,7 +55,7 @@ def test_string_models(model, name):
         params = method.init(KEY)
         loss, _ = method.loss(params, Episode(pairs, pairs, TOKENS[0], 0), KEY)
         concept, _ = method.learn_concept(as_stored(params), pairs, KEY)
-        return loss, method.bind(as_stored(params)).edit(concept, TOKENS)
+        return loss, method.bind(as_stored(params)).predict(concept, TOKENS)
 
     loss, edited = jax.eval_shape(train_and_edit)
     assert (loss.shape, len(edited)) == ((), 2)

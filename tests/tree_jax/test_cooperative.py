@@ -56,6 +56,13 @@ def test_an_outcome_reports_metrics_and_replaces_statistics():
     assert state["params"]["frozen"] == metrics["seen"] == 4
 
 
+def test_the_parser_may_have_a_cost_of_its_own_with_no_gradient():
+    state, metrics = stepped(updates=1, parser_cost=lambda params, batch, heads: heads)
+    # Heads now cost the parser 1 more than tails do. The composer trains as before.
+    assert state["params"] == pytest.approx({"parser": -0.5, "composer": 1.6, "frozen": 7})
+    assert (metrics["parser_cost"], metrics["loss"]) == pytest.approx((1.0, 1.0))
+
+
 def test_mistakes_are_named():
     with pytest.raises(ValueError, match=r"each of 2 examples, not shape \(\)"):
         stepped(lambda *arguments: error(*arguments).mean())

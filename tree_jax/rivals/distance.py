@@ -3,10 +3,11 @@
 import jax
 import jax.numpy as jnp
 
-from tree_jax.layers import Embeddings, Lengths
+from tree_jax.layers import Embeddings
 from tree_jax.planning import Order
 from tree_jax.rivals.encoder import Encoding
 from tree_jax.rivals.fixed import FixedTree
+from tree_jax.structure import Lengths
 
 _TINY = 1e-9
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import jax
 from jaxtyping import Array, Float
 
-from tree_jax.layers import Embeddings, Lengths, TreeLayer, checked_orders, keys_for
+from tree_jax.layers import Embeddings, TreeLayer, keys_for
 from tree_jax.planning import Order
 from tree_jax.replaying import Replay
+from tree_jax.structure import Lengths
 
 
 class Encoding(NamedTuple):
@@ -72,7 +73,7 @@ class Encoder(TreeLayer):
             leaves, length, key, tree = inputs
             return encode(cell, leaves, length, Hints(key, tree, temperature))
 
-        given = None if trees is None else checked_orders(trees, embeddings)
+        given = None if trees is None else self._checked_orders(trees, embeddings, lengths)
         found: Encoding = self._map_inputs(one, embeddings, lengths, keys_for(lengths, key), given)
         return found._replace(vector=found.vector[..., : self.width])
 

@@ -48,7 +48,7 @@ class SoftCYK(Encoder):
         Returns:
           A number of bytes.
         """
-        cell = CELLS[self.cell](self.width, parent=None)
+        cell = CELLS[str(self.cell)](self.width, parent=None)
         chart = 4 * n * n * (cell.parts * self.width + 2 * cell.mixed_size)
         return chart * (n // 2 + 16 if training else 2)
 

@@ -10,6 +10,7 @@ import jax
 import numpy as np
 from jaxtyping import Array, PyTree
 
+from l3_jax import display
 from l3_jax.domain import Episode
 from l3_jax.edits.confidence.verdicts import SURE, Verdict
 from l3_jax.edits.language.pieces import Row
@@ -93,6 +94,9 @@ class MetaLearner:
 
     model: Copier
     params: PyTree
+
+    def __repr__(self) -> str:
+        return display.model_summary("edits model, method meta", self.params, "l3_jax.edits.infer")
 
     def imitate(self, examples: Sequence[Example], rows: Sequence[Row]) -> list[Verdict]:
         """Writes each row's output straight from the first three examples that are short enough."""

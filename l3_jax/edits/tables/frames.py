@@ -33,6 +33,9 @@ class Filled(NamedTuple):
     description: str | None
     found: dict[Any, Inference]
 
+    def _repr_html_(self) -> str:
+        return "".join(found._repr_html_() for found in self.found.values())
+
 
 def fill(
     learner: Learner | MetaLearner,

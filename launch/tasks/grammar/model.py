@@ -20,7 +20,7 @@ from tree_jax.tasks.text.punctuation import with_marked_phrases
 from tree_jax.tasks.text.runs import runs_of
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class GrammarModel(TextModel):
     """A parser alone. In raw text, each sentence, quotation and pair of brackets is a phrase."""
 

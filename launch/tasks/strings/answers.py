@@ -11,24 +11,22 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from l3_jax.strings import infer
+from l3_jax.strings.engine import run_engine
 from l3_jax.strings.learner import Learner
 from l3_jax.strings.tasks import MAX_EXAMPLES, Task
 from l3_jax.strings.vocabulary import Vocabulary
 from launch.data.sources import GENERATED
-from launch.reports import markup
 from launch.runtime.errors import UserError
 from launch.runtime.timing import second_run_seconds
 from launch.settings.flags import DataFlags
 from launch.storage.configs import load_config
 from launch.storage.models import StoredModel
-from launch.tasks.concepts import commands
+from launch.tasks.concepts import commands, pairs
 from launch.tasks.strings import data
 from launch.tasks.strings.config import SCHEMA, BenchFlags, EvalFlags
-from launch.tasks.strings.experiment import answer_tasks, make_experiment
+from launch.tasks.strings.experiment import make_experiment
 from launch.tasks.strings.model import make_learner, open_model
 from launch.training import stepping
-from launch.training.scores import accuracy_of, format_accuracy
 from launch.training.task import CardRequest, Output
 
 _log = logging.getLogger(__name__)
@@ -41,23 +39,12 @@ def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
     if oracle == "engine" and config.method == "l3" and config.language != "regex":
         raise UserError("--oracle=engine needs a model trained with --config.language=regex")
     split, tasks = _choose_tasks(config, flags)
-    bare = sum(not task.annotations(config.language) for task in tasks)
-    if oracle == "description" and bare:
-        raise UserError(
-            f"{source}: {bare} of the {len(tasks)} tasks have no description for --oracle to give"
-        )
-    commands.start_evaluation(stored, flags)
     if source == GENERATED != stored.data:
         _log.info("these are generated tasks; the model was trained on --data=%s", stored.data)
-    rows = answer_tasks(open_model(stored), tasks, config.seed, oracle)
-    commands.write_answers(flags.out, rows)
-    searches = config.method == "l3" and oracle != "description"
-    report = {
-        **accuracy_of(rows),
-        **commands.evaluation_facts(stored, flags, split),
-        "hypotheses": config.search.hypotheses if searches else None,
-    }
-    return Output(report, lambda report: f"{split}: {format_accuracy(report)}")
+    engine = run_engine if oracle == "engine" else None
+    return pairs.evaluate(
+        stored, flags, open_model(stored), split, tasks, engine, lambda task: {"rule": task.rule}
+    )
 
 
 def _choose_tasks(config: ConfigDict, flags: EvalFlags) -> tuple[str, list[Task]]:
@@ -70,20 +57,8 @@ def _choose_tasks(config: ConfigDict, flags: EvalFlags) -> tuple[str, list[Task]
 
 def cards(request: CardRequest) -> Iterator[str]:
     """Each shows a task's examples, the best descriptions, and the answer to its last pair."""
-    learner, config = open_model(request.stored), request.stored.config
-    _, tasks = data.load_split(request.source, config.data, request.split)
-    for task in request.chosen(tasks):
-        *pairs, (word, output) = task.pairs
-        pairs = pairs[:MAX_EXAMPLES]
-        found = infer(learner, pairs, [word], seed=config.seed)
-        ranked = [(found.description, found.fitted), *found.alternatives]
-        rows = [(text, f"{fitted} of {len(pairs)}") for text, fitted in ranked]
-        yield markup.card(
-            found.outputs == [output],
-            markup.table(("Input", "Output"), [*pairs, (word, "?")]),
-            markup.table(("Descriptions, best first", "Fits"), rows) if found.description else "",
-            markup.verdict(found.outputs[0], output),
-        )
+    _, tasks = data.load_split(request.source, request.stored.config.data, request.split)
+    return pairs.cards(request, open_model(request.stored), tasks)
 
 
 def bench(stored: StoredModel, flags: BenchFlags) -> Output:

@@ -22,7 +22,7 @@ from launch.tasks.trees import predictor as predicting
 from launch.tasks.trees.answers import Answers, answers_of
 from launch.tasks.trees.config import ORACLE
 from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor
-from launch.training.experiment import Scores
+from launch.training.experiment import Batch, Scores
 from launch.training.task import NamedRows
 from pretrained_jax.bert import Architecture
 from tree_jax import Frame, analysis
@@ -40,7 +40,7 @@ _BY_LABEL = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class TextModel(TreeModel[Example]):
     """A model of sentences, or of pairs of them."""
 
@@ -67,8 +67,7 @@ class TextModel(TreeModel[Example]):
 
     def answer(self, examples: Sequence[Example]) -> Answers:
         """Of raw text. A model on an encoder also answers at each node of a single text's tree."""
-        if self.config.method == ORACLE:
-            raise UserError("this model composes over gold trees, which raw text does not have")
+        self._refuse_oracle()
         is_single = self.texts == 1 and self.config.method == "cooperative"
         predictor = dataclasses.replace(self.predictor, at_nodes=bool(self.encoder) and is_single)
         found = self._predict(predictor, list(map(self._unescaped, examples)))
@@ -107,6 +106,19 @@ class TextModel(TreeModel[Example]):
             orders = [order for trees in gold for order in trees]
             scores["f1"] = analysis.mean_f1(forest, orders, invented)
         return scores, forest
+
+    def _arrays_of(self, examples: Sequence[Example]) -> Batch:
+        self._refuse_oracle()
+        examples = list(map(self._unescaped, examples))
+        if not self.encoder:
+            return predicting.as_one_batch([self._encode(example.texts) for example in examples])
+        table, rows = features_of(self.encoder, examples, cached=False)
+        tokens, lengths = predicting.as_one_batch(rows)
+        return table[tokens].astype("float32"), lengths
+
+    def _refuse_oracle(self) -> None:
+        if self.config.method == ORACLE:
+            raise UserError("this model composes over gold trees, which raw text does not have")
 
     def _unescaped(self, example: Example) -> Example:
         """A user's own token such as -LRB- is shown as it was given, and read as its bracket."""

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from launch.data.files import JsonObject
-from launch.tasks.trees.parses import Label, Node, Parse, nodes_of, parse_of
+from launch.tasks.trees.parses import Label, Node, Parse, parse_of
 from launch.tasks.trees.predictor import BeamTree, Prediction, Predictor
 
 DIGITS = 6  # of a probability in a table; float32 has no more
 SIDES = ("", "second_")
+_SHOWN = 5  # parses, by `repr`
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -24,7 +25,6 @@ class Answers:
       class_probabilities: `[inputs, classes]`.
       vectors: `[inputs, width]`, the roots that were classified; `[inputs, 2, width]` for pairs.
       beams: from a model `with_beam`: for each input and each of its texts, the trees, best first.
-      nodes: from a model of single texts on an encoder: for each input, the answer at each node.
     """
 
     parses: list[Parse]
@@ -32,7 +32,12 @@ class Answers:
     class_probabilities: np.ndarray
     vectors: np.ndarray
     beams: list[list[list[BeamTree]]] | None = None
-    nodes: list[list[Node]] | None = None
+
+    @property
+    def nodes(self) -> list[Sequence[Node]] | None:
+        """From a model of single texts on an encoder: for each input, the answer at each node."""
+        nodes = [parse.nodes for parse in self.parses]
+        return nodes if any(nodes) else None
 
     @property
     def labels(self) -> list[Label | None]:
@@ -51,6 +56,11 @@ class Answers:
             (parse.tree, parse.second_tree) if parse.second_tokens else parse.tree
             for parse in self.parses
         ]
+
+    def __repr__(self) -> str:
+        shown = "".join(f"\n  {parse}," for parse in self.parses[:_SHOWN])
+        more = f"\n  and {len(self) - _SHOWN} more" if len(self) > _SHOWN else ""
+        return f"Answers({shown}{more}\n)"
 
     def __len__(self) -> int:
         return len(self.parses)
@@ -83,8 +93,7 @@ def answers_of(
     vectors = np.array([answer.vector for answer in found], np.float32)
     beams = [answer.beams or [] for answer in found] if predictor.beam > 1 else None
     vectors = vectors.reshape(len(found), *predictor.vector_shape)
-    nodes = [nodes_of(answer, classes) for answer in found]
-    return Answers(parses, list(classes), chances, vectors, beams, nodes if any(nodes) else None)
+    return Answers(parses, list(classes), chances, vectors, beams)
 
 
 def scored_row(given: Input, truth: Label, predicted: Label, probability: float) -> JsonObject:

@@ -22,7 +22,7 @@ from launch.tasks.trees.model import Text, TreeModel, as_written, make_predictor
 from launch.tasks.trees.parse_command import Parsed, check_request, in_groups, output_of
 from launch.tasks.trees.parses import Label, card
 from launch.tasks.trees.predictor import Prediction, Predictor
-from launch.training.experiment import Experiment, Scores
+from launch.training.experiment import Batch, Experiment, Scores
 from launch.training.task import NamedRows, Output
 from tree_jax import Frame
 from tree_jax.analysis import Forest
@@ -85,7 +85,7 @@ class Language(Generic[Example]):
         )
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class FormalModel(TreeModel[Texts], Generic[Example]):
     """A model of a formal language."""
 
@@ -133,8 +133,13 @@ class FormalModel(TreeModel[Texts], Generic[Example]):
         return map(card, parses, [self.language.classes[row[-1]] for row in examples])
 
     def _predict(self, inputs: Sequence[Texts]) -> list[Prediction]:
-        told = list(self.language.gold_trees(inputs)) if self.config.method == ORACLE else None
-        return self.predictor(inputs, told)
+        return self.predictor(inputs, self._trees_told(inputs))
+
+    def _arrays_of(self, inputs: Sequence[Texts]) -> Batch:
+        return predictor.as_one_batch(inputs, self._trees_told(inputs))
+
+    def _trees_told(self, inputs: Sequence[Texts]) -> list[list[list[int]]] | None:
+        return list(self.language.gold_trees(inputs)) if self.config.method == ORACLE else None
 
 
 def parse(language: Language, stored: StoredModel, flags: ParseFlags) -> Output:

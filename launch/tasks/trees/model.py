@@ -5,6 +5,7 @@ import dataclasses
 from collections.abc import Collection, Iterable, Sequence
 from typing import Generic, Self, TypeVar
 
+import jax
 from ml_collections import ConfigDict
 
 from launch.runtime import traces
@@ -15,13 +16,15 @@ from launch.tasks.trees.config import IMITATION, MAX_BEAM
 from launch.tasks.trees.methods import make_classifier
 from launch.tasks.trees.parses import Parse
 from launch.tasks.trees.predictor import Predictor
+from launch.training.experiment import Batch, Params
 from tree_jax import Frame
+from tree_jax.imitation import Imitator
 
 Read = TypeVar("Read")  # one input, as a task's model takes it
 Text = str | Sequence[str]  # raw, or a list of tokens
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, repr=False)
 class TreeModel(abc.ABC, Generic[Read]):
     """A trained classifier, addressed in text."""
 
@@ -35,6 +38,55 @@ class TreeModel(abc.ABC, Generic[Read]):
     @abc.abstractmethod
     def answer(self, inputs: Sequence[Read]) -> Answers:
         """Answers what `read` gave."""
+
+    @abc.abstractmethod
+    def _arrays_of(self, inputs: Sequence[Read]) -> Batch:
+        """For `prepare`, of what `read` gave."""
+
+    def __repr__(self) -> str:
+        weights = sum(leaf.size for leaf in jax.tree.leaves(self.params))
+        return (
+            f"<{self.config.task} model, method {self.config.method}, {weights:,} parameters.\n"
+            " Use parse(text) or parse_all(texts); for gradients, apply(params, prepare(texts)).>"
+        )
+
+    @property
+    def params(self) -> Params:
+        """Its trained arrays. A frozen encoder's are not among them."""
+        return self.predictor.params
+
+    def prepare(self, inputs: Iterable[Text | Sequence[Text]]) -> Batch:
+        """Turns inputs, as `parse_all` takes them, into one padded batch for `apply`.
+
+        Returns:
+          A pair of the tokens' numbers, or a frozen encoder's features of them, and the lengths.
+        """
+        if not (read := self._read_all(inputs)):
+            raise ValueError("there is no input")
+        return self._arrays_of(read)
+
+    def apply(self, params: Params, batch: Batch) -> jax.Array:
+        """Runs the model over its greedy trees. It is pure, so `jit` and `grad` take it.
+
+        The choice of a tree has no derivative, so the logits give the parser no gradient.
+
+        Args:
+          params: as in `self.params`.
+          batch: from `prepare`.
+
+        Returns:
+          The logits, `[inputs, classes]`. A model that only parses gives, for each input, the
+          log-probability that its merges keep the greedy tree in reach.
+        """
+        classifier = self.predictor.classifier
+        if isinstance(classifier, Imitator):
+            tokens, lengths = batch
+            orders = classifier.parse(params, tokens, lengths)
+            return -classifier.loss(params, tokens, lengths, orders, None)
+        logits, _ = classifier.frame.classify(
+            params, classifier.encode(params, *batch).vector, None
+        )
+        return logits
 
     @property
     def texts(self) -> int:
@@ -59,16 +111,7 @@ class TreeModel(abc.ABC, Generic[Read]):
           ValueError: Naming the first input that is no text, or is empty, malformed or too long.
             In logic, a formula that always holds, or never does, is refused too.
         """
-        if isinstance(inputs, str):
-            raise ValueError("parse_all takes a list of inputs, and parse takes one")
-        read = []
-        for index, given in enumerate(inputs):
-            is_several = isinstance(given, Collection) and not isinstance(given, str)
-            try:
-                read.append(self._checked(given if is_several and self.texts > 1 else [given]))
-            except ValueError as error:
-                raise ValueError(f"inputs[{index}]: {error}") from None
-        return self.answer(read)
+        return self.answer(self._read_all(inputs))
 
     def with_beam(self, size: int) -> Self:
         """Gives this model with a beam over merges in place of the greedy parse.
@@ -92,6 +135,18 @@ class TreeModel(abc.ABC, Generic[Read]):
         """For a command, whose next call then need not trace the model again."""
         predictor = dataclasses.replace(self.predictor, bind=traces.bind)
         return dataclasses.replace(self, predictor=predictor)
+
+    def _read_all(self, inputs: Iterable[Text | Sequence[Text]]) -> list[Read]:
+        if isinstance(inputs, str):
+            raise ValueError("parse_all takes a list of inputs, and parse takes one")
+        read = []
+        for index, given in enumerate(inputs):
+            is_several = isinstance(given, Collection) and not isinstance(given, str)
+            try:
+                read.append(self._checked(given if is_several and self.texts > 1 else [given]))
+            except ValueError as error:
+                raise ValueError(f"inputs[{index}]: {error}") from None
+        return read
 
     def _checked(self, texts: Collection[object]) -> Read:
         if len(texts) != self.texts:

@@ -85,18 +85,16 @@ def _results_of(parsed: Parsed, *, probabilities: bool, trees: bool) -> list[Res
     answers, results = parsed.answers, []
     nothing: list[Any] = [[] for _ in answers]
     all_chances = answers.class_probabilities.tolist()
-    answered = zip(
-        answers.parses, all_chances, answers.beams or nothing, answers.nodes or nothing, strict=True
-    )
+    answered = zip(answers.parses, all_chances, answers.beams or nothing, strict=True)
     for given in parsed.inputs:
-        parse, chances, beams, nodes = (None, None, [], []) if given.is_empty else next(answered)
+        parse, chances, beams = (None, None, []) if given.is_empty else next(answered)
         more: dict[str, Any] = {}
         if probabilities:
             more["probabilities"] = chances and dict(zip(answers.classes, chances, strict=True))
         if trees:
             drawn = brackets_of(parse) if parse else [None for _ in given.texts]
             more |= {f"{side}brackets": tree for side, tree in zip(SIDES, drawn, strict=False)}
-        results.append(Result(given.texts, given.line, parse, more, beams, nodes))
+        results.append(Result(given.texts, given.line, parse, more, beams))
     return results
 
 

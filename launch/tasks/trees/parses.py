@@ -1,9 +1,12 @@
 """What `latent-tree parse` prints and draws."""
 
+import dataclasses
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from launch.reports import markup
 from launch.tasks.trees.predictor import BeamTree, Prediction
@@ -11,32 +14,6 @@ from launch.training.task import strict_json
 from tree_jax import drawing, trees
 
 Label = int | str
-
-
-class Parse(NamedTuple):
-    """An order is None from a model with no tree, and the label from one that only parses.
-
-    The last two fields are for pairs of texts.
-    """
-
-    label: Label | None
-    probability: float | None
-    tokens: list[str]
-    order: list[int] | None
-    second_tokens: list[str] | None = None
-    second_order: list[int] | None = None
-
-    @property
-    def tree(self) -> Any:
-        """Nested pairs of tokens."""
-        return None if self.order is None else trees.to_nested(self.tokens, self.order)
-
-    @property
-    def second_tree(self) -> Any:
-        """That of a pair's second text."""
-        if self.second_tokens is None or self.second_order is None:
-            return None
-        return trees.to_nested(self.second_tokens, self.second_order)
 
 
 class Node(NamedTuple):
@@ -55,6 +32,72 @@ class Node(NamedTuple):
     probability: float
 
 
+@dataclasses.dataclass(frozen=True)
+class Parse:
+    """A model's answer to one input. A notebook draws it.
+
+    Attributes:
+      label: the likeliest one. None from a model that only parses.
+      probability: that label's.
+      tokens: the text's.
+      order: the gaps between tokens, as merges close them. None from a model with no tree.
+      second_tokens: those of a pair's second text.
+      second_order: its tree.
+      nodes: from a model of single texts on an encoder: the answer at each node, the root last.
+      vector: the root that was classified, or a pair's two.
+    """
+
+    label: Label | None
+    probability: float | None
+    tokens: list[str]
+    order: list[int] | None
+    second_tokens: list[str] | None = None
+    second_order: list[int] | None = None
+    nodes: Sequence[Node] = dataclasses.field(default=(), repr=False)
+    vector: np.ndarray | None = dataclasses.field(default=None, repr=False, compare=False)
+
+    @property
+    def tree(self) -> Any:
+        """Nested pairs of tokens."""
+        return None if self.order is None else trees.to_nested(self.tokens, self.order)
+
+    @property
+    def second_tree(self) -> Any:
+        """That of a pair's second text."""
+        if self.second_tokens is None or self.second_order is None:
+            return None
+        return trees.to_nested(self.second_tokens, self.second_order)
+
+    @property
+    def spans(self) -> list[tuple[int, int]] | None:
+        """For the phrase that each merge makes, its first token and its last plus one."""
+        return _spans_of(self.order)
+
+    @property
+    def second_spans(self) -> list[tuple[int, int]] | None:
+        """Those of a pair's second text."""
+        return _spans_of(self.second_order)
+
+    @property
+    def brackets(self) -> str | None:
+        """The tree on one line, as `nltk.Tree.fromstring` reads it."""
+        return None if self.order is None else brackets_of(self)[0]
+
+    @property
+    def second_brackets(self) -> str | None:
+        """That of a pair's second text."""
+        return None if self.second_order is None else brackets_of(self)[1]
+
+    def _repr_svg_(self) -> str | None:
+        return None if self.order is None else drawing.as_svg(figures(self))
+
+
+def _spans_of(order: list[int] | None) -> list[tuple[int, int]] | None:
+    if order is None:
+        return None
+    return [(first, last + 1) for first, last in trees.merged_spans(order, len(order) + 1)]
+
+
 class Result(NamedTuple):
     """What `parse` shows of one input."""
 
@@ -63,10 +106,9 @@ class Result(NamedTuple):
     parse: Parse | None  # None for a row with no text
     more: dict[str, Any]  # the fields that flags add
     beams: Sequence[Sequence[BeamTree]] = ()  # one for each text, if there was a search
-    nodes: Sequence[Node] = ()  # if the model answers at each
 
 
-def nodes_of(found: Prediction, classes: Sequence[Label]) -> list[Node]:
+def _nodes_of(found: Prediction, classes: Sequence[Label]) -> list[Node]:
     """The leaves, and then each merge's parent, so that the root is last."""
     if found.nodes is None or found.orders is None:
         return []
@@ -83,10 +125,9 @@ def parse_of(found: Prediction, classes: Sequence[Label], texts: Sequence[Sequen
     """A prediction with its label and its tokens spelt out."""
     orders: Sequence[list[int] | None] = found.orders or [None for _ in texts]
     label, probability = (classes[found.label], found.probability) if classes else (None, None)
-    parse = Parse(label, probability, list(texts[0]), orders[0])
-    return (
-        parse._replace(second_tokens=list(texts[1]), second_order=orders[1]) if texts[1:] else parse
-    )
+    tokens, order = (list(texts[1]), orders[1]) if texts[1:] else (None, None)
+    nodes = _nodes_of(found, classes)
+    return Parse(label, probability, list(texts[0]), orders[0], tokens, order, nodes, found.vector)
 
 
 def as_text(results: Sequence[Result]) -> str:
@@ -103,9 +144,9 @@ def as_text(results: Sequence[Result]) -> str:
             " ".join(tokens) if order is None else drawing.as_text(tokens, order)
             for tokens, order in _sides(result.parse)
         ]
-        if result.nodes:
+        if result.parse.nodes:
             parse = result.parse
-            drawn = [drawing.as_outline(parse.tokens, parse.order or (), _notes(result.nodes))]
+            drawn = [drawing.as_outline(parse.tokens, parse.order or (), _notes(parse.nodes))]
         if "brackets" in result.more:
             drawn = brackets_of(result.parse)
         if result.beams:
@@ -122,7 +163,7 @@ def as_text(results: Sequence[Result]) -> str:
 
 def as_svg(results: Iterable[Result]) -> str:
     """All the trees, in one picture."""
-    drawn = (figures(result.parse, result.nodes) for result in results if result.parse)
+    drawn = (figures(result.parse) for result in results if result.parse)
     return drawing.as_svg([figure for of_input in drawn for figure in of_input])
 
 
@@ -131,10 +172,10 @@ def brackets_of(parse: Parse) -> list[str]:
     return [drawing.as_brackets(tokens, order or ()) for tokens, order in _sides(parse)]
 
 
-def figures(parse: Parse, nodes: Sequence[Node] = ()) -> list[drawing.Figure]:
+def figures(parse: Parse) -> list[drawing.Figure]:
     """One for each text. The first has the answer as its caption."""
     return [
-        drawing.Figure("" if side else _caption(parse), tokens, order or (), _notes(nodes))
+        drawing.Figure("" if side else _caption(parse), tokens, order or (), _notes(parse.nodes))
         for side, (tokens, order) in enumerate(_sides(parse))
     ]
 
@@ -161,7 +202,7 @@ def as_json(results: Sequence[Result]) -> str:
         return spliced({"tree": tree(tokens, found.order), **fields})
 
     def one(result: Result) -> str:
-        texts, line, parse, more, beams, nodes = result
+        texts, line, parse, more, beams = result
         fields = {"label": "null", "probability": "null"}
         if parse:
             fields = {"label": dump(parse.label), "probability": dump(parse.probability)}
@@ -170,8 +211,8 @@ def as_json(results: Sequence[Result]) -> str:
             fields = {f"{side}text": dump(text), **fields, f"{side}tree": tree(tokens, order)}
         for side, (tokens, _), beam in zip(("", "second_"), sides, beams, strict=False):
             fields[f"{side}beam"] = f"[{', '.join(beam_tree(tokens, found) for found in beam)}]"
-        if nodes:
-            fields["nodes"] = dump([node._asdict() for node in nodes])
+        if parse and parse.nodes:
+            fields["nodes"] = dump([node._asdict() for node in parse.nodes])
         if line is not None:
             fields["line"] = str(line)
         fields |= {name: dump(value) for name, value in more.items()}

@@ -200,6 +200,13 @@ def _beam_trees(length: int, orders: np.ndarray, log_probs: np.ndarray) -> list[
     ]
 
 
+def as_one_batch(inputs: Sequence[Texts], trees: Sequence[Texts] | None = None) -> Batch:
+    """The tokens, the lengths and any trees, padded to the longest text."""
+    size = max(len(text) for texts in inputs for text in texts)
+    rows = (_arrays(texts, trees[n] if trees else None, size) for n, texts in enumerate(inputs))
+    return tuple(map(np.stack, zip(*rows, strict=True)))
+
+
 def _arrays(texts: Texts, orders: Texts | None, size: int) -> tuple[np.ndarray, ...]:
     columns: list[list[Any]] = [
         [[*text, *[0] * (size - len(text))] for text in texts],

@@ -1,8 +1,8 @@
 import pytest
 
+from l3_jax.pairs.learner import Candidate
 from l3_jax.strings import generate_tasks
-from l3_jax.strings.evaluation import run_engine
-from l3_jax.strings.learner import Candidate
+from l3_jax.strings.engine import run_engine
 from l3_jax.strings.rules import MATCH, Rule
 from launch.tasks.strings.task_files import read_tasks
 

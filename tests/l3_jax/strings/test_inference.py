@@ -4,9 +4,10 @@ import dataclasses
 
 import pytest
 
+from l3_jax.pairs.evaluation import answer_queries
+from l3_jax.pairs.learner import Candidate
 from l3_jax.strings import generate_tasks, infer
-from l3_jax.strings.evaluation import answer_queries
-from l3_jax.strings.learner import Candidate, Learner
+from l3_jax.strings.learner import Learner
 from l3_jax.strings.words import WORDS
 
 

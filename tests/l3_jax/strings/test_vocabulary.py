@@ -1,5 +1,5 @@
 from l3_jax.strings.foreign import restore_foreign
-from l3_jax.strings.inference import read_wording
+from l3_jax.strings.learner import read_wording
 from l3_jax.strings.tasks import Task
 from l3_jax.strings.vocabulary import UNKNOWN, Vocabulary, tokenize
 

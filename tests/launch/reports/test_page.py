@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from launch.reports import markup
+from launch.reports import markup, page
 from launch.reports.page import _thinned
 
 STORED = Path(__file__).parents[2] / "stored/v1"
@@ -82,3 +82,16 @@ def test_refusals(l3, words, phrase):
 def test_an_empty_answer_is_named_and_a_zero_is_not_empty():
     assert markup.verdict("", "Ada") == "<p>✗ (empty); the answer is Ada</p>"
     assert markup.verdict(0, 0) == "<p>✓ 0</p>"
+
+
+@pytest.mark.parametrize(
+    ("paths", "names"),
+    [
+        (["runs/t/a/seed=0", "runs/t/b/seed=0"], ["a", "b"]),
+        (["/runs/a", "/runs/a/b"], ["a", "a/b"]),
+        (["runs/a"], ["a"]),
+        (["listops", "runs/listops"], ["listops", "runs/listops"]),
+    ],
+)
+def test_runs_are_named_by_what_sets_their_paths_apart(paths, names):
+    assert page.short_names(paths) == names

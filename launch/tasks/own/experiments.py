@@ -1,7 +1,7 @@
 """A user's presets and experiment as a `Task`."""
 
-import functools
-from collections.abc import Callable, Mapping
+import dataclasses
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,18 @@ from launch.data.files import JsonObject
 from launch.data.outputs import TABLE_SUFFIXES
 from launch.runtime.errors import UserError
 from launch.settings.defaults import loop
-from launch.settings.flags import DataFlags, flag, flag_set, output_flag
+from launch.settings.flags import DataFlags, WithOverrides, flag, flag_set, output_flag
 from launch.settings.requirements import LOOP, POSITIVE
-from launch.settings.schema import Schema
 from launch.sheets.writing import write_rows
 from launch.storage.models import StoredModel
-from launch.tasks.registry import BUILT_IN
+from launch.tasks.own.schemas import Presets, make_schema
 from launch.training.experiment import Experiment
 from launch.training.scores import format_scores
 from launch.training.task import Command, Output, Task
 
-_REQUIREMENTS = {**LOOP, "eval_batch_size": POSITIVE}  # the user's code takes it as it is
-
 
 @flag_set
-class EvalFlags:
+class EvalFlags(WithOverrides):
     data: str = flag("by default, that of training", default="")
     split: str = flag("default: test", default="test")
     out: Path | None = output_flag("write a row for each input", TABLE_SUFFIXES, default=None)
@@ -37,19 +34,11 @@ def _without_arrays(row: JsonObject) -> dict[str, Any]:
 
 def make_task(
     name: str,
-    presets: Mapping[str, Mapping[str, Any]],
+    presets: Presets,
     make_experiment: Callable[[ConfigDict, str], Experiment],
+    free: Sequence[str],
 ) -> Task:
     """The task's program has its name."""
-    if any(name in (task.name, task.program) for task in BUILT_IN) or "/" in name or not presets:
-        raise ValueError(f"a task needs a new name with no slash, not {name!r}, and a preset")
-    defaults = loop(name, "default", eval_batch_size=64, log_every=50)
-    makers = {
-        preset: functools.partial(ConfigDict, {**defaults, **fields, "task": name})
-        for preset, fields in presets.items()
-    }
-    for make in makers.values():
-        make.__doc__ = f"A config of the task {name}."
 
     def experiment_of(config: ConfigDict, flags: DataFlags) -> Experiment:
         return make_experiment(config, flags.data)
@@ -57,6 +46,7 @@ def make_task(
     def evaluate(stored: StoredModel, flags: EvalFlags) -> Output:
         from launch.runtime import devices, hosts
 
+        stored = stored.with_overrides(flags.overrides)
         experiment = make_experiment(stored.config, flags.data or stored.data)
         if flags.split not in experiment.counts:
             raise UserError(f"there is no {flags.split} split, only {', '.join(experiment.counts)}")
@@ -73,12 +63,13 @@ def make_task(
                 write_rows(flags.out, rows)
         return Output(scores, lambda scores: f"{flags.split}: {format_scores(scores)}")
 
-    # A config does not show whether its experiment has a `review`, so validation may steer it.
+    defaults = loop(name, "default", eval_batch_size=64, log_every=50)
+    requirements = {**LOOP, "eval_batch_size": POSITIVE}  # the user's code takes it as it is
+    schema = make_schema(name, presets, defaults, requirements, free)
     return Task(
         program=name,
-        schema=Schema(
-            name, makers, _REQUIREMENTS, allows_any_number=True, validation_steers=lambda _: True
-        ),
+        # A config does not show whether its experiment has a `review`, so validation may steer it.
+        schema=dataclasses.replace(schema, validation_steers=lambda _: True),
         train=Command(DataFlags, lambda: experiment_of),
         evaluate=Command(EvalFlags, lambda: evaluate),
     )
