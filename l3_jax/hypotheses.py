@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import chex
 import jax
 import jax.numpy as jnp
+from etils import epy
 from jaxtyping import Array, Float, PyTree
+
+with epy.lazy_imports():  # a search whose trace is cached needs none of it
+    import chex
 
 Proposer = Callable[[Any, Any, Array, Array], tuple[PyTree, Array]]
 Interpreter = Callable[[Any, Any, Any, Array], Array]

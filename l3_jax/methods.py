@@ -6,13 +6,16 @@ from typing import Any, ClassVar
 
 import jax
 import jax.numpy as jnp
-import optax
+from etils import epy
 from jaxtyping import Array, PyTree
 
 from l3_jax.descent import descend
 from l3_jax.domain import Concept, DomainModel, Encoding, Episode, Examples
 from l3_jax.hypotheses import Hypotheses, search
 from l3_jax.words import Vocabulary, check_wording
+
+with epy.lazy_imports():  # a search whose trace is cached needs none of it
+    import optax
 
 Suggestions = Array | Sequence[str] | None
 Losses = tuple[Array, dict[str, Array]]  # the total, and its parts by name

@@ -2,9 +2,9 @@
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from l3_jax.pairs.learner import Candidate, PairLearner
+from l3_jax.pairs.learner import AnyLearner, Candidate
 from l3_jax.pairs.tasks import Pair, Task
 
 _BATCHES_AT_ONCE = 32  # bounds the hypotheses held in memory
@@ -22,7 +22,7 @@ Engine = Callable[[Sequence[Candidate], Sequence[Pair], str], Answer]
 
 
 def answer_queries(
-    learner: PairLearner[Any, Any],
+    learner: AnyLearner,
     tasks: Sequence[Task],
     seed: int = 0,
     *,

@@ -229,6 +229,9 @@ class PairLearner(Trained[MethodT, VocabularyT], abc.ABC):
         return list(distinct.values())
 
 
+AnyLearner = PairLearner[Any, Any]
+
+
 def padded(size: int, smallest: int) -> int:
     """Doubles `smallest` until it holds `size`, so that few shapes are compiled."""
     return smallest if size <= smallest else padded(size, 2 * smallest)

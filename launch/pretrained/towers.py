@@ -5,6 +5,7 @@ import functools
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -110,14 +111,15 @@ class Towers:
         vectors = np.full((len(items), self.width), np.nan, np.float32)
         waiting: list[tuple[int, str, Any]] = []
 
-        def encode_waiting() -> None:
-            made = self._run(tower, [inputs for _, _, inputs in waiting])
-            for (row, key, _), vector in zip(waiting, made, strict=True):
+        def encode(batch: Sequence[tuple[int, str, Any]]) -> None:
+            made = self._run(tower, [inputs for _, _, inputs in batch])
+            for (row, key, _), vector in zip(batch, made, strict=True):
                 vectors[row] = vector
                 self._cache.save(key, vectors[row])
-            waiting.clear()
 
-        with progress_bar("encoding", len(items), unit) as bar:
+        # The tower runs in a thread, so that the next batch's files are decoded meanwhile.
+        with progress_bar("encoding", len(items), unit) as bar, ThreadPoolExecutor(1) as thread:
+            running = thread.submit(lambda: None)
             for row, item in enumerate(items):
                 with self._noting_problems(item):
                     key, make_inputs = prepare(item)
@@ -126,8 +128,10 @@ class Towers:
                     else:
                         vectors[row] = kept
                 if waiting and (len(waiting) == self._batching.size or row == len(items) - 1):
-                    encode_waiting()
+                    running.result()
+                    running, waiting = thread.submit(encode, waiting), []
                 bar.update()
+            running.result()
         return vectors
 
     @contextlib.contextmanager

@@ -106,7 +106,8 @@ def _round_operands(equation: core.JaxprEqn) -> core.JaxprEqn:
         (summed, summed_on_right), no_batch = params["dimension_numbers"]
         last = tuple(range(left.ndim - len(summed), left.ndim))
         left = _fix_layout(jnp.moveaxis(left, summed, last).astype(jnp.bfloat16))
-        right = _fix_layout(right.astype(jnp.bfloat16))
+        if right.dtype != jnp.bfloat16:  # a frozen kernel is ready, and a copy would take time
+            right = _fix_layout(right.astype(jnp.bfloat16))
         reordered = {**unmarked, "dimension_numbers": ((last, summed_on_right), no_batch)}
         return _fix_layout(equation.primitive.bind(left, right, **reordered))
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import importlib.metadata
 import secrets
 import zlib
 from collections.abc import Callable
@@ -11,7 +12,6 @@ from typing import Any
 
 import flax
 import jax
-import optax
 from jax import export
 
 _PACKAGES = ("l3_jax", "launch", "pretrained_jax", "tree_jax")
@@ -67,5 +67,5 @@ def _code() -> Any:
     root = Path(__file__).parents[2]
     sources = (path for package in _PACKAGES for path in sorted((root / package).rglob("*.py")))
     code = [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, sources)]
-    versions = jax.__version__, flax.__version__, optax.__version__
+    versions = jax.__version__, flax.__version__, importlib.metadata.version("optax")
     return code, versions, jax.default_backend()

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from l3_jax.pairs.learner import AnyLearner
 from l3_jax.pairs.results import Inference
 from l3_jax.pairs.tasks import Pair
 from launch.runtime.errors import UserError, blaming_input
@@ -12,13 +13,12 @@ from launch.sheets.layouts import Layout
 from launch.sheets.tables import Table, read_whole_table
 from launch.sheets.write_back import write_back
 from launch.tasks.concepts.flags import FillFlags
-from launch.tasks.concepts.pairs import Learner
 from launch.training.task import Output, Report
 
 _log = logging.getLogger(__name__)
 
 
-def _pairs_and_words(table: Table, path: Path, learner: Learner) -> tuple[list[Pair], list[str]]:
+def _pairs_and_words(table: Table, path: Path, learner: AnyLearner) -> tuple[list[Pair], list[str]]:
     """The finished rows, and the inputs of those to fill in."""
     examples, words = [], []
     for line, cells in table.selected():
@@ -37,7 +37,7 @@ def _pairs_and_words(table: Table, path: Path, learner: Learner) -> tuple[list[P
 
 
 def fill_table(
-    learner: Learner, seed: int, flags: FillFlags, warn: Callable[[Inference], None]
+    learner: AnyLearner, seed: int, flags: FillFlags, warn: Callable[[Inference], None]
 ) -> Output:
     """Describes a table's finished rows, and fills in the others by that description.
 
@@ -117,7 +117,7 @@ def _misses_only_first(examples: Sequence[Pair], found: Inference) -> bool:
 
 
 def _past_a_header(
-    learner: Learner, examples: Sequence[Pair], words: Sequence[str], found: Inference, seed: int
+    learner: AnyLearner, examples: Sequence[Pair], words: Sequence[str], found: Inference, seed: int
 ) -> Inference:
     """A header misleads the proposer, so a description of the other rows alone competes too."""
     if found.fitted >= len(examples) - 1 or len(examples) <= 2 or found.description is None:

@@ -7,7 +7,7 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from l3_jax.pairs.evaluation import Engine, answer_queries
-from l3_jax.pairs.learner import PairLearner
+from l3_jax.pairs.learner import AnyLearner
 from l3_jax.pairs.tasks import Task
 from launch.data.files import JsonObject
 from launch.reports import markup
@@ -21,7 +21,6 @@ from launch.training.experiment import Experiment, Params, Sampler, Scores
 from launch.training.scores import accuracy_of, format_accuracy
 from launch.training.task import CardRequest, Output
 
-Learner = PairLearner[Any, Any]
 _log = logging.getLogger(__name__)
 
 
@@ -31,7 +30,7 @@ def experiment_of(
     initial_params: Callable[[Any], Params],
     loss: Callable[..., Any],
     batch: Sampler,
-    learner_of: Callable[[Params], Learner],
+    learner_of: Callable[[Params], AnyLearner],
     **facts: Any,
 ) -> Experiment:
     """Lowers the mean of an episode's `loss`, and validates by exact match on each last pair.
@@ -63,7 +62,7 @@ def with_descriptions(
 
 
 def answer_tasks(
-    learner: Learner,
+    learner: AnyLearner,
     tasks: Sequence[Task],
     seed: int,
     told: bool = False,
@@ -94,7 +93,7 @@ def answer_tasks(
 def evaluate(
     stored: StoredModel,
     flags: EvalFlags,
-    learner: Learner,
+    learner: AnyLearner,
     split: str,
     tasks: Sequence[Any],
     engine: Engine | None = None,
@@ -119,7 +118,7 @@ def evaluate(
     return Output(report, lambda report: f"{split}: {format_accuracy(report)}")
 
 
-def cards(request: CardRequest, learner: Learner, tasks: Sequence[Task]) -> Iterator[str]:
+def cards(request: CardRequest, learner: AnyLearner, tasks: Sequence[Task]) -> Iterator[str]:
     """Each shows a task's examples, the best descriptions, and the answer to its last pair."""
     for task in request.chosen(tasks):
         *pairs, (query, output) = task.pairs

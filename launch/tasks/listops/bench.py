@@ -13,6 +13,7 @@ from launch.data.files import JsonObject
 from launch.data.outputs import write_output
 from launch.reports import charts
 from launch.runtime.errors import UserError
+from launch.runtime.precision import with_precision
 from launch.runtime.timing import MACHINE, machine, median_seconds
 from launch.tasks.listops.config import SCHEMA, BenchFlags
 from launch.tasks.listops.model import LANGUAGE
@@ -168,7 +169,8 @@ def workload(
             return trainer.model.predict(state["params"], batch.tokens, batch.lengths)
         return trainer.update(state, batch, jax.random.key(0), config.estimator.entropy_weight)
 
-    return trainer.init, run, _random_batch(inputs, length)
+    precision = config.precision if work == "train" else "default"  # as in a run
+    return trainer.init, with_precision(run, precision), _random_batch(inputs, length)
 
 
 def cost(
