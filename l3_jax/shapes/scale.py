@@ -13,7 +13,13 @@ _HARMLESS = math.log(1.25)  # on validation, the shipped model loses nothing at 
 
 def is_on_black(image: np.ndarray) -> bool:
     """Tells whether most of a picture is black."""
-    return bool(np.median(image.max(-1)) <= _DARK)
+    return bool(2 * np.count_nonzero(_brightness(image) <= _DARK) >= image[..., 0].size)
+
+
+def _brightness(image: np.ndarray) -> np.ndarray:
+    """Each pixel's brightest channel. `max` over so short an axis is far slower."""
+    red, green, blue = np.moveaxis(image, -1, 0)
+    return np.maximum(np.maximum(red, green), blue)
 
 
 def thickness(image: np.ndarray) -> float:
@@ -21,8 +27,8 @@ def thickness(image: np.ndarray) -> float:
 
     That is a disc's diameter or a square's side in pixels, however many of them there are.
     """
-    ink = np.pad(np.minimum(image.max(-1) / _BRIGHT, 1), 1)
-    perimeter = np.hypot(np.diff(ink, axis=0)[:, :-1], np.diff(ink, axis=1)[:-1]).sum()
+    ink = np.pad(np.minimum(_brightness(image) / _BRIGHT, 1), 1)
+    perimeter = np.sqrt(np.diff(ink, axis=0)[:, :-1] ** 2 + np.diff(ink, axis=1)[:-1] ** 2).sum()
     return float(4 * ink.sum() / perimeter) if perimeter else 0.0
 
 

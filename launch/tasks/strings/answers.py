@@ -21,7 +21,7 @@ from launch.runtime.timing import second_run_seconds
 from launch.settings.flags import DataFlags
 from launch.storage.configs import load_config
 from launch.storage.models import StoredModel
-from launch.tasks.concepts import commands, pairs
+from launch.tasks.concepts import commands, pairs, traces
 from launch.tasks.strings import data
 from launch.tasks.strings.config import SCHEMA, BenchFlags, EvalFlags
 from launch.tasks.strings.experiment import make_experiment
@@ -58,7 +58,7 @@ def _choose_tasks(config: ConfigDict, flags: EvalFlags) -> tuple[str, list[Task]
 def cards(request: CardRequest) -> Iterator[str]:
     """Each shows a task's examples, the best descriptions, and the answer to its last pair."""
     _, tasks = data.load_split(request.source, request.stored.config.data, request.split)
-    return pairs.cards(request, open_model(request.stored), tasks)
+    return pairs.cards(request, traces.remembering(open_model(request.stored)), tasks)
 
 
 def bench(stored: StoredModel, flags: BenchFlags) -> Output:

@@ -11,7 +11,7 @@ import jax
 import numpy as np
 
 from launch.pretrained.cache import FeatureTable
-from launch.runtime import devices
+from launch.runtime import devices, traces
 from launch.runtime.batching import round_up
 from launch.tasks.trees import limits
 from launch.training.experiment import Batch, Params, Scores
@@ -25,6 +25,8 @@ _INPUTS_ON_A_CPU, _TOKENS_ON_A_CPU = 64, 8192  # at once
 _FEW_INPUTS = 8  # so few go one by one
 _NOTHING = np.zeros(0, np.float32)  # the chances and the vector, from a parser with no composer
 _BATCHES_HELD = 16  # as arrays on the host, where features take much room
+
+traces.register(Beam)
 
 
 class BeamTree(NamedTuple):
@@ -95,7 +97,7 @@ class Predictor:
         params = devices.on_all(self.params)
         predict = functools.partial(self.bind(_predict, (self.classifier, self.at_nodes)), params)
         if self.beam > 1:
-            predict = functools.partial(_search, self.classifier, self.beam, params)
+            predict = functools.partial(self.bind(_search, (self.classifier, self.beam)), params)
         found = {}
         for size, group in by_size.items():
             batching = devices.batching(self._rows(len(group), size))
@@ -157,9 +159,9 @@ def _predict(settings: tuple[Any, bool], params: Params, batch: Batch) -> Any:
     return {"chances": chances, "orders": found.order, "vector": found.vector, "nodes": nodes}
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1))
-def _search(classifier: Classifier | Imitator, size: int, params: Params, batch: Batch) -> Any:
-    tokens, lengths = batch
+@functools.partial(jax.jit, static_argnums=0)
+def _search(settings: tuple[Classifier | Imitator, int], params: Params, batch: Batch) -> Any:
+    (classifier, size), (tokens, lengths) = settings, batch
     if isinstance(classifier, Imitator):
         beam = classifier.search(params, tokens, lengths, size)
         return {"orders": beam.orders[..., 0, :], "beam": beam}
