@@ -1,6 +1,7 @@
 """What earlier releases stored must still open. Add to `stored/`; never change what is there."""
 
 import json
+import runpy
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from l3_jax import edits
 from l3_jax.strings import infer
 from l3_jax.strings.tasks import Pairs
 from launch import UserError, configs, load_model
+from launch.reports import reproduced
 from launch.tasks.registry import Registry
 from tests.launch.tasks.photos import albums
 
@@ -269,3 +271,17 @@ def test_a_dense_model_with_dropout_gives_the_same_answer(l3):
 def test_a_model_still_knows_the_file_that_it_was_tested_on():
     assert Registry().load_model(STORED / "listops_tested_exported").test_data == "tests.tsv"
     assert Registry().load_model(STORED / "listops_exported").test_data == ""
+
+
+def test_a_model_of_a_users_domain_still_follows_a_description():
+    domain = runpy.run_path(str(STORED.parents[2] / "examples/sequences.py"))["DOMAIN"]
+    model = load_model(STORED / "domain_exported", domain)
+    found = model.infer([], ["1 2 3 4"], description="if even add 3 else double")
+    assert found.outputs == ["2 5 6 7"]
+    assert load_model(STORED / "domain_exported").counts["test"] == 256
+
+
+def test_a_stored_table_still_says_what_it_was_scored_on():
+    record = json.loads((STORED / "table_counts/table2.json").read_text("utf-8"))
+    text = reproduced.as_text(record)
+    assert "8 for Val; 8 for Test" in text and "mean nothing" in text
