@@ -52,7 +52,7 @@ def test_a_model_of_photos_still_describes_and_judges(l3, tmp_path, name):
     query = f"--query={tmp_path}/set/test/red/3.png"
     found = l3("infer", *model, tmp_path / "set/train/red", query, "--json").json
     assert found["description"] == "light blue / light square"
-    assert found["predictions"][0]["probability"] == pytest.approx(0.997775, abs=1e-4)
+    assert found["predictions"][0]["probability"] == pytest.approx(0.997775, abs=1e-3)
 
 
 def test_an_agent_with_halves_still_reads_its_words():

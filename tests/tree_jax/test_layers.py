@@ -227,7 +227,7 @@ def test_leaves_see_their_context_and_no_padding(kind, reach):
 
 def test_mistakes_are_named():
     x = embeddings(2, 5)
-    with pytest.raises(ValueError, match="cell must be one of"):
+    with pytest.raises(ValueError, match="cell must be a Flax module, or one of"):
         Parser(4, "gru").init(KEY, x, np.array([5, 5]))
     with pytest.raises(AssertionError, match="shape"):
         Composer(4).init(KEY, x, np.array([5, 5]), np.zeros((2, 5), int))

@@ -35,7 +35,7 @@ def test_a_table_has_each_rows_mean_and_deviation_in_every_format(reproduce, tmp
     assert "| l3 | 3 | 8.5 ± 0.5 | 1 | 17.0 ± 1.0 | 2 | 16.0, 17.0, 18.0 |" in markdown
     assert "| l3, told (oracle) | 3 | 67.0 ± 1.0 |  | 67.0 ± 1.0 |  |" in markdown
     assert r"meta\_joint & 1 & 20.0 &  & 40.0 & 7.5 \\" in latex
-    assert r"\caption{A \& B in \%}" in latex
+    assert r"\caption{A \& B in \%. Inputs scored: 1 for Val; 1 for Test. The preset smoke" in latex
     for text in markdown, latex:
         assert all(fact in text for fact in ("latent-jax", "x cpu", "strings/smoke with steps=2"))
 

@@ -57,7 +57,7 @@ def test_the_data_column_names_a_test_set_that_was_given_apart(tree, tmp_path):
     record["command"] += " --test_data 'my tests.tsv'"
     (model / "model.json").write_text(json.dumps(record))
     assert tree("report", model, f"--out={tmp_path}/page.html", "--examples=0").status == 0
-    assert "generated; tested on my tests.tsv" in Page(tmp_path / "page.html").texts
+    assert "Data: generated; tested on my tests.tsv" in Page(tmp_path / "page.html").texts
 
 
 def test_data_that_has_moved_costs_only_the_examples(l3, tmp_path, monkeypatch):

@@ -14,6 +14,7 @@ from launch import UserError, configs, load_model
 from launch.l3 import main
 from launch.pretrained.cache import FeatureCache
 from launch.pretrained.towers import Towers
+from launch.runtime import precision
 from launch.tasks.photos.kinds import kinds_of
 from launch.tasks.registry import Registry
 from tests.launch.tasks.photos.albums import COLOURS, SIGLIP, WORDS, picture, training_flags
@@ -36,8 +37,10 @@ def chances(report):
     return [row["probability"] for row in report["predictions"]]
 
 
-def test_the_towers_agree_with_transformers():
+@pytest.mark.parametrize(("in_bfloat16", "tolerance"), [(False, 1e-5), (True, 0.01)])
+def test_the_towers_agree_with_transformers(monkeypatch, in_bfloat16, tolerance):
     """The expected values are those of transformers 5.27 on the same folder."""
+    monkeypatch.setattr(precision, "cpu_has_bfloat16", lambda: in_bfloat16)
     towers, pixels = Towers(str(SIGLIP)), (np.arange(192).reshape(8, 8, 3) * 7).astype(np.uint8)
     of_picture = [
         -0.324867,
@@ -50,8 +53,8 @@ def test_the_towers_agree_with_transformers():
         -0.295336,
     ]
     of_text = [0.302827, 0.083638, -0.009819, 0.390872, 0.420904, 0.509955, -0.531008, -0.170994]
-    assert towers.encode_pictures([pixels])[0] == pytest.approx(of_picture, abs=1e-5)
-    assert towers.encode_terms(["Red hat"])[0] == pytest.approx(of_text, abs=1e-5)
+    assert towers.encode_pictures([pixels])[0] == pytest.approx(of_picture, abs=tolerance)
+    assert towers.encode_terms(["Red hat"])[0] == pytest.approx(of_text, abs=tolerance)
 
 
 def test_the_shipped_model_is_the_preset_and_is_small():
@@ -183,7 +186,9 @@ def test_vectors_are_kept_by_content_and_a_damaged_one_is_made_again(tmp_path, m
     picture("red").save(path := tmp_path / "a.png")
     red = Towers(str(SIGLIP)).encode_pictures([path])
     (kept,) = tmp_path.glob("latent-jax/features/*/*")
-    FeatureCache(Towers(str(SIGLIP)).digest, 2).save(kept.name, np.eye(8, dtype="f")[0])
+    FeatureCache(Towers(str(SIGLIP)).digest, 2, precision.usable("bfloat16")).save(
+        kept.name, np.eye(8, dtype="f")[0]
+    )
     assert Towers(str(SIGLIP)).encode_pictures([path])[0, 0] == 1
     kept.write_bytes(bytes(32))
     assert np.array_equal(Towers(str(SIGLIP)).encode_pictures([path]), red)

@@ -21,7 +21,7 @@ from launch.tasks.trees import predictor
 def test_inputs_take_few_calls(monkeypatch, accelerator, count, length, batch_size, batches):
     called = []
 
-    def first_token_as_label(classifier, at_nodes, params, batch):
+    def first_token_as_label(settings, params, batch):
         tokens, _ = batch
         called.append(len(tokens))
         chances = np.eye(7)[np.asarray(tokens)[:, 0]]
