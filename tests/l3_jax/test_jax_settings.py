@@ -124,7 +124,9 @@ def test_a_rollout_is_the_same_as_in_32_bits():
 
 @pytest.mark.long
 def test_the_shipped_models_trace(monkeypatch):
-    monkeypatch.setattr(Batching, "map", lambda _, f, items: Traced().map(f, items) * len(items))
+    monkeypatch.setattr(
+        Batching, "map", lambda _, f, items: items and Traced().map(f, items) * len(items)
+    )
     model, (task,) = load_model("navigation"), navigation.generate_tasks("val", 1, maps=2)
     assert navigation.learn_concept(model, task).search_episodes > 0
     assert len(strings.infer(load_model("strings"), [], ["ab"], description="add s").outputs) == 1
