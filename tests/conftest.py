@@ -47,6 +47,18 @@ def compilation_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="module", autouse=True)
+def few_compiled_programs():
+    """Each kernel is mapped into memory, and XLA crashes at Linux's limit of 65,530 maps."""
+    yield
+    maps = Path("/proc/self/maps")
+    if maps.exists() and maps.read_bytes().count(b"\n") > 30_000:
+        import jax
+
+        jax.clear_caches()
+        gc.collect()
+
+
 def with_latest_settings(words):
     """A test's own --config.FIELD=VALUE replaces its fixture's. The commands would refuse both."""
     words = list(map(str, words))

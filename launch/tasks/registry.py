@@ -18,6 +18,7 @@ from launch.tasks.navigation import task as navigation
 from launch.tasks.photos import task as photos
 from launch.tasks.shapes import task as shapes
 from launch.tasks.strings import task as strings
+from launch.tasks.terms import task as terms
 from launch.tasks.text import task as text
 from launch.training.published import Table
 from launch.training.task import Task
@@ -25,7 +26,7 @@ from launch.training.task import Task
 # A program's first task gives the model or config of a command that is told none.
 BUILT_IN: tuple[Task, ...] = (
     *(strings.TASK, shapes.TASK, navigation.TASK, edits.TASK, photos.TASK),
-    *(listops.TASK, logic.TASK, *text.TASKS, grammar.TASK),
+    *(listops.TASK, logic.TASK, *text.TASKS, grammar.TASK, terms.TASK),
 )
 
 

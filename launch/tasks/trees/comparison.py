@@ -119,7 +119,7 @@ def _format_scores(scores: JsonObject) -> str:
     if baselines := scores.get("baselines"):
         lines += ["", "F1 against gold trees, of trees that look at no word:"]
         lines += [f"  {percent(baselines[name]):>6}  {kind}" for name, kind in _BASELINES.items()]
-    for title in "length", "operator", "operators", "label":
+    for title in "length", "operator", "operators", "label", "case":
         if groups := scores.get(f"by_{title}"):
             width = max(10, *map(len, groups))
             lines += ["", f"{title:{width}} accuracy   count"]

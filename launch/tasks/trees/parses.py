@@ -88,6 +88,11 @@ class Parse:
         """That of a pair's second text."""
         return None if self.second_order is None else brackets_of(self)[1]
 
+    @property
+    def notes(self) -> Mapping[trees.Span, str]:
+        """What a drawing writes at each node, if anything."""
+        return {(first, last): f"{label} {chance:.2f}" for first, last, label, chance in self.nodes}
+
     def _repr_svg_(self) -> str | None:
         return None if self.order is None else drawing.as_svg(figures(self))
 
@@ -144,9 +149,9 @@ def as_text(results: Sequence[Result]) -> str:
             " ".join(tokens) if order is None else drawing.as_text(tokens, order)
             for tokens, order in _sides(result.parse)
         ]
-        if result.parse.nodes:
+        if result.parse.notes:
             parse = result.parse
-            drawn = [drawing.as_outline(parse.tokens, parse.order or (), _notes(parse.nodes))]
+            drawn = [drawing.as_outline(parse.tokens, parse.order or (), parse.notes)]
         if "brackets" in result.more:
             drawn = brackets_of(result.parse)
         if result.beams:
@@ -175,7 +180,7 @@ def brackets_of(parse: Parse) -> list[str]:
 def figures(parse: Parse) -> list[drawing.Figure]:
     """One for each text. The first has the answer as its caption."""
     return [
-        drawing.Figure("" if side else _caption(parse), tokens, order or (), _notes(parse.nodes))
+        drawing.Figure("" if side else _caption(parse), tokens, order or (), parse.notes)
         for side, (tokens, order) in enumerate(_sides(parse))
     ]
 
@@ -230,10 +235,6 @@ def card(parse: Parse, truth: object) -> str:
 def _sides(parse: Parse) -> list[tuple[list[str], list[int] | None]]:
     second = [(parse.second_tokens, parse.second_order)] if parse.second_tokens else []
     return [(parse.tokens, parse.order), *second]
-
-
-def _notes(nodes: Iterable[Node]) -> dict[trees.Span, str]:
-    return {(first, last): f"{label} {chance:.2f}" for first, last, label, chance in nodes}
 
 
 def _caption(parse: Parse) -> str:

@@ -1,0 +1,1 @@
+"""The task `terms`: semantic parsing from pairs of sentences and terms."""

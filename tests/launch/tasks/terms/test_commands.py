@@ -1,0 +1,127 @@
+"""The commands of terms."""
+
+import csv
+import hashlib
+import json
+import random
+
+import pytest
+
+from launch import UserError, load_model
+from launch.tasks.terms import data
+
+SENTENCE = "The hedgehog beside a table wanted to sleep."
+TERM = (
+    "want ( agent = * hedgehog ( nmod . beside = table ) , xcomp = sleep ( agent = * hedgehog ) )"
+)
+CLEAN = (
+    "Emma ate the cake .\teat ( theme = * cake , agent = Emma )\tone\n"
+    "A cat ran .\trun ( agent = dog )\ttwo\n"
+)
+
+
+def verb_last_pairs(count, depth, seed):
+    """A made-up language, whose modifiers come first and whose particles come after."""
+    rng = random.Random(seed)
+
+    def noun_phrase(nouns, depth):
+        noun = nouns.pop()
+        if not depth:
+            return noun, noun.upper()
+        words, term = noun_phrase(nouns, depth - 1)
+        return f"{words} no {noun}", f"{noun.upper()} ( of = {term} )"
+
+    lines = []
+    for _ in range(count):
+        nouns, verb = rng.sample([f"n{n}" for n in range(20)], 20), f"v{rng.randrange(5)}"
+        (who, agent), (what, theme) = (noun_phrase(nouns, rng.choice(depth)) for _ in range(2))
+        words = " ".join(rng.sample([f"{who} ga", f"{what} o"], 2))
+        lines.append(f"{words} {verb}\t{verb.upper()} ( agent = {agent} , theme = {theme} )\n")
+    return "".join(lines)
+
+
+def test_the_shipped_model_gives_a_term_and_labels_each_merge(tree, tmp_path):
+    done = tree("parse", "--model=cogs", SENTENCE, f"--svg={tmp_path}/tree.svg")
+    assert f"Answer: {TERM} (probability" in done.out and "wanted: xcomp" in done.out
+    assert "hedgehog: nmod . beside" in (tmp_path / "tree.svg").read_text("utf-8")
+    assert load_model("cogs").parse(SENTENCE).term == TERM
+
+
+def test_an_unknown_word_is_named_and_kept(tree):
+    done = tree("parse", "--model=cogs", "Emma ate the wug.", "--trees", "--json")
+    (found,) = done.json["results"]
+    assert (found["term"], found["unknown_words"]) == (
+        "eat ( agent = Emma , theme = * wug )",
+        ["wug"],
+    )
+    assert "wug" in done.err and found["brackets"].startswith("(X ")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("clean.tsv", CLEAN),
+        ("windows.txt", "\ufeff" + CLEAN.replace("\n", "\r\n\r\n")),
+        ("quoted.tsv", CLEAN.replace("\teat", '\t"eat').replace("Emma )", 'Emma )"')),
+        ("headed.tsv", "Sentence\tTerm\tCase\n" + CLEAN),
+    ],
+)
+def test_eval_scores_by_case_whatever_the_order_of_labels(tree, tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    scores = tree("eval", "--model=cogs", f"--data={tmp_path / name}", "--json").json
+    assert {case: of["accuracy"] for case, of in scores["by_case"].items()} == {"one": 1, "two": 0}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("A cat ran .\trun ( agent = cat", "comma or )"),
+        ("A cat ran .", "no term"),
+        ("a\tb\tc\td", "4 columns"),
+    ],
+)
+def test_a_bad_line_is_refused_with_its_number(tree, tmp_path, line, cause):
+    (path := tmp_path / "pairs.tsv").write_text(CLEAN + line)
+    done = tree("train", "--config=terms/smoke", f"--workdir={tmp_path}/run", f"--data={path}")
+    assert done.is_refusal("line 3", cause)
+
+
+def test_parse_writes_a_table_back(tree, tmp_path):
+    (path := tmp_path / "in.csv").write_text("id,sentence\n1,A cat ran.\n2,\n")
+    assert tree("parse", "--model=cogs", f"--file={path}", f"--out={tmp_path}/out.csv").status == 0
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["id"], row["predicted"]) for row in rows] == [
+        ("1", "run ( agent = cat )"),
+        ("2", ""),
+    ]
+
+
+@pytest.mark.long
+def test_it_learns_another_word_order_and_generalises_in_depth(tree, tmp_path):
+    (tmp_path / "train.tsv").write_text(verb_last_pairs(1000, (0, 1, 2), 0) + "n1 n1\tN1\n")
+    (tmp_path / "test.tsv").write_text(verb_last_pairs(100, (5, 6), 1))
+    flags = "--config=terms/quick", f"--workdir={tmp_path}/run", f"--data={tmp_path}"
+    done = tree("train", *flags, "--config.steps=400", "--json")
+    assert done.json["scores"]["test"]["accuracy"] > 0.9
+    assert "1 pairs teach only the lexicon" in done.err
+    assert tree("report", tmp_path / "run", f"--out={tmp_path}/page.html").status == 0
+    assert "✓ V" in (tmp_path / "page.html").read_text("utf-8")
+    lexicon = json.loads((tmp_path / "run/run.json").read_text())["vocabulary"]["lexicon"]
+    assert {word for word in lexicon if not lexicon[word]} == {"ga", "o", "no"}
+
+
+@pytest.mark.long
+def test_the_published_files_through_tfds(loopback, monkeypatch):
+    from launch.tasks.terms import published
+
+    folder, address = loopback
+    monkeypatch.setattr(published, "URL", address)
+    monkeypatch.setattr(published, "GIT_HASHES", {"dev": "0", "gen": "0"})
+    for name in published.GIT_HASHES:
+        (folder / f"{name}.tsv").write_text(CLEAN)
+    with pytest.raises(UserError, match="is damaged"):
+        data.load_split("paper", "gen")
+    digest = hashlib.sha1(f"blob {len(CLEAN)}\0{CLEAN}".encode()).hexdigest()
+    published.GIT_HASHES.update(dev=digest, gen=digest)
+    for split in "val", "gen":
+        assert [pair.case for pair in data.load_split("paper", split)[1]] == ["one", "two"]
