@@ -41,9 +41,11 @@ def make_experiment(config: ConfigDict, flags: DataFlags) -> Experiment:
     notes += [*left_out, f"added {len(grafted)} pairs with a modifier from another sentence"]
     pool, parser = _as_arrays([*sentences, *grafted], inventory), make_parser(config, inventory)
     recipe = _make_recipe(config, parser)
+    # Long sentences are rare, and only they show in which order nested phrases must be merged.
+    ends = np.cumsum(np.float64(pool.for_parser.length) ** config.length_power)
 
     def draw(rng: np.random.Generator) -> Batch:
-        rows = rng.integers(len(pool.truth.heads), size=config.batch_size)
+        rows = np.searchsorted(ends, ends[-1] * rng.random(config.batch_size))
         *for_halves, truth = jax.tree.map(lambda array: array[rows], pool)
         kept = rng.random((len(for_halves), *truth.heads.shape)) >= config.symbol_dropout
         for_parser, for_composer = (

@@ -197,7 +197,7 @@ def test_the_deepest_input_within_the_limit(tree):
         (["parse", ""], "input 1: the text is empty"),
         (["parse", "7", "[FOO 1 ]"], "input 2: character 1"),
         (["parse", "7", "--model=strings"], "use `l3`"),
-        (["parse", "7", "--model=nothing"], "one of: english, listops"),
+        (["parse", "7", "--model=nothing"], "one of: cogs, english, listops"),
         (["eval", "--lengths=5-3", "--model=is never opened"], "shortest first"),
         (["eval", "--lengths=900"], "windows such as"),
         (["eval", "--lengths=9000-9100"], "from 1 to 4096"),
@@ -215,7 +215,8 @@ def test_refusals(tree, words, phrase):
 
 def test_each_command_keeps_to_its_own_tasks(tree, l3):
     tasks = {name.split("/")[0] for name in tree("configs", "--json").json}
-    assert tasks == {"listops", "logic", "grammar", "sst2", "sst5", "snli", "multinli", "text"}
+    on_text = {"grammar", "sst2", "sst5", "snli", "multinli", "terms", "text"}
+    assert tasks == {"listops", "logic", *on_text}
     assert l3("eval", "--model=listops").is_refusal("use `latent-tree`")
 
 
