@@ -30,8 +30,9 @@ def quick() -> ConfigDict:
             "estimator": {**estimator, "trees": 2},
             "schedule": {"warmup_steps": 0, "decay_share": 1.0},
             "symbol_dropout": 0.3,
-            "length_power": 3.0,
-            "data": {"seed": 0, "val_size": 1000, "longest_train": 18, "grafts": 1.0},
+            "hidden_ends": 0.5,
+            "length_power": 4.0,
+            "data": {"seed": 0, "val_size": 1000, "longest_train": 32, "grafts": 1.0},
         }
     )
 
@@ -54,6 +55,7 @@ SCHEMA = Schema(
         "task": one_of("terms"),
         "method": one_of("cooperative", "left", "right"),
         "symbol_dropout": SHARE,
+        "hidden_ends": SHARE,
         "length_power": between(0, 10),
         "data.longest_train": between(2, 256),
         "data.grafts": between(0, 100),

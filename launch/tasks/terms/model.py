@@ -3,11 +3,14 @@
 import collections
 import dataclasses
 import functools
+import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import jax
+import numpy as np
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
@@ -20,14 +23,17 @@ from launch.training.experiment import Params, Scores
 from launch.training.scores import accuracy_scores
 from launch.training.task import NamedRows
 from tree_jax import trees
-from tree_jax.tasks.terms import Roles, Sentence
-from tree_jax.tasks.terms.alignment import Graph, term_of
+from tree_jax.tasks.terms import Roles
+from tree_jax.tasks.terms.graphs import Graph, term_of
 from tree_jax.tasks.terms.inventory import Inventory
-from tree_jax.tasks.terms.model import TermParser
+from tree_jax.tasks.terms.model import Prediction, TermParser
 from tree_jax.tasks.terms.notation import read_term, write_term
+from tree_jax.tasks.terms.tagger import Words
 
 _SHORTEST_PADDING, _TOKENS_ON_A_CPU, _FEW_INPUTS = 16, 4096, 8
+_SAMPLES = 256
 traces.register(Roles)
+traces.register(Prediction)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -107,9 +113,10 @@ class TermModel:
         for size, group in by_size.items():
             rows = self.batch_size or max(1, devices.at_once(_TOKENS_ON_A_CPU) // size)
             batching = devices.batching(1 if len(group) <= _FEW_INPUTS else rows)
-            encoded = [self.inventory.encode(sentences[index], size) for index in group]
+            arrays = self.inventory.encode([sentences[index] for index in group], size)
+            encoded = [Words(*row) for row in zip(*arrays, strict=True)]
             for index, found in zip(group, batching.map(predict, encoded), strict=True):
-                parses[index] = self._parse_of(sentences[index], *found)
+                parses[index] = self._parse_of(sentences[index], found)
         return [parses[index] for index in range(len(sentences))]
 
     def score(self, pairs: Sequence[Pair]) -> tuple[Scores, list[TermParse]]:
@@ -126,23 +133,35 @@ class TermModel:
             }
         return scores, parses
 
-    def _parse_of(self, words: list[str], order: Any, roles: Roles, log_prob: Any) -> TermParse:
-        graph = self.inventory.graph_of(words, roles)
-        term = write_term(term_of(self.inventory.symbols_of(words), graph))
-        unknown = [word for word in dict.fromkeys(words) if not self.inventory.knows(word)]
-        merges = order[: len(words) - 1].tolist()
-        probability = math.exp(log_prob) if term else 0.0
-        return TermParse(term, probability, words, merges, graph=graph, unknown_words=unknown)
+    def _parse_of(self, words: list[str], greedy: Prediction) -> TermParse:
+        """A term whose places are wrongly filled gives way to the likeliest that is in order."""
+        for found in itertools.chain([greedy], self._others(words, len(greedy.choices)), [greedy]):
+            sentence = self.inventory.analysed(words, found.choices, found.roles)
+            if self.inventory.allows(nodes := term_of(sentence)):
+                break
+        term = write_term(nodes)
+        unknown = [word for word in dict.fromkeys(words) if not self.inventory.entry_for(word)]
+        merges = found.order[: len(words) - 1].tolist()
+        probability = math.exp(found.log_prob) if term else 0.0
+        return TermParse(
+            term, probability, words, merges, graph=sentence.graph, unknown_words=unknown
+        )
+
+    def _others(self, words: list[str], size: int) -> Iterator[Prediction]:
+        """Sampled readings, with the likeliest first. A sentence always gets the same ones."""
+        copies = self.inventory.encode([words] * _SAMPLES, size)
+        drawn = jax.device_get(_predict(self.parser, self.params, copies, jax.random.key(0)))
+        for row in np.argsort(-drawn.log_prob):
+            yield jax.tree.map(operator.itemgetter(row), drawn)
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _predict(parser: TermParser, params: Params, sentences: Sentence) -> Any:
-    return parser.predict(params, sentences)
+_predict = jax.jit(TermParser.predict, static_argnums=0)
 
 
 def make_parser(config: ConfigDict, inventory: Inventory) -> TermParser:
     branching = "" if config.method == "cooperative" else config.method
-    return TermParser(inventory.composer(config.composer.width), config.parser.width, branching)
+    composer = inventory.composer(config.composer.width)
+    return TermParser(composer, len(inventory.lexicon), config.parser.width, branching)
 
 
 def open_model(stored: StoredModel) -> TermModel:

@@ -36,7 +36,8 @@ def test_a_page_has_scores_curves_and_examples_and_loads_nothing(l3, tmp_path):
     done = l3("report", strings, *others, f"--out={tmp_path}/page.html", "--examples=1")
     assert (done.status, "No examples" in done.err) == (0, False)
     page = Page(tmp_path / "page.html")
-    assert {strings.name, "76%", "70%", "2.32", "train/loss", "b becomes y"} <= set(page.texts)
+    assert any(text.endswith("/<script>") for text in page.texts)
+    assert {"76%", "70%", "2.32", "train/loss", "b becomes y"} <= set(page.texts)
     assert any(text.startswith("accuracy 100.0% (") for text in page.texts)
     assert [page.count(name) for name in ("card", "img", "script", "link")] == [3, 5, 0, 0]
     assert all(given["src"].startswith("data:") for _, given in page.tags if "src" in given)

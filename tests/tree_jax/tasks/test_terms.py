@@ -6,25 +6,43 @@ import pytest
 
 from tests.tree_jax.helpers import random_like
 from tree_jax import from_nested
-from tree_jax.tasks.terms.alignment import HEAD, Analysed, Attachment, graph_of, term_of
+from tree_jax.tasks.terms.alignment import align
 from tree_jax.tasks.terms.grafting import graft
+from tree_jax.tasks.terms.graphs import (
+    HEAD,
+    Analysed,
+    Attachment,
+    Word,
+    fold,
+    gives,
+    graph_of,
+    term_of,
+)
 from tree_jax.tasks.terms.inventory import Inventory
-from tree_jax.tasks.terms.lexicon import learn_lexicon
 from tree_jax.tasks.terms.notation import Node, read_term, write_term
 
 FUNCTION_WORDS = {"the", "on", "to", "that"}
 
 
-def symbols_of(words):
-    return ["" if word in FUNCTION_WORDS else word for word in words]
-
-
-def analysed(sentence, term):
-    return Analysed(sentence.split(), graph_of(symbols_of(sentence.split()), read_term(term)))
+def analysed(sentence, term, wordless=()):
+    """Each word is its own symbol, and stands for the first node that has it."""
+    texts, folded = sentence.split(), fold(read_term(term), wordless)
+    words = [Word(text, "" if text in FUNCTION_WORDS else text) for text in texts]
+    symbols = [node.symbol for node in folded]
+    places = {symbols.index(text): n for n, text in enumerate(texts) if text in symbols}
+    return Analysed(words, graph_of(folded, places))
 
 
 def as_texts(sentence):
-    return " ".join(sentence.words), write_term(term_of(symbols_of(sentence.words), sentence.graph))
+    return " ".join(word.text for word in sentence.words), write_term(term_of(sentence))
+
+
+def aligned(pairs):
+    """Each sentence's symbols, with a dash for a function word."""
+    pairs = [(sentence.split(), read_term(term)) for sentence, term in pairs]
+    sentences = align(pairs)
+    assert all(gives(found, term) for found, (_, term) in zip(sentences, pairs, strict=True))
+    return [" ".join(word.symbol or "-" for word in words) for words, _ in sentences]
 
 
 def test_a_term_has_labels_places_and_prefixes_and_its_spaces_are_free():
@@ -62,45 +80,72 @@ def test_a_term_may_be_very_deep():
     assert write_term(read_term(text)) == text
 
 
-def test_the_lexicon_tells_content_words_from_function_words():
-    pairs = [
-        (["the", noun, verb], [noun.upper(), verb.upper()])
-        for noun in ("cat", "dog", "elk")
-        for verb in ("ran", "sat")
-    ]
-    lexicon = learn_lexicon([*pairs, (["the", "yak", "ran"], ["YAK", "RAN"])])
-    assert lexicon == {word: "" if word == "the" else word.upper() for word in lexicon}
-    assert len(lexicon) == 7
-    asked = [([wh, "did", "run", "?"], ["?", "RUN"]) for wh in ("who", "what")]
-    lexicon = learn_lexicon(
-        [*asked, (["who", "sat", "?"], ["?", "SAT"]), (["run"], ["RUN"]), *pairs]
-    )
-    assert [word for word in lexicon if lexicon[word] == "?"] == ["?"]
+NOUNS, VERBS = ("cat", "dog", "elk", "fox"), ("ran", "sat", "hid")
+
+
+def test_a_word_that_is_seen_once_gets_its_symbol():
+    pairs = [(f"the {noun} {verb}", f"{verb}({noun})".upper()) for noun in NOUNS for verb in VERBS]
+    found = aligned([*pairs, ("the yak ran", "RAN(YAK)")])
+    assert (found[0], found[-1]) == ("- CAT RAN", "- YAK RAN")
+
+
+def test_a_symbol_that_every_term_has_gets_no_word():
+    pairs = [(f"the {noun} {verb}", f"say({verb}({noun}))") for noun in NOUNS for verb in VERBS]
+    assert aligned(pairs)[0] == "- cat ran"
+
+
+def test_a_word_may_have_several_senses():
+    pairs = [(f"{noun} {verb}", f"{verb}({noun})") for noun in NOUNS for verb in VERBS]
+    found = aligned([*pairs, ("big cat", "large(cat)"), ("big elk", "tall(elk)")])
+    assert found[-2:] == ["large cat", "tall elk"]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["head first", "head last"])
+def test_a_word_that_comes_twice_takes_the_node_where_no_edges_cross(order):
+    pairs = [(f"{one} saw {two}", f"saw(a={one},t={two})") for one in NOUNS for two in VERBS]
+    pairs += [(f"{one} {two}", f"{two}(a={one})") for one in NOUNS for two in VERBS]
+    pairs += [("cat saw dog saw ran", "saw(a=cat,t=saw(a=dog,t=ran))")]
+    *_, last = align([(text.split()[::order], read_term(term)) for text, term in pairs])
+    heads = [last.graph[word].head for word in range(5)]
+    assert heads == ([1, -1, 3, 1, 3] if order == 1 else [1, 3, 1, -1, 3])
+
+
+def test_symbols_with_no_word_become_prefixes_and_labels():
+    term = "say ( and ( and ( river , in ( m0 ) ) , long ) )"
+    sentence = analysed("river in m0 that long", term, {"say", "and"})
+    assert sentence.graph == {
+        0: Attachment(-1, "", "say("),
+        1: Attachment(0, "and("),
+        2: Attachment(1, "#1"),
+        4: Attachment(0, "and("),
+    }
+    assert as_texts(sentence)[1] == term
 
 
 @pytest.mark.parametrize(
     ("sentence", "term", "word", "attachment"),
     [
-        ("Al want to run", "want(x=run(a=Al),a=Al)", 3, Attachment(1, "x", "", ("a", "a"))),
+        ("Al want to run", "want(a=Al,x=run(a=Al))", 3, Attachment(1, "x", "", ("a", "a"))),
         ("the cat that ran", "*cat(m=ran(a=*cat))", 3, Attachment(1, "m", "", ("a", HEAD))),
         ("Al that try to go", "Al(m=try(a=Al,x=go(a=Al)))", 4, Attachment(2, "x", "", ("a", "a"))),
+        (
+            "Al on Io go to sit",
+            "go(a=Al(m=Io),x=sit(a=Al(m=Io)))",
+            5,
+            Attachment(3, "x", "", ("a", "a")),
+        ),
     ],
 )
 def test_a_repeated_symbol_is_a_copy_of_a_sibling_or_the_head(sentence, term, word, attachment):
     assert analysed(sentence, term).graph[word] == attachment
+    assert gives(analysed(sentence, term), read_term(term))
 
 
 @pytest.mark.parametrize(
-    ("sentence", "term", "reason"),
-    [
-        ("cat cat", "cat(cat)", "two words"),
-        ("cat ran", "answer(ran(cat))", "do not pair up"),
-        ("a b c", "a(b(c(a)))", "repeats a symbol"),
-    ],
+    ("sentence", "term"), [("cat ran", "x(ran(cat))"), ("a b c", "a(b(c(a)))")]
 )
-def test_a_term_that_no_graph_gives_is_refused(sentence, term, reason):
-    with pytest.raises(ValueError, match=reason):
-        analysed(sentence, term)
+def test_some_terms_have_no_graph(sentence, term):
+    assert not gives(analysed(sentence, term), read_term(term))
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["head first", "head last"])
@@ -120,13 +165,14 @@ def test_a_modifier_moves_to_where_its_word_stands_bare(order):
 
 def test_a_wrong_merge_costs_three_and_padding_nothing():
     sentence = analysed("the cat saw Al", "saw(a=*cat,t=Al)")
-    lexicon = dict(zip(sentence.words, symbols_of(sentence.words), strict=True))
-    inventory = Inventory.of_sentences(lexicon, [sentence])
+    inventory = Inventory.of(sentence.words, [sentence])
     composer = inventory.composer(4)
 
-    def arrays(tree, size):
-        truth = inventory.roles_of(sentence.graph, size)
-        return inventory.encode(sentence.words, size), from_nested(tree, size)[1], truth
+    def arrays(tree, size, sentence=sentence):
+        choices, truth = inventory.truth_of([sentence], size)
+        words = inventory.encode([[word.text for word in sentence.words]], size).read_as(choices)
+        words, truth = jax.tree.map(lambda rows: rows[0], (words, truth))
+        return words, from_nested(tree, size)[1], truth
 
     right = (((0, 1), 2), 3)
     params = random_like(lambda *given: composer.init(*given, method="cost"), *arrays(right, 4))
@@ -137,5 +183,5 @@ def test_a_wrong_merge_costs_three_and_padding_nothing():
     assert cost(zeros, *arrays(right, 4)) == pytest.approx(7 * np.log(2))
 
     chain = analysed("cat saw Al", "cat(a=saw(t=Al))")
-    given = inventory.encode(chain.words, 4), np.arange(3), inventory.roles_of(chain.graph, 4)
+    given = arrays(((0, 1), 2), 4, chain)
     assert cost(zeros, *given) == pytest.approx(5 * np.log(2) + 3)

@@ -203,16 +203,19 @@ class TermComposer(nn.Module):
         copies, of_copies = decide(
             jnp.where(allowed, copy_logits, -1e9), truth.copies[other.word] if truth else None
         )
-        prefixes, of_prefixes = decide(self.choose_prefix(marks), truth.prefixes if truth else None)
-
-        of_edges = of_heads + of_labels + of_copies
-        if truth:
-            of_edges = jnp.where(truth.heads[other.word] == head.word, of_edges, _WRONG_MERGE)
 
         def by_word(values: Array, default: int) -> Array:
             return jnp.full(n + 1, default).at[jnp.where(is_edge, other.word, n)].set(values)[:n]
 
-        roles = Roles(by_word(head.word, ROOT), by_word(labels, 0), prefixes, by_word(copies, 0))
+        heads = by_word(head.word, ROOT)
+        is_root = (truth.heads if truth else heads) == ROOT
+        prefix_logits = self.choose_prefix(jnp.column_stack([marks, is_root]))
+        prefixes, of_prefixes = decide(prefix_logits, truth.prefixes if truth else None)
+
+        of_edges = of_heads + of_labels + of_copies
+        if truth:
+            of_edges = jnp.where(truth.heads[other.word] == head.word, of_edges, _WRONG_MERGE)
+        roles = Roles(heads, by_word(labels, 0), prefixes, by_word(copies, 0))
         return roles, jnp.sum(of_prefixes, where=is_content) + jnp.sum(of_edges, where=is_edge)
 
 

@@ -9,8 +9,7 @@ import random
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from tree_jax.tasks.terms.alignment import NO_COPY, Analysed
-from tree_jax.tasks.terms.notation import ROOT
+from tree_jax.tasks.terms.graphs import NO_COPY, Analysed, heads_of
 
 _TRIES = 5  # for each sentence that is asked for
 
@@ -51,11 +50,9 @@ def graft(sentences: Sequence[Analysed], count: int, longest: int, seed: int) ->
 def _one_sided_words(sentence: Analysed) -> Iterator[tuple[int, range]]:
     """Each word whose descendants are all together on one side of it, and their span."""
     below = collections.defaultdict(list)
-    for word, attachment in sentence.graph.items():
-        head = attachment.head
-        while head != ROOT:
+    for word in sentence.graph:
+        for head in heads_of(sentence.graph, word):
             below[head].append(word)
-            head = sentence.graph[head].head
     for head, words in below.items():
         span = range(min(head, *words), max(head, *words) + 1)
         is_whole = sum(word in span for word in sentence.graph) == len(words) + 1

@@ -101,5 +101,13 @@ def write_term(term: Term, *, sort: bool = False) -> str:
     return " ".join(texts.values())
 
 
+def places_in(term: Term) -> list[list[int]]:
+    """For each node, the places of its unlabelled arguments, in order."""
+    places: list[list[int]] = [[] for _ in term]
+    for node in filter(lambda node: _is_place(node.label), term):
+        places[node.parent].append(int(node.label[1:]))
+    return list(map(sorted, places))
+
+
 def _is_place(label: str) -> bool:
     return label.startswith("#") and label[1:].isdecimal()

@@ -11,9 +11,8 @@ from launch import UserError, load_model
 from launch.tasks.terms import data
 
 SENTENCE = "The hedgehog beside a table wanted to sleep."
-TERM = (
-    "want ( agent = * hedgehog ( nmod . beside = table ) , xcomp = sleep ( agent = * hedgehog ) )"
-)
+HEDGEHOG = "* hedgehog ( nmod . beside = table )"
+TERM = f"want ( agent = {HEDGEHOG} , xcomp = sleep ( agent = {HEDGEHOG} ) )"
 CLEAN = (
     "Emma ate the cake .\teat ( theme = * cake , agent = Emma )\tone\n"
     "A cat ran .\trun ( agent = dog )\ttwo\n"
@@ -98,7 +97,9 @@ def test_parse_writes_a_table_back(tree, tmp_path):
 
 @pytest.mark.long
 def test_it_learns_another_word_order_and_generalises_in_depth(tree, tmp_path):
-    (tmp_path / "train.tsv").write_text(verb_last_pairs(1000, (0, 1, 2), 0) + "n1 n1\tN1\n")
+    (tmp_path / "train.tsv").write_text(
+        verb_last_pairs(1000, (0, 1, 2), 0) + "n1 v1\tV1(N1,N2,N3)\n"
+    )
     (tmp_path / "test.tsv").write_text(verb_last_pairs(100, (5, 6), 1))
     flags = "--config=terms/quick", f"--workdir={tmp_path}/run", f"--data={tmp_path}"
     done = tree("train", *flags, "--config.steps=400", "--json")
@@ -107,7 +108,33 @@ def test_it_learns_another_word_order_and_generalises_in_depth(tree, tmp_path):
     assert tree("report", tmp_path / "run", f"--out={tmp_path}/page.html").status == 0
     assert "✓ V" in (tmp_path / "page.html").read_text("utf-8")
     lexicon = json.loads((tmp_path / "run/run.json").read_text())["vocabulary"]["lexicon"]
-    assert {word for word in lexicon if not lexicon[word]} == {"ga", "o", "no"}
+    assert {word for word in lexicon if lexicon[word] == [""]} == {"ga", "o", "no"}
+
+
+@pytest.mark.long
+def test_it_learns_symbols_with_no_word_and_words_with_two_senses(tree, tmp_path):
+    def pair(rng, depth):
+        """What "near" means depends on the noun before it."""
+        noun = rng.choice(["lake", "hill", "town", "farm"])
+        if not depth:
+            return noun, noun
+        words, term = pair(rng, depth - 1)
+        if rng.random() < 0.5:
+            word = symbol = rng.choice(["above", "below", "past"])
+        else:
+            word, symbol = "near", "shore" if noun == "lake" else "close"
+        return f"{noun} {word} {words}", f"both({noun},{symbol}({term}))"
+
+    rng = random.Random(0)
+    for name, count, depths in ("train", 400, (0, 1, 1, 2)), ("test", 50, (3,)):
+        pairs = (pair(rng, rng.choice(depths)) for _ in range(count))
+        lines = (f"find a {words}\tanswer({term})\n" for words, term in pairs)
+        (tmp_path / f"{name}.tsv").write_text("".join(lines))
+    flags = "--config=terms/quick", f"--workdir={tmp_path}/run", f"--data={tmp_path}"
+    scores = tree("train", *flags, "--config.steps=300", "--json").json["scores"]
+    assert scores["test"]["accuracy"] > 0.9
+    expected = "answer ( both ( lake , shore ( both ( town , close ( hill ) ) ) ) )"
+    assert load_model(tmp_path / "run").parse("find a lake near town near hill").term == expected
 
 
 @pytest.mark.long
