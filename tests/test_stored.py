@@ -285,3 +285,19 @@ def test_a_stored_table_still_says_what_it_was_scored_on():
     record = json.loads((STORED / "table_counts/table2.json").read_text("utf-8"))
     text = reproduced.as_text(record)
     assert "8 for Val; 8 for Test" in text and "mean nothing" in text
+
+
+def test_a_model_of_terms_gives_the_same_answer():
+    found = load_model(STORED / "terms_exported").parse("lake near hill")
+    assert found.term == "shore ( both ( lake , answer ( hill ) ) )"  # it has learned little
+    assert found.probability == pytest.approx(0.037054, abs=1e-4)
+
+
+@pytest.mark.long
+def test_a_run_of_terms_goes_on(tree, tmp_path, monkeypatch):
+    monkeypatch.chdir(STORED)
+    folder = shutil.copytree("terms_workdir", tmp_path / "run")
+    flags = f"--config={folder}/config.json", f"--workdir={folder}", "--config.steps=61"
+    done = tree("train", *flags, "--data=terms_pairs.tsv", "--json")
+    assert "resuming from step 60" in done.err
+    assert done.json["steps"] == 61

@@ -104,8 +104,8 @@ def _warn_of_unknown_words(found: Sequence[TermParse]) -> None:
     if unknown := list(dict.fromkeys(word for answer in found for word in answer.unknown_words)):
         more = f" and {len(unknown) - _MOST_NAMED} more" if unknown[_MOST_NAMED:] else ""
         logging.getLogger(__name__).warning(
-            "training never had these words, so each stands for itself: %s%s",
-            ", ".join(unknown[:_MOST_NAMED]),
+            "training never had these, so a word stands for itself and a mark is not read: %s%s",
+            " ".join(unknown[:_MOST_NAMED]),
             more,
         )
 

@@ -1,5 +1,6 @@
 """The one reader of users' files of sentences and terms."""
 
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -78,5 +79,6 @@ def pairs_of(rows: Iterable[Record]) -> list[Pair]:
                 if len(words) > 1:
                     raise
                 term = None
-        pairs.append(Pair(words, written, term, fields.get("case", ""), line))
+        case = unicodedata.normalize("NFC", fields.get("case", ""))
+        pairs.append(Pair(words, written, term, case, line))
     return pairs

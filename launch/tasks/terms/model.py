@@ -11,6 +11,7 @@ from typing import Any
 
 import jax
 import numpy as np
+import regex
 from ml_collections import ConfigDict
 
 from launch.data.files import JsonObject
@@ -24,14 +25,15 @@ from launch.training.scores import accuracy_scores
 from launch.training.task import NamedRows
 from tree_jax import trees
 from tree_jax.tasks.terms import Roles
-from tree_jax.tasks.terms.graphs import Graph, term_of
+from tree_jax.tasks.terms.graphs import Analysed, Graph, Word, gives, term_of
 from tree_jax.tasks.terms.inventory import Inventory
 from tree_jax.tasks.terms.model import Prediction, TermParser
-from tree_jax.tasks.terms.notation import read_term, write_term
+from tree_jax.tasks.terms.notation import write_term
 from tree_jax.tasks.terms.tagger import Words
 
 _SHORTEST_PADDING, _TOKENS_ON_A_CPU, _FEW_INPUTS = 16, 4096, 8
 _SAMPLES = 256
+_PUNCTUATION = regex.compile(r"[\p{P}=]")
 traces.register(Roles)
 traces.register(Prediction)
 
@@ -41,10 +43,13 @@ class TermParse(Parse):
     """A parse whose `label` is a term. Its probability is that of the term, given the tree.
 
     Attributes:
+      words: each token's `text` and `symbol`, which is "" for a function word.
       graph: for each content word, by its index: its `head`, `label`, `prefix` and `copy`.
-      unknown_words: those that training never had. Each stands for itself in the term.
+      unknown_words: those that training never had. Each stands for itself in the term, except that
+        unknown punctuation is not read.
     """
 
+    words: Sequence[Word] = dataclasses.field(default=(), repr=False)
     graph: Graph = dataclasses.field(default_factory=dict, repr=False)
     unknown_words: Sequence[str] = ()
 
@@ -73,9 +78,7 @@ class TermParse(Parse):
 
     def matches(self, pair: Pair) -> bool:
         """Whether it is the pair's term. Labelled arguments may stand in any order."""
-        if not (pair.term and self.term):
-            return False
-        return write_term(read_term(self.term), sort=True) == write_term(pair.term, sort=True)
+        return pair.term is not None and gives(Analysed(self.words, self.graph), pair.term)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -105,6 +108,14 @@ class TermModel:
 
     def answer(self, sentences: Sequence[list[str]]) -> list[TermParse]:
         """Of sentences that are split into words."""
+        unknown = [
+            [word for word in dict.fromkeys(words) if not self.inventory.entry_for(word)]
+            for words in sentences
+        ]
+        sentences = [
+            [word for word in words if word not in new or not _PUNCTUATION.fullmatch(word)] or words
+            for words, new in zip(sentences, unknown, strict=True)
+        ]
         by_size = collections.defaultdict(list)
         for index, words in enumerate(sentences):
             by_size[round_up(len(words), _SHORTEST_PADDING)].append(index)
@@ -116,7 +127,7 @@ class TermModel:
             arrays = self.inventory.encode([sentences[index] for index in group], size)
             encoded = [Words(*row) for row in zip(*arrays, strict=True)]
             for index, found in zip(group, batching.map(predict, encoded), strict=True):
-                parses[index] = self._parse_of(sentences[index], found)
+                parses[index] = self._parse_of(sentences[index], unknown[index], found)
         return [parses[index] for index in range(len(sentences))]
 
     def score(self, pairs: Sequence[Pair]) -> tuple[Scores, list[TermParse]]:
@@ -133,18 +144,17 @@ class TermModel:
             }
         return scores, parses
 
-    def _parse_of(self, words: list[str], greedy: Prediction) -> TermParse:
+    def _parse_of(self, words: list[str], unknown: list[str], greedy: Prediction) -> TermParse:
         """A term whose places are wrongly filled gives way to the likeliest that is in order."""
         for found in itertools.chain([greedy], self._others(words, len(greedy.choices)), [greedy]):
             sentence = self.inventory.analysed(words, found.choices, found.roles)
             if self.inventory.allows(nodes := term_of(sentence)):
                 break
         term = write_term(nodes)
-        unknown = [word for word in dict.fromkeys(words) if not self.inventory.entry_for(word)]
         merges = found.order[: len(words) - 1].tolist()
         probability = math.exp(found.log_prob) if term else 0.0
         return TermParse(
-            term, probability, words, merges, graph=sentence.graph, unknown_words=unknown
+            term, probability, words, merges, **sentence._asdict(), unknown_words=unknown
         )
 
     def _others(self, words: list[str], size: int) -> Iterator[Prediction]:

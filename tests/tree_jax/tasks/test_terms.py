@@ -185,3 +185,12 @@ def test_a_wrong_merge_costs_three_and_padding_nothing():
     chain = analysed("cat saw Al", "cat(a=saw(t=Al))")
     given = arrays(((0, 1), 2), 4, chain)
     assert cost(zeros, *given) == pytest.approx(5 * np.log(2) + 3)
+
+
+@pytest.mark.parametrize(
+    ("term", "is_allowed"),
+    [("f(b,a)", True), ("f(a)", False), ("f(a(b),b)", False), ("new(a,b,a)", True)],
+)
+def test_a_symbol_keeps_the_number_of_places_that_it_had(term, is_allowed):
+    sentence = analysed("f a b", "f(a,b)")
+    assert Inventory.of(sentence.words, [sentence]).allows(read_term(term)) == is_allowed

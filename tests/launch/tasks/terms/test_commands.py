@@ -56,6 +56,12 @@ def test_an_unknown_word_is_named_and_kept(tree):
     assert "wug" in done.err and found["brackets"].startswith("(X ")
 
 
+def test_unknown_punctuation_is_named_and_is_no_symbol():
+    found = load_model("cogs").parse("Emma, ate (the cake)!")
+    assert found.term == "eat ( agent = Emma , theme = * cake )"
+    assert found.unknown_words == [",", "(", ")", "!"]
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [
