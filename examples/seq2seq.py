@@ -21,10 +21,9 @@ import optax
 from launch import Experiment, run_task
 
 PRESETS = {
-    "quick": {"steps": 2000, "batch_size": 32, "eval_every": 10**6, "width": 64, "rate": 0.01}
+    "quick": {"steps": 4500, "batch_size": 32, "eval_every": 10**6, "width": 64, "rate": 0.01}
 }
 FILES = {"train": "train", "val": "dev", "gen": "gen"}
-LONGEST_SOURCE, LONGEST_TARGET = 14, 36  # in training, where longer pairs would mostly add padding
 
 
 class Seq2Seq(nn.Module):
@@ -43,7 +42,9 @@ class Seq2Seq(nn.Module):
         memory, states = nn.Dense(self.width)(read) + embed(source), cell()(embed(previous))
         scores = jnp.where(source[:, None] != 0, states @ memory.swapaxes(1, 2), -1e9)
         attended = jnp.concatenate([states, nn.softmax(scores) @ memory], -1)
-        return nn.Dense(self.tokens)(jnp.tanh(nn.Dense(self.width)(attended)))
+        # Output and input share their embeddings, which lets attention copy a rare word.
+        copied = nn.softmax(scores) @ embed(source)
+        return embed.attend(jnp.tanh(nn.Dense(self.width)(attended)) + copied)
 
 
 def make_experiment(config: Any, data: str) -> Experiment:
@@ -54,9 +55,6 @@ def make_experiment(config: Any, data: str) -> Experiment:
     pairs = {split: read(name) for split, name in FILES.items()}
     words = sorted({word for pair in pairs["train"] for text in pair for word in text})
     ids = {word: number for number, word in enumerate(words, 2)}  # 1 is any other word
-    pairs["train"] = [
-        (x, y) for x, y in pairs["train"] if len(x) <= LONGEST_SOURCE and len(y) < LONGEST_TARGET
-    ]
 
     def padded(texts: Any) -> np.ndarray:
         size = 1 + max(map(len, texts))

@@ -15,7 +15,11 @@ from tests.manual import DOCS, blocks
 
 @pytest.mark.parametrize(
     "code",
-    blocks("reference/python.md", "python") + blocks("guides/new-task.md", "python"),
+    [
+        code
+        for page in ("reference/python.md", "guides/new-task.md", "trees/terms.md")
+        for code in blocks(page, "python")
+    ],
     ids=lambda code: code.split("\n")[0],
 )
 @pytest.mark.long

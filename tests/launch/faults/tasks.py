@@ -2,6 +2,7 @@
 
 from launch.tasks.registry import Registry
 from tests.launch.tasks.photos import albums
+from tests.launch.tasks.terms import pairs
 from tests.launch.tasks.text import encoders
 
 PROGRAMS = {name: task.program for name, task in Registry().tasks.items()}
@@ -20,6 +21,8 @@ def data_flags(task, folder, words=12):
         return albums.training_flags(folder)
     if task == "grammar":
         return encoders.grammar_flags(folder)
+    if task == "terms":
+        return pairs.training_flags(folder)
     rows = []
     for number in range(max(35, words)):
         text = " ".join(f"w{(number + 5 * place) % words}" for place in range(1 + number % 30))

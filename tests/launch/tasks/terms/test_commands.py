@@ -9,6 +9,7 @@ import pytest
 
 from launch import UserError, load_model
 from launch.tasks.terms import data
+from tests.launch.tasks.terms.pairs import verb_last_pairs
 
 SENTENCE = "The hedgehog beside a table wanted to sleep."
 HEDGEHOG = "* hedgehog ( nmod . beside = table )"
@@ -17,26 +18,6 @@ CLEAN = (
     "Emma ate the cake .\teat ( theme = * cake , agent = Emma )\tone\n"
     "A cat ran .\trun ( agent = dog )\ttwo\n"
 )
-
-
-def verb_last_pairs(count, depth, seed):
-    """A made-up language, whose modifiers come first and whose particles come after."""
-    rng = random.Random(seed)
-
-    def noun_phrase(nouns, depth):
-        noun = nouns.pop()
-        if not depth:
-            return noun, noun.upper()
-        words, term = noun_phrase(nouns, depth - 1)
-        return f"{words} no {noun}", f"{noun.upper()} ( of = {term} )"
-
-    lines = []
-    for _ in range(count):
-        nouns, verb = rng.sample([f"n{n}" for n in range(20)], 20), f"v{rng.randrange(5)}"
-        (who, agent), (what, theme) = (noun_phrase(nouns, rng.choice(depth)) for _ in range(2))
-        words = " ".join(rng.sample([f"{who} ga", f"{what} o"], 2))
-        lines.append(f"{words} {verb}\t{verb.upper()} ( agent = {agent} , theme = {theme} )\n")
-    return "".join(lines)
 
 
 def test_the_shipped_model_gives_a_term_and_labels_each_merge(tree, tmp_path):
