@@ -25,6 +25,7 @@ for python in "$@"; do
     venv/bin/l3 infer --model=shapes examples/shapes/example_*.png | grep 'Description: .*cross'
     venv/bin/l3 eval --model=navigation --config.data.test_tasks=1 --json | grep -o '"count": 1'
     venv/bin/latent-tree parse "[MAX 1 [MIN 2 3 ] 9 ]" | grep 'Answer: 9'
+    venv/bin/latent-tree parse --model=cogs "Emma slept." | grep "sleep ( agent = Emma )"
     venv/bin/l3 train --config=strings/smoke --workdir=runs/strings
     venv/bin/latent-tree train --config=listops/smoke --workdir=runs/listops
     echo "passed: $(venv/bin/python --version), from $source"
