@@ -83,7 +83,11 @@ def _analysed(pairs: Sequence[Pair], longest: int) -> tuple[list[Word], list[Ana
 
 def _dictionary(pairs: Sequence[Pair], known: Collection[str]) -> Iterator[Word]:
     """A single word's term may be in any notation, so its symbol is the piece that is its own."""
-    entries = {words[0]: pieces_of(written) for words, written, *_ in pairs if len(words) == 1}
+    entries = {
+        words[0]: [term[0].symbol] if term and len(term) == 1 else pieces_of(written)
+        for words, written, term, *_ in pairs
+        if len(words) == 1
+    }
     counts = collections.Counter(piece for pieces in entries.values() for piece in set(pieces))
     for word in entries.keys() - known:
         ranked = [

@@ -7,8 +7,10 @@ import random
 
 import pytest
 
-from launch import UserError, load_model
+from launch import UserError, configs, load_model
+from launch.settings.flags import DataFlags
 from launch.tasks.terms import data
+from launch.tasks.terms.experiment import make_experiment
 from tests.launch.tasks.terms.pairs import verb_last_pairs
 
 SENTENCE = "The hedgehog beside a table wanted to sleep."
@@ -70,6 +72,16 @@ def test_a_bad_line_is_refused_with_its_number(tree, tmp_path, line, cause):
     (path := tmp_path / "pairs.tsv").write_text(CLEAN + line)
     done = tree("train", "--config=terms/smoke", f"--workdir={tmp_path}/run", f"--data={path}")
     assert done.is_refusal("line 3", cause)
+
+
+@pytest.mark.parametrize(
+    ("written", "symbol"), [("new york", "new york"), ("LAMBDA a . NYC ( a )", "NYC")]
+)
+def test_a_dictionarys_entry_gives_its_whole_symbol(tmp_path, written, symbol):
+    (tmp_path / "train.tsv").write_text(f"{CLEAN}NYC\t{written}\n")
+    (tmp_path / "dev.tsv").write_text(CLEAN)
+    made = make_experiment(configs.load("terms/smoke"), DataFlags(data=str(tmp_path)))
+    assert made.vocabulary["lexicon"]["NYC"] == [symbol]
 
 
 def test_parse_writes_a_table_back(tree, tmp_path):
