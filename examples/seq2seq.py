@@ -41,9 +41,10 @@ class Seq2Seq(nn.Module):
         read = nn.Bidirectional(cell(), cell())(embed(source), seq_lengths=(source != 0).sum(1))
         memory, states = nn.Dense(self.width)(read) + embed(source), cell()(embed(previous))
         scores = jnp.where(source[:, None] != 0, states @ memory.swapaxes(1, 2), -1e9)
-        attended = jnp.concatenate([states, nn.softmax(scores) @ memory], -1)
+        attention = nn.softmax(scores)
+        attended = jnp.concatenate([states, attention @ memory], -1)
         # Output and input share their embeddings, which lets attention copy a rare word.
-        copied = nn.softmax(scores) @ embed(source)
+        copied = attention @ embed(source)
         return embed.attend(jnp.tanh(nn.Dense(self.width)(attended)) + copied)
 
 

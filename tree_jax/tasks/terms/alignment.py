@@ -60,8 +60,9 @@ def _wordless(pairs: Sequence[Pair], lifts: Scores, scores: Scores) -> set[str]:
     """Common symbols that even their best words hardly foretell, as a term's outermost may be."""
     found = collections.defaultdict(list)
     for words, term in pairs:
-        places = _places((words, term), scores)
-        for index in {node.parent for node in term if node.label == "#1"}:
+        with_places = {node.parent for node in term if node.label == "#1"}
+        places = _places((words, term), scores) if with_places else {}
+        for index in with_places:
             symbol = term[index].symbol
             found[symbol].append(lifts[words[places[index]], symbol] if index in places else 0)
     return {
